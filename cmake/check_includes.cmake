@@ -1,0 +1,11 @@
+# Fails when one of SOURCES includes a header from a folder that is not in REACHABLE.
+cmake_minimum_required(VERSION 3.25)
+foreach(source IN LISTS SOURCES)
+  file(STRINGS ${source} includes REGEX "^#include \".*/")
+  foreach(include IN LISTS includes)
+    string(REGEX REPLACE "^#include \"(.*)/[^/]*\".*" "\\1" folder "${include}")
+    if(NOT folder STREQUAL "varve" AND NOT folder IN_LIST REACHABLE)
+      message(FATAL_ERROR "${source} may not use ${folder}/: see src/CMakeLists.txt")
+    endif()
+  endforeach()
+endforeach()

@@ -1,0 +1,40 @@
+# The language level and warnings of everything that is compiled here.
+add_library(varve_options INTERFACE)
+target_compile_features(varve_options INTERFACE cxx_std_20)
+# Designated initialisers leave fields out on purpose, and GCC 12 sees overlap in std::string (its bug 105329).
+target_compile_options(varve_options INTERFACE
+  -Wall -Wextra -Wconversion -Wno-missing-field-initializers
+  $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>
+  $<$<BOOL:${VARVE_WERROR}>:-Werror>)
+
+# varve_layer(FOLDER [USES folder...] [LINKS library...])
+# One library per folder under src/. It may include only itself and what USES reaches.
+function(varve_layer folder)
+  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "USES;LINKS")
+  string(REPLACE "/" "_" target "varve_${folder}")
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.hpp)
+
+  set(reachable ${folder})
+  set(used_targets "")
+  foreach(used IN LISTS layer_USES)
+    string(REPLACE "/" "_" used_target "varve_${used}")
+    get_target_property(theirs ${used_target} VARVE_REACHABLE)
+    list(APPEND reachable ${theirs})
+    list(APPEND used_targets ${used_target})
+  endforeach()
+  list(REMOVE_DUPLICATES reachable)
+
+  set(checked ${CMAKE_CURRENT_BINARY_DIR}/${target}.checked)
+  add_custom_command(OUTPUT ${checked}
+    COMMAND ${CMAKE_COMMAND} "-DSOURCES=${sources}" "-DREACHABLE=${reachable}"
+            -P ${PROJECT_SOURCE_DIR}/cmake/check_includes.cmake
+    COMMAND ${CMAKE_COMMAND} -E touch ${checked}
+    DEPENDS ${sources}
+    COMMENT "Checking the includes of ${folder}"
+    VERBATIM)
+
+  add_library(${target} STATIC ${sources} ${checked})
+  set_target_properties(${target} PROPERTIES VARVE_REACHABLE "${reachable}" LINKER_LANGUAGE CXX)
+  target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
+  target_link_libraries(${target} PUBLIC varve_options fmt::fmt ${used_targets} PRIVATE ${layer_LINKS})
+endfunction()

@@ -1,0 +1,31 @@
+# Pure code: no disk, clock, environment or socket.
+varve_layer(base LINKS simdjson::simdjson OpenSSL::Crypto)
+varve_layer(schema USES base)
+varve_layer(sql USES schema)
+varve_layer(models USES schema LINKS varve_grammar Threads::Threads)
+varve_layer(diff USES schema)
+varve_layer(dialect/sqlite USES sql)
+varve_layer(dialect/postgres USES sql)
+varve_layer(dialect/mysql USES sql)
+varve_layer(dialect USES dialect/sqlite dialect/postgres dialect/mysql)
+varve_layer(history USES schema)
+
+# The edge.
+varve_layer(io USES base LINKS ${CMAKE_DL_LIBS})
+varve_layer(db/common USES dialect io)
+varve_layer(db/sqlite USES db/common LINKS SQLite::SQLite3)
+varve_layer(db/postgres USES db/common)
+varve_layer(db/mysql USES db/common)
+varve_layer(db USES db/sqlite db/postgres db/mysql)
+varve_layer(runner USES history db)
+varve_layer(stacks USES runner models LINKS OpenSSL::Crypto)
+varve_layer(project USES stacks LINKS tomlplusplus::tomlplusplus)
+varve_layer(commands USES project diff)
+varve_layer(cli USES commands LINKS CLI11::CLI11)
+
+target_include_directories(varve_db_postgres SYSTEM PRIVATE ${VARVE_LIBPQ_HEADERS})
+target_include_directories(varve_db_mysql SYSTEM PRIVATE ${VARVE_MARIADB_HEADERS})
+
+add_executable(varve main.cpp)
+target_link_libraries(varve PRIVATE varve_cli)
+set_target_properties(varve PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace varve {
+
+void append_utf8(std::string& text, char32_t code_point);
+
+/// Text as JavaScript measures and sorts it.
+std::u16string to_utf16(std::string_view text);
+
+/// Turns a file's bytes, piece by piece, into the text that its author meant: UTF-8 without a byte order
+/// mark, with LF for CRLF. UTF-16 is recognised by its mark; all other bytes pass unchanged.
+class TextDecoder {
+ public:
+  /// Appends to `text` as much as is certain so far.
+  void feed(std::string_view bytes, std::string& text);
+  /// Appends the rest, at the end of the file.
+  void finish(std::string& text);
+
+ private:
+  enum class Encoding : unsigned char { unknown, utf8, utf16_little, utf16_big };
+
+  void decode(std::string_view bytes, std::string& text);
+  void decode_utf16(std::string_view bytes, std::string& text);
+  void fold_line_ends(std::string_view utf8, std::string& text);
+  void detect(std::string& text);
+
+  Encoding encoding_ = Encoding::unknown;
+  std::string undecoded_;
+  bool after_carriage_return_ = false;
+};
+
+/// A whole file through a `TextDecoder`.
+std::string decode_text(std::string bytes);
+
+}  // namespace varve

@@ -1,0 +1,125 @@
+#include "base/json.hpp"
+
+#include <fmt/core.h>
+#include <simdjson.h>
+
+#include <bit>
+
+#include "base/diagnostic.hpp"
+
+namespace varve {
+
+namespace dom = simdjson::dom;
+
+struct JsonDocument::Tree {
+  dom::document document;
+};
+
+struct Json::Access {
+  static dom::element element(const Json& json) { return std::bit_cast<dom::element>(json.handle_); }
+  static Json wrap(const JsonDocument& document, dom::element element) {
+    return {document, std::bit_cast<Handle>(element)};
+  }
+
+  template <class T>
+  static T get(const Json& json, std::string_view expected) {
+    T value{};
+    if (element(json).get(value) != simdjson::SUCCESS) {
+      constexpr std::size_t kShown = 40;
+      json.fail(
+          fmt::format("expected {}, found {}", expected, simdjson::minify(element(json)).substr(0, kShown)));
+    }
+    return value;
+  }
+};
+
+JsonDocument::JsonDocument(std::string_view text, std::string file)
+    : file_(std::move(file)), tree_(std::make_unique<Tree>()) {
+  dom::parser parser;
+  const simdjson::error_code error =
+      parser.parse_into_document(tree_->document, text.empty() ? "" : text.data(), text.size()).error();
+  if (error != simdjson::SUCCESS) fail(fmt::format("not valid JSON: {}", simdjson::error_message(error)));
+}
+
+JsonDocument::~JsonDocument() = default;
+
+Json JsonDocument::root() const { return Json::Access::wrap(*this, tree_->document.root()); }
+
+void JsonDocument::fail(std::string_view problem) const {
+  throw Error({.code = "bad-json",
+               .message = std::string(problem),
+               .hint = "repair the file, or restore it from version control",
+               .location = Location{.file = file_}});
+}
+
+Json::Type Json::type() const {
+  const dom::element element = Access::element(*this);
+  if (element.is_string()) return Type::string;
+  if (element.is_bool()) return Type::boolean;
+  if (element.is_number()) return Type::number;
+  if (element.is_array()) return Type::array;
+  return element.is_object() ? Type::object : Type::null;
+}
+
+bool Json::boolean() const { return Access::get<bool>(*this, "true or false"); }
+std::int64_t Json::integer() const { return Access::get<std::int64_t>(*this, "a whole number"); }
+double Json::number() const { return Access::get<double>(*this, "a number"); }
+std::string Json::string() const { return std::string(Access::get<std::string_view>(*this, "a string")); }
+
+std::vector<std::string> Json::strings() const {
+  std::vector<std::string> result;
+  for (const Json& item : items()) result.push_back(item.string());
+  return result;
+}
+
+std::vector<Json> Json::items() const {
+  std::vector<Json> result;
+  for (const dom::element item : Access::get<dom::array>(*this, "an array")) {
+    result.push_back(Access::wrap(*document_, item));
+  }
+  return result;
+}
+
+std::vector<std::pair<std::string, Json>> Json::members() const {
+  std::vector<std::pair<std::string, Json>> result;
+  for (const dom::key_value_pair member : Access::get<dom::object>(*this, "an object")) {
+    result.emplace_back(member.key, Access::wrap(*document_, member.value));
+  }
+  return result;
+}
+
+std::optional<Json> Json::find(std::string_view key) const {
+  dom::element member;
+  if (Access::element(*this).at_key(key).get(member) != simdjson::SUCCESS) return std::nullopt;
+  return Access::wrap(*document_, member);
+}
+
+Json Json::operator[](std::string_view key) const {
+  const std::optional<Json> member = find(key);
+  if (!member) fail(fmt::format("the key `{}` is missing", key));
+  return *member;
+}
+
+std::string Json::string_at(std::string_view key) const {
+  const std::optional<Json> member = find(key);
+  return member ? member->string() : std::string();
+}
+
+std::vector<std::string> Json::strings_at(std::string_view key) const {
+  const std::optional<Json> member = find(key);
+  return member ? member->strings() : std::vector<std::string>();
+}
+
+std::vector<Json> Json::items_at(std::string_view key) const {
+  const std::optional<Json> member = find(key);
+  return member ? member->items() : std::vector<Json>();
+}
+
+std::vector<std::pair<std::string, Json>> Json::members_at(std::string_view key) const {
+  const std::optional<Json> member = find(key);
+  return member ? member->members() : std::vector<std::pair<std::string, Json>>();
+}
+
+void Json::fail(std::string_view problem) const { document_->fail(problem); }
+
+}  // namespace varve

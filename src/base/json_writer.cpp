@@ -1,0 +1,112 @@
+#include "base/json_writer.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <utility>
+
+namespace varve {
+namespace {
+
+void append_quoted(std::string& json, std::string_view text) {
+  constexpr std::string_view kEscaped = "\"\\\b\f\n\r\t";
+  constexpr std::string_view kLetters = "\"\\bfnrt";
+  json += '"';
+  for (const char c : text) {
+    if (static_cast<unsigned char>(c) >= 0x20 && c != '"' && c != '\\') {
+      json += c;
+    } else if (const std::size_t at = kEscaped.find(c); at != std::string_view::npos) {
+      json += {'\\', kLetters[at]};
+    } else {
+      json += fmt::format("\\u{:04x}", static_cast<int>(c));
+    }
+  }
+  json += '"';
+}
+
+}  // namespace
+
+std::string json_quote(std::string_view text) {
+  std::string json;
+  append_quoted(json, text);
+  return json;
+}
+
+std::string javascript_number(double value) {
+  if (std::isnan(value)) return "NaN";
+  if (value == 0) return "0";
+  if (value < 0) return "-" + javascript_number(-value);
+  if (std::isinf(value)) return "Infinity";
+
+  std::array<char, 32> buffer{};
+  const std::string shortest(
+      buffer.data(), std::to_chars(buffer.begin(), buffer.end(), value, std::chars_format::scientific).ptr);
+  const std::string mantissa = shortest.substr(0, shortest.find('e'));
+  const int exponent = std::stoi(shortest.substr(mantissa.size() + 1));
+  if (exponent < -6 || exponent > 20) return fmt::format("{}e{:+}", mantissa, exponent);
+
+  std::string digits = mantissa;
+  std::erase(digits, '.');
+  if (exponent < 0) return "0." + std::string(static_cast<std::size_t>(-exponent - 1), '0') + digits;
+  const auto whole = static_cast<std::size_t>(exponent) + 1;
+  return digits.size() <= whole ? digits.append(whole - digits.size(), '0') : digits.insert(whole, ".");
+}
+
+JsonWriter& JsonWriter::open(char opening, char closing) {
+  begin_value();
+  text_ += opening;
+  closers_ += closing;
+  first_ = true;
+  return *this;
+}
+
+JsonWriter& JsonWriter::end() {
+  const char closing = closers_.back();
+  closers_.pop_back();
+  if (!std::exchange(first_, false)) break_line();
+  text_ += closing;
+  return *this;
+}
+
+JsonWriter& JsonWriter::key(std::string_view name) {
+  string(name);
+  text_ += layout_ == Layout::indented ? ": " : ":";
+  after_key_ = true;
+  return *this;
+}
+
+JsonWriter& JsonWriter::string(std::string_view value) {
+  begin_value();
+  append_quoted(text_, value);
+  return *this;
+}
+
+JsonWriter& JsonWriter::strings(const std::vector<std::string>& values) {
+  begin_array();
+  for (const std::string& value : values) string(value);
+  return end();
+}
+
+JsonWriter& JsonWriter::raw(std::string_view json) {
+  begin_value();
+  text_ += json;
+  return *this;
+}
+
+std::string JsonWriter::take() { return std::exchange(text_, {}); }
+
+void JsonWriter::begin_value() {
+  if (std::exchange(after_key_, false) || closers_.empty()) return;
+  if (!std::exchange(first_, false)) text_ += ',';
+  break_line();
+}
+
+void JsonWriter::break_line() {
+  if (layout_ == Layout::compact) return;
+  text_ += '\n';
+  text_.append(2 * closers_.size(), ' ');
+}
+
+}  // namespace varve

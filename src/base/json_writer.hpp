@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace varve {
+
+/// `text` as a JSON string, with its quotes.
+std::string json_quote(std::string_view text);
+
+/// A number as JavaScript prints it.
+std::string javascript_number(double value);
+
+/// Writes the same bytes as JavaScript's `JSON.stringify`, compact or with a two-space indent.
+class JsonWriter {
+ public:
+  enum class Layout : std::uint8_t { indented, compact };
+  explicit JsonWriter(Layout layout = Layout::indented) : layout_(layout) {}
+
+  JsonWriter& begin_object() { return open('{', '}'); }
+  JsonWriter& begin_array() { return open('[', ']'); }
+  /// Closes the innermost object or array.
+  JsonWriter& end();
+
+  JsonWriter& key(std::string_view name);
+  JsonWriter& string(std::string_view value);
+  JsonWriter& strings(const std::vector<std::string>& values);
+  JsonWriter& integer(std::int64_t value) { return raw(std::to_string(value)); }
+  JsonWriter& count(std::size_t value) { return raw(std::to_string(value)); }
+  JsonWriter& boolean(bool value) { return raw(value ? "true" : "false"); }
+  JsonWriter& null() { return raw("null"); }
+  /// A value that is JSON already.
+  JsonWriter& raw(std::string_view json);
+
+  /// The text so far, which the writer then forgets.
+  std::string take();
+
+ private:
+  JsonWriter& open(char opening, char closing);
+  void begin_value();
+  void break_line();
+
+  Layout layout_;
+  std::string text_;
+  std::string closers_;
+  bool first_ = true;
+  bool after_key_ = false;
+};
+
+}  // namespace varve

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace varve {
+
+// Letter case is ASCII's: the result never depends on a locale.
+std::string lower(std::string_view text);
+std::string upper(std::string_view text);
+bool equal_ignoring_case(std::string_view a, std::string_view b);
+
+std::string_view trim(std::string_view text);
+std::vector<std::string_view> split(std::string_view text, char separator);
+std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
+
+/// The whole of `text` as a decimal integer.
+std::optional<std::int64_t> parse_integer(std::string_view text);
+
+/// The number of code points in UTF-8 text.
+std::size_t character_count(std::string_view text);
+
+/// "1 file", "2 files".
+std::string counted(std::size_t count, std::string_view noun);
+
+/// The candidate that `word` is most likely a slip for, if any is near enough.
+std::optional<std::string> closest(std::string_view word, const std::vector<std::string>& candidates);
+
+template <class Range, class Format>
+std::string join(const Range& items, std::string_view separator, Format format) {
+  std::string text;
+  std::string_view before;
+  for (const auto& item : items) {
+    text += before;
+    text += format(item);
+    before = separator;
+  }
+  return text;
+}
+
+template <class Range>
+std::string join(const Range& items, std::string_view separator) {
+  return join(items, separator, [](std::string_view item) { return item; });
+}
+
+}  // namespace varve

@@ -1,0 +1,32 @@
+#pragma once
+
+// What each dialect does in its own folder, chosen by a `Dialect` value.
+
+#include <string>
+
+#include "schema/change.hpp"
+#include "schema/plan.hpp"
+#include "sql/script.hpp"
+
+namespace varve {
+
+/// The schema that a plan stands for in its dialect.
+Schema physical_form(const Plan& plan);
+
+struct RenderOptions {
+  bool online = false;  ///< Prefer statements that do not block writers.
+};
+
+/// The SQL for changes to `schema`, which is how the database stands before the first of them.
+Script render(Dialect dialect, const Changes& changes, const Schema& schema, RenderOptions options = {});
+
+/// The SQL that builds all of a schema, with its objects, in an empty database.
+std::vector<Statement> render_schema(Dialect dialect, const Schema& schema);
+
+std::string type_sql(Dialect dialect, const ColumnType& type);
+
+/// A condition that holds where the SQL `value`, of the column's old type and not NULL, would not fit
+/// its new type or would be changed by it. Empty when no value can, or when only the engine can tell.
+std::string misfit_condition(Dialect dialect, const AlterColumn& change, const std::string& value);
+
+}  // namespace varve

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/diagnostic.hpp"
+
+namespace varve {
+
+struct Migration {
+  std::string name;      ///< The file's bare name, which is its identity in the ledger.
+  std::string path;      ///< Where to read it. Files can be huge, so they are streamed from here.
+  std::string checksum;  ///< SHA-256 of the decoded text.
+  /// Stands in for the file while it is not written yet.
+  std::optional<std::string> text;
+};
+
+// Whatever numbers or replaces files takes only the first of these types, so it cannot reach the band.
+struct ApplicationFile : Migration {};
+struct PackageFile : Migration {
+  /// The package's name, or "a package" when the file's name does not tell.
+  [[nodiscard]] std::string package() const;
+};
+
+/// What one `regenerate` did: it moved `replaced` to the archive and wrote `written` for them.
+struct Regeneration {
+  std::vector<std::string> replaced;
+  std::vector<std::string> written;
+  bool operator==(const Regeneration&) const = default;
+};
+
+/// The files of one migrations folder. Each list is in byte order of the names.
+struct History {
+  std::vector<ApplicationFile> application;
+  std::vector<PackageFile> packages;
+  std::vector<ApplicationFile> archived;
+  std::vector<Regeneration>
+      regenerations;  ///< Oldest first. A later one may replace what an earlier one wrote.
+
+  /// Files the migration under the kind that its name gives it.
+  void add(Migration migration);
+  /// Application and package files in the order in which they run.
+  [[nodiscard]] std::vector<Migration> in_order() const;
+  /// The current or archived file of this name, or null.
+  [[nodiscard]] const Migration* find(std::string_view name) const;
+};
+
+/// Whether a name has a ten-digit ordinal from 9000000000 to 9999999999.
+bool in_band(std::string_view name);
+
+/// The name without its ordinal and extension.
+std::string_view label_of(std::string_view name);
+
+}  // namespace varve

@@ -1,0 +1,80 @@
+#pragma once
+
+// Paths are plain strings. A failure throws an `Error` with the path and the system's own words.
+
+#include <cstddef>
+#include <limits>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/encoding.hpp"
+
+namespace varve {
+
+/// Owns a file descriptor.
+class Descriptor {
+ public:
+  explicit Descriptor(int number = -1) : number_(number) {}
+  Descriptor(Descriptor&& other) noexcept;
+  Descriptor& operator=(Descriptor&& other) noexcept;
+  ~Descriptor();
+
+  [[nodiscard]] int get() const { return number_; }
+  [[nodiscard]] bool is_open() const { return number_ >= 0; }
+
+ private:
+  int number_;
+};
+
+/// Throws for `errno`: "cannot ACTION PATH: reason".
+[[noreturn]] void fail_with_errno(std::string_view action, std::string_view path);
+
+/// `child` below `folder`, unless it is absolute.
+std::string join_path(std::string_view folder, std::string_view child);
+std::string parent_of(std::string_view path);
+/// Absolute, without `.` or `..`, and with symbolic links resolved as far as the path exists.
+std::string real_path(const std::string& path);
+/// `path` as seen from `folder` when it lies below it, else unchanged.
+std::string relative_to(std::string_view folder, std::string_view path);
+
+bool is_file(const std::string& path);
+bool is_folder(const std::string& path);
+
+struct FolderEntry {
+  std::string name;
+  bool is_folder = false;
+};
+/// In byte order of the names. A missing folder is empty.
+std::vector<FolderEntry> list_folder(const std::string& path);
+
+inline constexpr std::size_t kNoLimit = std::numeric_limits<std::size_t>::max();
+
+/// Nothing when there is no such file. One of more than `limit` bytes is refused unread.
+std::optional<std::string> read_bytes(const std::string& path, std::size_t limit = kNoLimit);
+/// The same, through a `TextDecoder`.
+std::optional<std::string> read_text(const std::string& path, std::size_t limit = kNoLimit);
+
+/// Reads decoded text piece by piece, for files too large to hold.
+class TextReader {
+ public:
+  explicit TextReader(std::string path);
+  /// Appends the next piece to `text`. False once the file has ended and nothing was added.
+  bool read(std::string& text);
+
+ private:
+  std::string path_;
+  Descriptor file_;
+  TextDecoder decoder_;
+};
+
+void make_folders(const std::string& path);
+/// Writes in place, making missing folders. It neither syncs nor replaces atomically.
+void write_bytes(const std::string& path, std::string_view bytes);
+/// Readers see the old file or the new one, never a part.
+void replace_file(const std::string& path, std::string_view bytes);
+/// Removes a file, or a folder with all that it holds. A missing one is no error.
+void remove_path(const std::string& path);
+
+}  // namespace varve

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "db/scratch.hpp"
+#include "io/cache.hpp"
+#include "runner/conventions.hpp"
+#include "schema/plan.hpp"
+#include "varve/context.hpp"
+
+namespace varve {
+
+/// The application's models, as read.
+struct Models {
+  Plan plan;
+  Origins origins;
+  std::vector<Diagnostic> warnings;
+  /// Changes whenever anything does that the plan was read from.
+  std::string fingerprint;
+};
+
+/// What leaves the snapshot without being dropped when no model declares it any more.
+struct Protected {
+  std::set<std::string> tables;
+  std::set<std::pair<std::string, std::string>> columns;  ///< Table and column.
+};
+
+/// An application on disk, with its configuration resolved. Paths are absolute.
+class Project {
+ public:
+  explicit Project(const Context& context);
+  Project(const Project&) = delete;
+  Project& operator=(const Project&) = delete;
+  ~Project();
+
+  [[nodiscard]] const std::string& root() const;
+  [[nodiscard]] Dialect dialect() const;
+  [[nodiscard]] const std::string& models_folder() const;
+  [[nodiscard]] const std::string& migrations_folder() const;
+  [[nodiscard]] const std::string& snapshot_file() const;
+  [[nodiscard]] bool forbids_handwritten() const;
+  [[nodiscard]] Observer& observer() const;
+  [[nodiscard]] const Cache& cache() const;
+
+  /// Throws if a value that it needs cannot be read.
+  [[nodiscard]] Target target() const;
+  /// Throws `no-scratch`, with the cause, when there is none to be had.
+  [[nodiscard]] std::unique_ptr<Scratch> open_scratch() const;
+
+  /// Throws all of the models' errors at once. No models at all is an error.
+  [[nodiscard]] Models read_models() const;
+  /// The fingerprint that `read_models` would give, when the cache can tell without building the plan.
+  [[nodiscard]] std::optional<std::string> models_fingerprint() const;
+  /// Of the tables and columns that are in `before` and not in `now`, those that must stay.
+  [[nodiscard]] Protected protected_from_dropping(const Plan& before, const Plan& now) const;
+
+  enum class Features : std::uint8_t { all_on, as_configured };
+  [[nodiscard]] std::unique_ptr<Conventions> conventions(Features features) const;
+  /// Names the profile in force, for cache keys: "stacks", or empty.
+  [[nodiscard]] std::string profile() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace varve

@@ -1,0 +1,129 @@
+#pragma once
+
+// Changes are a closed set over the physical schema. Each holds enough to be reversed.
+
+#include <map>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "schema/schema.hpp"
+
+namespace varve {
+
+/// With its keys, indexes and enum types. Read back from a file's header, its members have names only.
+struct CreateTable {
+  Table definition;
+  bool operator==(const CreateTable&) const = default;
+};
+struct DropTable {
+  Table definition;
+  bool operator==(const DropTable&) const = default;
+};
+struct RenameTable {
+  std::string from;
+  std::string to;
+  bool operator==(const RenameTable&) const = default;
+};
+struct AddColumn {
+  std::string table;
+  Column column;
+  std::string backfill;  ///< SQL for the value of existing rows.
+  bool operator==(const AddColumn&) const = default;
+};
+struct DropColumn {
+  std::string table;
+  Column column;
+  bool operator==(const DropColumn&) const = default;
+};
+struct RenameColumn {
+  std::string table;
+  std::string from;
+  std::string to;
+  bool operator==(const RenameColumn&) const = default;
+};
+/// Both sides have the same name.
+struct AlterColumn {
+  std::string table;
+  Column before;
+  Column after;
+  std::string backfill;  ///< SQL for the value of rows that hold NULL.
+  std::map<std::string, std::string> renamed_values;
+  bool operator==(const AlterColumn&) const = default;
+};
+struct AddPrimaryKey {
+  std::string table;
+  PrimaryKey key;
+  bool operator==(const AddPrimaryKey&) const = default;
+};
+struct DropPrimaryKey {
+  std::string table;
+  PrimaryKey key;
+  bool operator==(const DropPrimaryKey&) const = default;
+};
+struct AddIndex {
+  std::string table;
+  Index index;
+  bool operator==(const AddIndex&) const = default;
+};
+struct DropIndex {
+  std::string table;
+  Index index;
+  bool operator==(const DropIndex&) const = default;
+};
+struct AddForeignKey {
+  std::string table;
+  ForeignKey key;
+  bool operator==(const AddForeignKey&) const = default;
+};
+struct DropForeignKey {
+  std::string table;
+  ForeignKey key;
+  bool operator==(const DropForeignKey&) const = default;
+};
+struct AddCheck {
+  std::string table;
+  Check check;
+  bool operator==(const AddCheck&) const = default;
+};
+struct DropCheck {
+  std::string table;
+  Check check;
+  bool operator==(const DropCheck&) const = default;
+};
+/// Gives an index or a constraint another name, and changes nothing else.
+struct RenameMember {
+  enum class Kind : unsigned char { index, primary_key, foreign_key, check };
+  std::string table;
+  Kind kind = Kind::index;
+  std::string from;
+  std::string to;
+  bool operator==(const RenameMember&) const = default;
+};
+
+/// The alternatives are in the order in which one table's changes are made.
+using Change = std::variant<RenameTable, CreateTable, DropForeignKey, DropCheck, DropIndex, DropPrimaryKey,
+                            RenameColumn, RenameMember, AddColumn, AlterColumn, DropColumn, AddPrimaryKey,
+                            AddIndex, AddCheck, AddForeignKey, DropTable>;
+using Changes = std::vector<Change>;
+
+/// SQLite makes most changes by copying a table. Whatever else the live table has would be lost, so the
+/// file's guards refuse to go on.
+struct Rebuild {
+  std::string table;
+  std::vector<std::string> columns;  ///< Those that the file expects, by their names before it runs.
+  std::vector<std::string> objects;  ///< Likewise its indexes and triggers.
+  bool operator==(const Rebuild&) const = default;
+};
+
+/// The table that the change is about, by its name afterwards.
+const std::string& table_of(const Change& change);
+
+/// The changes that undo these, in the order in which to make them. Dropped data does not come back.
+Changes inverse(const Changes& changes);
+
+/// Makes the change to a schema value. Expressions are SQL, so a rename does not reach into them.
+/// What the change names and the schema lacks is passed over.
+void apply(const Change& change, Schema& schema);
+
+}  // namespace varve

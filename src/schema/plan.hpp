@@ -1,0 +1,99 @@
+#pragma once
+
+// The plan is what models ask for, in Stacks' terms. A dialect turns it into a physical `Schema`.
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "schema/dialect.hpp"
+#include "schema/schema.hpp"
+#include "varve/diagnostic.hpp"
+
+namespace varve {
+
+/// A default as a model states it. A Date is its ISO text.
+struct Literal {
+  enum class Kind : std::uint8_t { null, text, number, boolean };
+  Kind kind = Kind::null;
+  std::string value;  ///< As JavaScript prints it.
+  bool operator==(const Literal&) const = default;
+};
+
+struct Reference {
+  std::string table;
+  std::string column;
+  std::string on_delete;  ///< As written; empty when not given.
+  std::string on_update;
+  bool operator==(const Reference&) const = default;
+};
+
+struct PlanColumn {
+  std::string name;
+  TypeKind type = TypeKind::string;  ///< Never `other`.
+  bool is_primary_key = false;
+  bool is_unique = false;
+  bool is_nullable = true;
+  bool has_default = false;
+  std::optional<Literal> default_value;
+  std::vector<std::string> enum_values;
+  std::optional<int> max_length;
+  std::optional<Reference> references;
+
+  // varve's own keys, which Stacks' snapshot cannot hold.
+  std::optional<int> precision;
+  std::optional<int> scale;
+  std::string renamed_from;  ///< A column name.
+  std::string backfill;
+  std::map<std::string, std::string> renamed_values;
+
+  bool operator==(const PlanColumn&) const = default;
+};
+
+struct PlanIndex {
+  std::string name;  ///< As declared. See `index_name`.
+  std::vector<IndexPart> parts;
+  bool unique = false;
+  std::string where;
+  bool operator==(const PlanIndex&) const = default;
+};
+
+struct PlanTable {
+  std::string name;
+  std::vector<PlanColumn> columns;
+  std::vector<PlanIndex> indexes;
+  std::optional<std::vector<std::string>> shard_key;
+  std::optional<std::vector<std::string>> sort_key;
+  std::string table_kind;
+
+  // varve's own keys.
+  std::vector<std::string> composite_key;  ///< In key order; those columns are also `is_primary_key`.
+  std::vector<Check> checks;               ///< Names as declared.
+  std::string renamed_from;                ///< A table name.
+
+  bool operator==(const PlanTable&) const = default;
+};
+
+/// SQL that a model gives per dialect has been chosen for `dialect` already.
+struct Plan {
+  Dialect dialect = Dialect::sqlite;
+  std::vector<PlanTable> tables;
+  bool operator==(const Plan&) const = default;
+};
+
+/// Where a table is declared. This lives beside the plan, so moving a line is never a schema change.
+struct Origin {
+  std::string file;
+  std::uint32_t line = 0;
+  std::map<std::string, std::uint32_t> lines;  ///< Of columns, indexes and checks, by their plan name.
+};
+using Origins = std::map<std::string, Origin, std::less<>>;
+
+/// The declaration of `member`, else of its table, else nothing.
+std::optional<Location> declared_at(const Origins& origins, std::string_view table,
+                                    const std::string& member = {});
+
+}  // namespace varve

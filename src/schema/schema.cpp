@@ -1,0 +1,31 @@
+#include "schema/schema.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace varve {
+namespace {
+
+constexpr auto kTypeNames =
+    std::to_array<std::string_view>({"string", "text", "boolean", "integer", "bigint", "float", "double",
+                                     "decimal", "date", "datetime", "timestamptz", "json", "enum", "other"});
+static_assert(kTypeNames.size() == static_cast<std::size_t>(TypeKind::other) + 1);
+
+}  // namespace
+
+std::string_view name_of(TypeKind kind) { return kTypeNames.at(static_cast<std::size_t>(kind)); }
+
+std::optional<TypeKind> parse_type_kind(std::string_view name) {
+  const auto kind = static_cast<TypeKind>(std::ranges::find(kTypeNames, name) - kTypeNames.begin());
+  return kind < TypeKind::other ? std::optional(kind) : std::nullopt;
+}
+
+std::vector<std::string> columns_of(const Index& index) {
+  std::vector<std::string> columns;
+  for (const IndexPart& part : index.parts) {
+    if (!part.column.empty()) columns.push_back(part.column);
+  }
+  return columns;
+}
+
+}  // namespace varve

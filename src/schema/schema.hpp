@@ -1,0 +1,140 @@
+#pragma once
+
+// A schema in one dialect's physical form: what a plan lowers to, and what introspection reports.
+// Objects refer to each other by name. Expressions are SQL; every name is bare text.
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace varve {
+
+/// Stacks' logical types, and `other` for whatever else an engine has.
+enum class TypeKind : std::uint8_t {
+  string,
+  text,
+  boolean,
+  integer,
+  bigint,
+  real,
+  double_precision,
+  decimal,
+  date,
+  datetime,
+  timestamptz,
+  json,
+  enumeration,
+  other,
+};
+
+/// The name that a plan uses, such as `float` or `enum`.
+std::string_view name_of(TypeKind kind);
+std::optional<TypeKind> parse_type_kind(std::string_view name);
+
+/// A kind stands for exactly one spelling in each dialect, and any other spelling is `other`. SQLite has
+/// `text`, `integer`, `real` and `enumeration` (TEXT with a CHECK of its values). MySQL has neither
+/// `real` nor `timestamptz`.
+struct ColumnType {
+  TypeKind kind = TypeKind::text;
+  int size = 0;                     ///< A string's length, or a decimal's precision.
+  int scale = 0;                    ///< Of a decimal.
+  std::vector<std::string> values;  ///< Of an enumeration, in order.
+  std::string name;                 ///< A PostgreSQL enumeration's type, or the SQL of an `other`.
+  bool operator==(const ColumnType&) const = default;
+};
+
+struct Column {
+  std::string name;
+  ColumnType type;
+  bool nullable = true;
+  std::string default_sql;      ///< Valid after DEFAULT. Empty for none, for NULL, and with `auto_increment`.
+  bool auto_increment = false;  ///< AUTOINCREMENT, serial, identity or AUTO_INCREMENT.
+  std::string collation;        ///< Empty when the table's or the type's applies.
+  std::string generated;        ///< The expression of a generated column, without its parentheses.
+  bool stored = false;          ///< Whether a generated column is.
+  bool invisible = false;       ///< MySQL.
+  std::string sequence;         ///< PostgreSQL: the sequence behind a serial column. Empty for identity.
+  std::string extra;            ///< Clauses that varve does not model, as SQL: COMMENT, ON UPDATE and so on.
+  bool operator==(const Column&) const = default;
+};
+
+/// A column or an expression.
+struct IndexPart {
+  std::string column;
+  std::string expression;  ///< Without enclosing parentheses.
+  int prefix = 0;          ///< MySQL: how many leading characters are indexed, or 0 for all.
+  std::string extra;       ///< DESC, COLLATE or an operator class, as SQL.
+  bool operator==(const IndexPart&) const = default;
+};
+
+struct Index {
+  std::string name;  ///< Empty for an unnamed UNIQUE constraint on SQLite.
+  std::vector<IndexPart> parts;
+  bool unique = false;
+  std::string where;
+  bool constraint = false;  ///< Declared as a UNIQUE constraint, so DROP INDEX cannot remove it.
+  bool valid = true;        ///< False after a failed concurrent build on PostgreSQL.
+  std::string method;       ///< Empty for a B-tree; else `gin`, `FULLTEXT` and so on.
+  std::string extra;        ///< SQL that follows the parts: INCLUDE, WITH, ON CONFLICT and so on.
+  bool operator==(const Index&) const = default;
+};
+
+struct PrimaryKey {
+  std::string name;                  ///< PostgreSQL only.
+  std::vector<std::string> columns;  ///< Empty when the table has none.
+  bool operator==(const PrimaryKey&) const = default;
+};
+
+struct ForeignKey {
+  std::string name;  ///< May be empty on SQLite.
+  std::vector<std::string> columns;
+  std::string target;
+  std::vector<std::string> target_columns;  ///< Empty on SQLite when the target's primary key is implied.
+  std::string on_delete;                    ///< In capitals. Empty for NO ACTION, and on MySQL for RESTRICT.
+  std::string on_update;
+  std::string extra;  ///< DEFERRABLE, MATCH, NOT VALID and so on, as SQL.
+  bool operator==(const ForeignKey&) const = default;
+};
+
+struct Check {
+  std::string name;        ///< May be empty on SQLite.
+  std::string expression;  ///< Without enclosing parentheses.
+  bool operator==(const Check&) const = default;
+};
+
+struct Table {
+  std::string name;
+  std::vector<Column> columns;  ///< In declaration order.
+  PrimaryKey primary_key;
+  std::vector<Index> indexes;
+  std::vector<ForeignKey> foreign_keys;
+  std::vector<Check> checks;
+  std::string options;  ///< SQL that follows the closing parenthesis: STRICT, DEFAULT CHARSET and so on.
+  bool operator==(const Table&) const = default;
+};
+
+/// Whatever a model cannot declare: a view, trigger, function, sequence, virtual table and so on.
+struct Object {
+  std::string kind;  ///< The word after DROP, in lower case.
+  std::string name;
+  std::string table;       ///< The table or view that it is attached to, if any.
+  std::string definition;  ///< The statement that creates it, without a final semicolon.
+  bool operator==(const Object&) const = default;
+};
+
+struct Schema {
+  std::map<std::string, Table, std::less<>> tables;
+  /// PostgreSQL's enum types with their values, whether a column uses them or not.
+  std::map<std::string, std::vector<std::string>, std::less<>> enums;
+  std::vector<Object> objects;  ///< In an order in which they can be created.
+  bool operator==(const Schema&) const = default;
+};
+
+/// The plain columns among an index's parts.
+std::vector<std::string> columns_of(const Index& index);
+
+}  // namespace varve

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "schema/dialect.hpp"
+#include "schema/hazard.hpp"
+
+namespace varve {
+
+struct Statement {
+  std::string sql;  ///< Without a final semicolon.
+  std::vector<Hazard> hazards;
+  std::string comment;  ///< Why it is there, where a reader would wonder.
+};
+
+/// The SQL for some changes.
+struct Script {
+  std::vector<Statement> statements;
+  std::vector<Rebuild> rebuilds;
+};
+
+/// The statements as the body of a migration file.
+std::string to_sql(Dialect dialect, const std::vector<Statement>& statements);
+
+}  // namespace varve
