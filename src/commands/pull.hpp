@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "varve/context.hpp"
+
+namespace varve {
+
+struct PullOptions {
+  std::vector<std::string> tables;  ///< Empty for every table that has no model yet.
+};
+
+struct PullResult {
+  std::vector<std::string> models;  ///< The files written, relative to the project's root.
+  std::string baseline;             ///< The migration written, or empty when history builds these tables.
+  /// What models cannot express and only the SQL holds, a line each.
+  std::vector<std::string> unexpressed;
+};
+
+/// Writes model files for the tables of the live database.
+PullResult pull(const Context& context, const PullOptions& options);
+
+}  // namespace varve
