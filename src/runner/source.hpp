@@ -8,15 +8,11 @@
 
 #include "history/header.hpp"
 #include "history/history.hpp"
+#include "sql/splitter.hpp"
 
 namespace varve {
 
 Header read_header(const Migration& file);
-
-struct SourceStatement {
-  std::string_view sql;  ///< Without leading comments and the delimiter. Valid during the visit only.
-  std::uint32_t line = 0;
-};
 
 /// Streams the file: only one statement is in memory at a time.
 void for_each_statement(Dialect dialect, const Migration& file,

@@ -1,0 +1,28 @@
+#pragma once
+
+// Read-only questions to the live rows, asked before a generated file changes anything.
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/diagnostic.hpp"
+#include "db/common/connection.hpp"
+#include "history/header.hpp"
+
+namespace varve {
+
+struct DataReport {
+  std::vector<Diagnostic> problems;   ///< Rows, or parts of a table, that the file would fail on or lose.
+  std::vector<std::string> unjudged;  ///< What could not be checked and why, a line each.
+};
+
+/// Holds a file's changes against the database, which must not have run any of that file yet. It sends
+/// nothing for a file that only creates tables. Call it outside a transaction or inside a healthy one:
+/// either is left as it was.
+///
+/// `not_yet_run` is for a dry run: the changes of the pending files before this one.
+DataReport check_data(Connection& db, const Header& header, std::string_view file,
+                      const Changes& not_yet_run = {});
+
+}  // namespace varve

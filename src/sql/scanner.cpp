@@ -1,0 +1,188 @@
+#include "sql/scanner.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace varve {
+namespace {
+
+using Kind = Token::Kind;
+constexpr std::size_t kNowhere = std::string_view::npos;
+
+constexpr bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+constexpr bool is_letter(char c) {
+  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' ||
+         static_cast<unsigned char>(c) >= 0x80;
+}
+constexpr bool is_tag_part(char c) { return is_letter(c) || is_digit(c); }
+constexpr bool is_word_part(char c) { return is_tag_part(c) || c == '$'; }
+
+char at(std::string_view sql, std::size_t index) { return index < sql.size() ? sql[index] : '\0'; }
+
+template <class Test>
+std::size_t skip_while(std::string_view sql, std::size_t from, Test test) {
+  while (from < sql.size() && test(sql[from])) ++from;
+  return from;
+}
+
+std::size_t past(std::string_view sql, std::size_t from, std::string_view closing) {
+  const std::size_t found = sql.find(closing, from);
+  return found == kNowhere ? sql.size() : found + closing.size();
+}
+
+Lexeme blank(std::size_t size) { return {.size = size}; }
+Lexeme wrapper(std::size_t size) { return {.role = Lexeme::Role::wrapper, .size = size}; }
+Lexeme token(Kind kind, std::size_t size) {
+  return {.role = Lexeme::Role::token, .kind = kind, .size = size};
+}
+
+enum class Backslash : std::uint8_t { plain, escapes };
+
+std::size_t quoted_end(std::string_view sql, std::size_t opening, Backslash backslash) {
+  const char mark = sql[opening];
+  for (std::size_t found = sql.find(mark, opening + 1); found != kNowhere;
+       found = sql.find(mark, found + 1)) {
+    const bool escaped =
+        backslash == Backslash::escapes && (found - sql.find_last_not_of('\\', found - 1)) % 2 == 0;
+    if (escaped) continue;
+    if (at(sql, found + 1) != mark) return found + 1;
+    ++found;
+  }
+  return sql.size();
+}
+
+std::size_t nested_comment_end(std::string_view sql) {
+  std::size_t depth = 0;
+  for (std::size_t i = 0; i + 1 < sql.size(); ++i) {
+    if (sql[i] == '/' && sql[i + 1] == '*') {
+      ++depth;
+      ++i;
+    } else if (sql[i] == '*' && sql[i + 1] == '/') {
+      if (--depth == 0) return i + 2;
+      ++i;
+    }
+  }
+  return sql.size();
+}
+
+Lexeme block_comment(Dialect dialect, std::string_view sql) {
+  if (dialect == Dialect::postgres) return blank(nested_comment_end(sql));
+  if (dialect == Dialect::mysql && (sql.starts_with("/*!") || sql.starts_with("/*M!"))) {
+    const std::size_t version = sql.find('!') + 1;
+    const std::size_t end = skip_while(sql, version, is_digit);
+    // No server has this version: dumps use it to address the client.
+    if (sql.substr(version, end - version) != "999999") return wrapper(end);
+  }
+  return blank(past(sql, 2, "*/"));
+}
+
+Lexeme line_comment(std::string_view sql) { return blank(past(sql, 0, "\n")); }
+
+Lexeme symbol(std::string_view sql) {
+  static constexpr std::array<std::string_view, 8> kOperators{
+      "->>", "->", "::", "<=", ">=", "<>", "!=", "||"};
+  const auto* found =
+      std::find_if(kOperators.begin(), kOperators.end(), [sql](auto text) { return sql.starts_with(text); });
+  return token(Kind::symbol, found == kOperators.end() ? 1 : found->size());
+}
+
+Lexeme number(Dialect dialect, std::string_view sql) {
+  const std::size_t whole = skip_while(sql, 0, is_digit);
+  std::size_t end = at(sql, whole) == '.' ? skip_while(sql, whole + 1, is_digit) : whole;
+  if (at(sql, end) == 'e' || at(sql, end) == 'E') {
+    const std::size_t digits = end + (at(sql, end + 1) == '+' || at(sql, end + 1) == '-' ? 2 : 1);
+    if (is_digit(at(sql, digits))) end = skip_while(sql, digits, is_digit);
+  }
+  if (end != whole || !is_letter(at(sql, end))) return token(Kind::number, end);
+  // Letters make it hexadecimal or binary, or on MySQL a name.
+  const bool is_name = dialect == Dialect::mysql && !sql.starts_with("0x") && !sql.starts_with("0b");
+  return token(is_name ? Kind::word : Kind::number, skip_while(sql, end, is_word_part));
+}
+
+Lexeme dollar(std::string_view sql) {
+  const std::size_t tag_end = skip_while(sql, 1, is_tag_part);
+  if (at(sql, tag_end) != '$' || is_digit(at(sql, 1))) return token(Kind::word, tag_end);
+  // A tag holds no `$`, so each failed comparison ends before the next candidate and this stays linear.
+  const std::string_view tag = sql.substr(0, tag_end + 1);
+  return token(Kind::string, past(sql, tag.size(), tag));
+}
+
+Backslash backslash_in_strings(Dialect dialect) {
+  return dialect == Dialect::mysql ? Backslash::escapes : Backslash::plain;
+}
+
+/// A word, or a literal that a letter introduces.
+Lexeme word(Dialect dialect, std::string_view sql) {
+  const std::size_t end = skip_while(sql, 0, is_word_part);
+  if (end != 1) return token(Kind::word, end);
+  const char letter = static_cast<char>(sql[0] | 0x20);
+  if (at(sql, 1) == '\'') {
+    if (letter == 'e' && dialect == Dialect::postgres) {
+      return token(Kind::string, quoted_end(sql, 1, Backslash::escapes));
+    }
+    if (letter == 'x' || (dialect != Dialect::sqlite && (letter == 'b' || letter == 'n'))) {
+      return token(Kind::string, quoted_end(sql, 1, backslash_in_strings(dialect)));
+    }
+  }
+  return token(Kind::word, 1);
+}
+
+Lexeme dash(Dialect dialect, std::string_view sql) {
+  // MySQL wants white space after the dashes, since `1--1` is arithmetic.
+  const bool comment =
+      at(sql, 1) == '-' && (dialect != Dialect::mysql || static_cast<unsigned char>(at(sql, 2)) <= ' ');
+  return comment ? line_comment(sql) : symbol(sql);
+}
+
+Lexeme punctuation(Dialect dialect, std::string_view sql) {
+  const bool mysql = dialect == Dialect::mysql;
+  switch (sql[0]) {
+    case '\'':
+      return token(Kind::string, quoted_end(sql, 0, backslash_in_strings(dialect)));
+    case '"':
+      return token(mysql ? Kind::string : Kind::quoted_name,
+                   quoted_end(sql, 0, backslash_in_strings(dialect)));
+    case '`':
+      if (dialect == Dialect::postgres) break;
+      return token(Kind::quoted_name, quoted_end(sql, 0, Backslash::plain));
+    case '[':
+      if (dialect != Dialect::sqlite) break;
+      return token(Kind::quoted_name, past(sql, 1, "]"));
+    case '$':
+      return dialect == Dialect::postgres ? dollar(sql) : token(Kind::word, skip_while(sql, 0, is_word_part));
+    case '-':
+      return dash(dialect, sql);
+    case '#':
+      if (mysql) return line_comment(sql);
+      break;
+    case '/':
+      if (at(sql, 1) == '*') return block_comment(dialect, sql);
+      break;
+    case '*':
+      if (mysql && at(sql, 1) == '/' && at(sql, 2) != '*') return wrapper(2);
+      break;
+    case '.':
+      if (is_digit(at(sql, 1))) return number(dialect, sql);
+      break;
+    case '(':
+    case ')':
+    case ',':
+    case ';':
+      break;
+    default:
+      return symbol(sql);
+  }
+  return token(Kind::symbol, 1);
+}
+
+}  // namespace
+
+Lexeme scan(Dialect dialect, std::string_view sql) {
+  if (is_space(sql[0])) return blank(skip_while(sql, 1, is_space));
+  if (is_letter(sql[0])) return word(dialect, sql);
+  if (is_digit(sql[0])) return number(dialect, sql);
+  return punctuation(dialect, sql);
+}
+
+}  // namespace varve
