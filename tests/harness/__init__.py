@@ -1,0 +1,7 @@
+"""Drives the varve binary on real engines, and judges it through each engine's own client."""
+
+from harness.case import on_engines
+from harness.databases import ENGINES, Database, SqlError
+from harness.project import Outcome, Project
+
+__all__ = ["ENGINES", "Database", "Outcome", "Project", "SqlError", "on_engines"]

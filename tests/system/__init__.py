@@ -1,0 +1,1 @@
+"""Tests that need control of processes, terminals or the repository itself."""
