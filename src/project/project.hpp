@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -30,7 +31,20 @@ struct Protected {
   std::set<std::pair<std::string, std::string>> columns;  ///< Table and column.
 };
 
-/// An application on disk, with its configuration resolved. Paths are absolute.
+enum class CreateDatabase : std::uint8_t { ask, always, never };
+
+/// What stands between `fresh` and a database.
+enum class FreshGuard : std::uint8_t {
+  allow,     ///< The database's name must be typed, unless `--force` is given.
+  confirm,   ///< It must be typed, whatever the flags.
+  disabled,  ///< Refused, whatever the flags.
+};
+
+class Environment;
+struct Settings;
+
+/// An application on disk, with its configuration resolved. Paths are absolute. A setting is read when
+/// it is first asked for, so any accessor may throw, and none may be called from two threads at once.
 class Project {
  public:
   explicit Project(const Context& context);
@@ -41,11 +55,28 @@ class Project {
   [[nodiscard]] const std::string& root() const;
   [[nodiscard]] Dialect dialect() const;
   [[nodiscard]] const std::string& models_folder() const;
+  /// The folders whose models are in scope. A file in a later one replaces its namesake in an earlier one.
+  [[nodiscard]] std::vector<std::string> model_roots() const;
   [[nodiscard]] const std::string& migrations_folder() const;
   [[nodiscard]] const std::string& snapshot_file() const;
   [[nodiscard]] bool forbids_handwritten() const;
   [[nodiscard]] Observer& observer() const;
   [[nodiscard]] const Cache& cache() const;
+  [[nodiscard]] const Environment& environment() const;
+  /// What `varve.toml` says.
+  [[nodiscard]] const Settings& settings() const;
+
+  [[nodiscard]] bool is_production() const;
+  /// Whether the environment says that nobody is there to answer a question.
+  [[nodiscard]] bool is_unattended() const;
+  /// `never` beats `--create-database`.
+  [[nodiscard]] CreateDatabase create_database() const;
+  /// Whether `migrate` asks first, when there is somebody to ask.
+  [[nodiscard]] bool confirms_migrate() const;
+  [[nodiscard]] FreshGuard fresh_guard() const;
+  /// Throws `dialect-mismatch` if the project's only history, or one of the files about to run, is
+  /// written for another engine. Call it before a database is changed.
+  void check_dialect(std::span<const Migration> pending) const;
 
   /// Throws if a value that it needs cannot be read.
   [[nodiscard]] Target target() const;
@@ -56,11 +87,15 @@ class Project {
   [[nodiscard]] Models read_models() const;
   /// The fingerprint that `read_models` would give, when the cache can tell without building the plan.
   [[nodiscard]] std::optional<std::string> models_fingerprint() const;
-  /// Of the tables and columns that are in `before` and not in `now`, those that must stay.
+  /// Of the tables and columns that are in `before` and not in `now`, those that must stay. Throws
+  /// if a model that replaces one of the framework's would drop its columns.
   [[nodiscard]] Protected protected_from_dropping(const Plan& before, const Plan& now) const;
 
   enum class Features : std::uint8_t { all_on, as_configured };
-  [[nodiscard]] std::unique_ptr<Conventions> conventions(Features features) const;
+  /// `skipped` is `--no-auth`.
+  enum class AuthTables : std::uint8_t { made, skipped };
+  [[nodiscard]] std::unique_ptr<Conventions> conventions(Features features,
+                                                         AuthTables auth = AuthTables::made) const;
   /// Names the profile in force, for cache keys: "stacks", or empty.
   [[nodiscard]] std::string profile() const;
 
