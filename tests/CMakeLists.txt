@@ -1,3 +1,23 @@
+# One target per file under fuzz/, linking the layers whose headers it includes. Other builds only compile them.
+file(GLOB fuzzers CONFIGURE_DEPENDS fuzz/*.cpp)
+foreach(source IN LISTS fuzzers)
+  cmake_path(GET source STEM name)
+  if(VARVE_FUZZ)
+    add_executable(${name}_fuzz ${source})
+    target_link_options(${name}_fuzz PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(${name}_fuzz OBJECT ${source})
+  endif()
+  file(STRINGS ${source} layers REGEX "^#include \".*/")
+  list(FILTER layers EXCLUDE REGEX "\"varve/")
+  list(TRANSFORM layers REPLACE "^#include \"(.*)/[^/]*\".*" "varve_\\1")
+  list(TRANSFORM layers REPLACE "/" "_")
+  target_link_libraries(${name}_fuzz PRIVATE ${layers})
+endforeach()
+if(VARVE_FUZZ)
+  return()
+endif()
+
 find_package(GTest REQUIRED)
 
 # One program per folder under unit/, which tests the layer of that name.
@@ -8,3 +28,13 @@ foreach(layer IN LISTS layers)
   target_link_libraries(${layer}_test PRIVATE varve_${layer} GTest::gtest_main)
   add_test(NAME unit.${layer} COMMAND ${layer}_test)
 endforeach()
+
+# Seeded, so that a run repeats. RC_PARAMS in the environment of property_test itself asks for a longer one.
+file(GLOB properties CONFIGURE_DEPENDS property/*.cpp)
+if(properties)
+  find_package(rapidcheck REQUIRED)
+  add_executable(property_test ${properties})
+  target_link_libraries(property_test PRIVATE varve_commands rapidcheck GTest::gtest_main)
+  add_test(NAME property COMMAND property_test)
+  set_tests_properties(property PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1")
+endif()

@@ -49,7 +49,9 @@ class Database(ABC):
     def catalog(self) -> list[str]:
         """The schema as the engine reports it, sorted, without varve's own tables."""
         facts = [(*row.split("|"), "") for row in self._facts()]
-        return sorted("|".join(f[:-1]) for f in facts if f[1] != "migrations" and not f[1].startswith("varve_"))
+        return sorted(
+            "|".join(f[:-1]) for f in facts if f[1] != "migrations" and not f[1].startswith("varve_")
+        )
 
     def tables(self) -> list[str]:
         return sorted({row.split("|")[1] for row in self.catalog() if row.startswith("column|")})

@@ -86,7 +86,9 @@ class Interpreter:
                 value = value[int(key)] if isinstance(value, list) else value[key]
         except (ValueError, LookupError, TypeError) as error:
             raise AssertionError(f"{error!r}\n{self.last}") from error
-        text = value if isinstance(value, str) else json.dumps(value, separators=(",", ":"), ensure_ascii=False)
+        text = (
+            value if isinstance(value, str) else json.dumps(value, separators=(",", ":"), ensure_ascii=False)
+        )
         require(expected in (None, text), f"it is {text}")
 
     def do_env(self, *assignments: str) -> None:

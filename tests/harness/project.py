@@ -131,7 +131,9 @@ class Project:
     def varve(self, *arguments: str, code: int = 0, env: dict[str, str] | None = None) -> Outcome:
         """As `run`, and checks the exit code."""
         outcome = self.run(*arguments, env=env)
-        require(outcome.code == code, f"varve {' '.join(arguments)} exited {outcome.code}, not {code}\n{outcome}")
+        require(
+            outcome.code == code, f"varve {' '.join(arguments)} exited {outcome.code}, not {code}\n{outcome}"
+        )
         return outcome
 
     def replays(self) -> None:
@@ -160,7 +162,9 @@ class Project:
             twin.env = self.env | twin.db.environment()
             twin.varve("generate")
             twin.varve("migrate")
-            require_same(self.db.catalog(), twin.db.catalog(), "the live schema is not that of the models alone")
+            require_same(
+                self.db.catalog(), twin.db.catalog(), "the live schema is not that of the models alone"
+            )
 
 
 def _require_appended(before: dict[str, bytes], after: dict[str, bytes]) -> None:

@@ -40,7 +40,9 @@ def _script_tests(path: Path) -> Iterator[Test]:
 
 def _run_system_test(path: Path) -> str | None:
     command = [sys.executable, "-m", "unittest", f"system.{path.stem}"]
-    done = subprocess.run(command, cwd=TESTS, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False)
+    done = subprocess.run(
+        command, cwd=TESTS, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False
+    )
     if "\nRan 0 tests" in done.stderr:
         return f"{path} holds no test"
     return done.stdout + done.stderr if done.returncode != 0 else None

@@ -10,7 +10,9 @@ from harness.databases import ENGINES
 _CONDITION = r"(?:\[(?P<condition>[!\w, ]+)\] +)?"
 _FILE = re.compile(rf"^-- {_CONDITION}(?P<path>\S.*) --\n", re.MULTILINE)
 _STEP = re.compile(rf"{_CONDITION}(?P<prefix>!\d* +)?(?P<command>\S+) *(?P<rest>.*)")
-_PIECE = re.compile(r"""'(?P<single>[^']*)'|"(?P<double>(?:\\.|[^"\\])*)"|(?P<bare>[^\s'"]+)|(?P<gap>\s+)|.""")
+_PIECE = re.compile(
+    r"""'(?P<single>[^']*)'|"(?P<double>(?:\\.|[^"\\])*)"|(?P<bare>[^\s'"]+)|(?P<gap>\s+)|."""
+)
 _ESCAPES = {'\\"': '"', "\\\\": "\\", "\\n": "\n", "\\$": "$"}
 _SPECIAL = re.compile(r"""\\["\\n$]|\$\{(\w+)\}|\$(\w+)""")
 
@@ -66,7 +68,9 @@ def _steps(text: str) -> list[Step]:
             pending = whole[:-1]
         elif not whole.startswith("#") and (parts := _STEP.fullmatch(whole)):
             code = int(parts["prefix"][1:].strip() or 1) if parts["prefix"] else 0
-            steps.append(Step(number, whole, _engines(parts["condition"]), code, parts["command"], parts["rest"]))
+            steps.append(
+                Step(number, whole, _engines(parts["condition"]), code, parts["command"], parts["rest"])
+            )
     return steps
 
 
