@@ -1,0 +1,210 @@
+#include "history/change_line.hpp"
+
+#include <array>
+#include <utility>
+
+#include "history/header.hpp"
+#include "history/line.hpp"
+
+namespace varve {
+namespace {
+
+void member(Line& line, std::string& table, std::string& name) {
+  line.text(table);
+  line.words(".");
+  line.text(name);
+}
+
+void spell(Line& line, ColumnType& type) {
+  std::string kind(name_of(type.kind));
+  line.text(kind);
+  type.kind = parse_type_kind(kind).value_or(TypeKind::other);
+  if (kind != name_of(type.kind)) line.reject();
+  if (type.kind == TypeKind::enumeration) line.names(type.values);
+  if (line.clause("(", type.size != 0)) {
+    line.number(type.size);
+    if (line.clause(",", type.scale != 0)) line.number(type.scale);
+    line.words(")");
+  }
+  line.option("named", type.name);
+}
+
+/// All but the name.
+void spell(Line& line, Column& column) {
+  spell(line, column.type);
+  line.flag("not null", column.nullable, false);
+  line.option("default", column.default_sql);
+  line.flag("auto-increment", column.auto_increment);
+  line.option("collate", column.collation);
+  line.option("generated", column.generated);
+  line.flag("stored", column.stored);
+  line.flag("invisible", column.invisible);
+  line.option("sequence", column.sequence);
+  line.option("with", column.extra);
+}
+
+void spell(Line& line, Index& index) {
+  line.list(index.parts, [&](IndexPart& part) {
+    std::string text = part.column + part.expression;
+    line.text(text);
+    (line.clause("computed", !part.expression.empty()) ? part.expression : part.column) = text;
+    if (line.clause("prefix", part.prefix != 0)) line.number(part.prefix);
+    line.option("with", part.extra);
+  });
+  line.flag("unique", index.unique);
+  line.option("where", index.where);
+  line.flag("constraint", index.constraint);
+  line.option("using", index.method);
+  line.option("with", index.extra);
+}
+
+void spell(Line& line, PrimaryKey& key) {
+  line.names(key.columns);
+  line.option("named", key.name);
+}
+
+void spell(Line& line, ForeignKey& key) {
+  line.names(key.columns);
+  line.words("references");
+  line.text(key.target);
+  line.names(key.target_columns);
+  line.option("on delete", key.on_delete);
+  line.option("on update", key.on_update);
+  line.option("with", key.extra);
+}
+
+void spell(Line& line, Check& check) { line.text(check.expression); }
+
+template <class Member>
+void spell_member(Line& line, std::string_view phrase, std::string& table, Member& value) {
+  line.words(phrase);
+  member(line, table, value.name);
+  spell(line, value);
+}
+
+template <class Member>
+void spell_members(Line& line, std::string_view phrase, std::vector<Member>& members, bool in_full) {
+  if (!line.clause(phrase, !members.empty())) return;
+  line.list(members, [&](Member& each) {
+    line.text(each.name);
+    if (in_full) spell(line, each);
+  });
+}
+
+void spell_table(Line& line, Table& table, bool in_full) {
+  line.text(table.name);
+  spell_members(line, "columns", table.columns, in_full);
+  if (line.clause("primary key", in_full && !table.primary_key.columns.empty()))
+    spell(line, table.primary_key);
+  spell_members(line, "indexes", table.indexes, in_full);
+  spell_members(line, "foreign keys", table.foreign_keys, in_full);
+  spell_members(line, "checks", table.checks, in_full);
+  if (in_full) line.option("options", table.options);
+}
+
+void spell_new_name(Line& line, std::string& name) {
+  line.words("to");
+  line.text(name);
+}
+
+// The statement below a new table's line defines it, but only its line remembers a dropped one.
+void spell(Line& line, CreateTable& change) {
+  line.words("create table");
+  spell_table(line, change.definition, false);
+}
+
+void spell(Line& line, DropTable& change) {
+  line.words("drop table");
+  spell_table(line, change.definition, true);
+}
+
+void spell(Line& line, RenameTable& change) {
+  line.words("rename table");
+  line.text(change.from);
+  spell_new_name(line, change.to);
+}
+
+void spell(Line& line, AddColumn& change) {
+  spell_member(line, "add column", change.table, change.column);
+  line.option("backfill", change.backfill);
+}
+
+void spell(Line& line, RenameColumn& change) {
+  line.words("rename column");
+  member(line, change.table, change.from);
+  spell_new_name(line, change.to);
+}
+
+void spell(Line& line, AlterColumn& change) {
+  line.words("alter column");
+  member(line, change.table, change.before.name);
+  change.after.name = change.before.name;
+  line.words("from");
+  spell(line, change.before);
+  line.words("to");
+  spell(line, change.after);
+  line.option("backfill", change.backfill);
+  if (!line.clause("renaming", !change.renamed_values.empty())) return;
+  std::vector<std::pair<std::string, std::string>> renames(change.renamed_values.begin(),
+                                                           change.renamed_values.end());
+  line.list(renames, [&](auto& rename) {
+    line.text(rename.first);
+    spell_new_name(line, rename.second);
+  });
+  change.renamed_values.insert(renames.begin(), renames.end());
+}
+
+void spell(Line& line, RenameMember& change) {
+  constexpr auto kPhrases = std::to_array<std::string_view>(
+      {"rename index", "rename primary key", "rename foreign key", "rename check"});
+  for (std::size_t i = 0; i < kPhrases.size(); ++i) {
+    const auto kind = static_cast<RenameMember::Kind>(i);
+    if (!line.clause(kPhrases.at(i), change.kind == kind)) continue;
+    change.kind = kind;
+    member(line, change.table, change.from);
+    spell_new_name(line, change.to);
+    return;
+  }
+  line.reject();
+}
+
+void spell_primary_key(Line& line, std::string_view phrase, std::string& table, PrimaryKey& key) {
+  line.words(phrase);
+  line.text(table);
+  spell(line, key);
+}
+
+void spell(Line& line, AddPrimaryKey& c) { spell_primary_key(line, "add primary key", c.table, c.key); }
+void spell(Line& line, DropPrimaryKey& c) { spell_primary_key(line, "drop primary key", c.table, c.key); }
+void spell(Line& line, DropColumn& c) { spell_member(line, "drop column", c.table, c.column); }
+void spell(Line& line, AddIndex& c) { spell_member(line, "add index", c.table, c.index); }
+void spell(Line& line, DropIndex& c) { spell_member(line, "drop index", c.table, c.index); }
+void spell(Line& line, AddForeignKey& c) { spell_member(line, "add foreign key", c.table, c.key); }
+void spell(Line& line, DropForeignKey& c) { spell_member(line, "drop foreign key", c.table, c.key); }
+void spell(Line& line, AddCheck& c) { spell_member(line, "add check", c.table, c.check); }
+void spell(Line& line, DropCheck& c) { spell_member(line, "drop check", c.table, c.check); }
+
+template <std::size_t Alternative = 0>
+std::optional<Change> parse_as_any(std::string_view text) {
+  if constexpr (Alternative == std::variant_size_v<Change>) {
+    return std::nullopt;
+  } else {
+    std::variant_alternative_t<Alternative, Change> change;
+    LineReader line(text);
+    spell(line, change);
+    if (line.complete()) return change;
+    return parse_as_any<Alternative + 1>(text);
+  }
+}
+
+}  // namespace
+
+std::string describe(const Change& change) {
+  LinePrinter line;
+  std::visit([&line](auto copy) { spell(line, copy); }, change);
+  return line.result();
+}
+
+std::optional<Change> parse_change(std::string_view line) { return parse_as_any(line); }
+
+}  // namespace varve

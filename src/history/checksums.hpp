@@ -1,0 +1,24 @@
+#pragma once
+
+// varve.sum: a version line, then a sorted line per file.
+
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "history/history.hpp"
+
+namespace varve {
+
+inline constexpr std::string_view kChecksumFile = "varve.sum";
+inline constexpr std::string_view kArchiveFolder = "archive/";
+
+/// By path from the migrations folder.
+using Checksums = std::map<std::string, std::string, std::less<>>;
+
+Checksums parse_checksums(std::string_view text, const std::string& file);
+std::string to_text(const Checksums& checksums);
+
+Checksums checksums_of(const History& history);
+
+}  // namespace varve

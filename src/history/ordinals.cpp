@@ -1,0 +1,66 @@
+#include "history/ordinals.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "schema/physical_names.hpp"
+
+namespace varve {
+namespace {
+
+constexpr std::string_view kBandStart = "9000000000-";
+constexpr std::size_t kLongestLabel = 200;  // File systems and the ledger both stop at 255.
+
+/// Adds one at the same width. False when that overflows.
+bool increment(std::string& digits) {
+  for (auto digit = digits.rbegin(); digit != digits.rend(); ++digit) {
+    if (++*digit <= '9') return true;
+    *digit = '0';
+  }
+  return false;
+}
+
+std::string safe_label(std::string_view label) {
+  constexpr std::string_view kUnsafe = " \"$%&'()*./:;<>?\\`|";
+  std::string safe(label);
+  std::ranges::replace_if(
+      safe,
+      [&](char c) {
+        return static_cast<unsigned char>(c) < ' ' || kUnsafe.find(c) != std::string_view::npos;
+      },
+      '_');
+  if (safe.size() > kLongestLabel) safe = capped_name(safe);
+  // Old versions of Stacks' runner delete a file whose name has both "alter-" and "-table".
+  return safe.find("-table") == std::string::npos ? safe : replace_all(safe, "alter-", "change-");
+}
+
+}  // namespace
+
+std::string_view ordinal_of(std::string_view name) {
+  return name.substr(0, name.find_first_not_of("0123456789"));
+}
+
+Numbering::Numbering(std::span<const ApplicationFile> current, std::span<const ApplicationFile> archived) {
+  for (const auto files : {current, archived}) {
+    for (const ApplicationFile& file : files) {
+      if (!ordinal_of(file.name).empty()) last_ = std::max(last_, file.name);
+    }
+  }
+}
+
+std::string Numbering::next(std::string_view label) {
+  std::string ordinal = last_.empty() ? std::string(kOrdinalWidth, '0') : std::string(ordinal_of(last_));
+  if (!increment(ordinal) || ordinal + "-" >= kBandStart) {
+    throw Error(
+        {.code = "no-ordinal-left",
+         .message = fmt::format("no ordinal of that width sorts after {} and before the package band", last_),
+         .hint = "ordinals from 9000000000 up belong to packages; if no database has run that file yet, "
+                 "give it a lower one"});
+  }
+  last_ = fmt::format("{}-{}.sql", ordinal, safe_label(label));
+  return last_;
+}
+
+}  // namespace varve

@@ -1,0 +1,215 @@
+#include "history/snapshot.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <unordered_map>
+
+#include "base/hash.hpp"
+#include "base/json.hpp"
+#include "base/json_writer.hpp"
+#include "base/values.hpp"
+
+namespace varve {
+namespace {
+
+std::string number_text(const Json& json) {
+  // A bigint default has more digits than a double keeps.
+  const double size = std::abs(json.number());
+  return size >= 0x1p53 && size < 0x1p63 ? std::to_string(json.integer()) : javascript_number(json.number());
+}
+
+std::optional<Literal> read_literal(const Json& json) {
+  switch (json.type()) {
+    case Json::Type::null:
+      return Literal{};
+    case Json::Type::boolean:
+      return Literal{Literal::Kind::boolean, json.boolean() ? "true" : "false"};
+    case Json::Type::number:
+      return Literal{Literal::Kind::number, number_text(json)};
+    case Json::Type::string:
+      return Literal{Literal::Kind::text, json.string()};
+    default:
+      return std::nullopt;
+  }
+}
+
+bool flag_at(const Json& json, std::string_view key) {
+  const std::optional<Json> value = json.find(key);
+  return value && value->boolean();
+}
+
+PlanColumn read_column(const Json& json) {
+  const std::optional<TypeKind> type = parse_type_kind(json["type"].string());
+  if (!type) json.fail(fmt::format("`{}` is no column type", json["type"].string()));
+  PlanColumn column{.name = json["name"].string(),
+                    .type = *type,
+                    .is_primary_key = flag_at(json, "isPrimaryKey"),
+                    .is_unique = flag_at(json, "isUnique"),
+                    .is_nullable = flag_at(json, "isNullable"),
+                    .has_default = flag_at(json, "hasDefault"),
+                    .enum_values = json.strings_at("enumValues")};
+  if (const auto value = json.find("defaultValue")) column.default_value = read_literal(*value);
+  if (const auto length = json.find("maxLength")) column.max_length = static_cast<int>(length->integer());
+  if (const auto to = json.find("references")) {
+    column.references = {(*to)["table"].string(), (*to)["column"].string(), to->string_at("onDelete"),
+                         to->string_at("onUpdate")};
+  }
+  return column;
+}
+
+PlanTable read_table(const Json& json) {
+  PlanTable table{.name = json["table"].string(), .table_kind = json.string_at("tableKind")};
+  for (const Json& column : json["columns"].items()) table.columns.push_back(read_column(column));
+  for (const Json& each : json.items_at("indexes")) {
+    PlanIndex index{.name = each["name"].string(),
+                    .unique = each["type"].string() == "unique",
+                    .where = each.string_at("where")};
+    for (std::string& column : each["columns"].strings())
+      index.parts.push_back({.column = std::move(column)});
+    table.indexes.push_back(std::move(index));
+  }
+  if (const auto key = json.find("shardKey")) table.shard_key = key->strings();
+  if (const auto key = json.find("sortKey")) table.sort_key = key->strings();
+  return table;
+}
+
+void write_optional(JsonWriter& json, std::string_view key, const std::string& value) {
+  if (!value.empty()) json.key(key).string(value);
+}
+
+void write_column(JsonWriter& json, const PlanColumn& column) {
+  json.begin_object().key("name").string(column.name).key("type").string(name_of(column.type));
+  json.key("isPrimaryKey").boolean(column.is_primary_key).key("isUnique").boolean(column.is_unique);
+  json.key("isNullable").boolean(column.is_nullable).key("hasDefault").boolean(column.has_default);
+  if (const auto& literal = column.default_value) {
+    const std::string bare = literal->kind == Literal::Kind::null ? "null" : literal->value;
+    json.key("defaultValue").raw(literal->kind == Literal::Kind::text ? json_quote(bare) : bare);
+  }
+  if (!column.enum_values.empty()) json.key("enumValues").strings(column.enum_values);
+  if (column.max_length) json.key("maxLength").integer(*column.max_length);
+  if (const auto& to = column.references) {
+    json.key("references").begin_object().key("table").string(to->table).key("column").string(to->column);
+    write_optional(json, "onDelete", to->on_delete);
+    write_optional(json, "onUpdate", to->on_update);
+    json.end();
+  }
+  json.end();
+}
+
+void write_table(JsonWriter& json, const PlanTable& table) {
+  json.begin_object().key("table").string(table.name).key("columns").begin_array();
+  for (const PlanColumn& column : table.columns) write_column(json, column);
+  json.end().key("indexes").begin_array();
+  for (const PlanIndex& index : table.indexes) {
+    json.begin_object().key("name").string(index.name).key("columns").begin_array();
+    for (const IndexPart& part : index.parts) json.string(part.column + part.expression);
+    json.end().key("type").string(index.unique ? "unique" : "index");
+    write_optional(json, "where", index.where);
+    json.end();
+  }
+  json.end();
+  if (table.shard_key) json.key("shardKey").strings(*table.shard_key);
+  if (table.sort_key) json.key("sortKey").strings(*table.sort_key);
+  write_optional(json, "tableKind", table.table_kind);
+  json.end();
+}
+
+void write_plan(JsonWriter& json, const Plan& plan) {
+  json.begin_object().key("dialect").string(name_of(plan.dialect)).key("tables").begin_array();
+  for (const PlanTable& table : plan.tables) write_table(json, table);
+  json.end().end();
+}
+
+void write_with_sorted_keys(JsonWriter& json, const Json& value) {
+  switch (value.type()) {
+    case Json::Type::object: {
+      auto members = value.members();
+      std::ranges::sort(members, {}, &std::pair<std::string, Json>::first);
+      json.begin_object();
+      for (const auto& [key, member] : members) write_with_sorted_keys(json.key(key), member);
+      json.end();
+      break;
+    }
+    case Json::Type::array:
+      json.begin_array();
+      for (const Json& item : value.items()) write_with_sorted_keys(json, item);
+      json.end();
+      break;
+    case Json::Type::string:
+      json.string(value.string());
+      break;
+    case Json::Type::number:
+      json.raw(number_text(value));
+      break;
+    case Json::Type::boolean:
+      json.boolean(value.boolean());
+      break;
+    case Json::Type::null:
+      json.null();
+      break;
+  }
+}
+
+/// Stacks' hash: of the plan as compact JSON with sorted keys.
+std::string hash_of(const Plan& plan) {
+  JsonWriter compact(JsonWriter::Layout::compact);
+  write_plan(compact, plan);
+  const JsonDocument document(compact.take(), "the plan");
+  JsonWriter sorted(JsonWriter::Layout::compact);
+  write_with_sorted_keys(sorted, document.root());
+  return sha256(sorted.take());
+}
+
+/// A new item stays behind its neighbour, so two branches seldom add lines at the same place.
+template <class Item>
+void keep_order(std::vector<Item>& items, const std::vector<Item>& previous) {
+  std::unordered_map<std::string, std::size_t> ranks;
+  for (const Item& item : previous) ranks.emplace(item.name, ranks.size() + 1);
+  std::size_t rank = 0;
+  for (const Item& item : items) rank = ranks.emplace(item.name, rank).first->second;
+  const auto rank_of = [&](const Item& item) { return ranks.at(item.name); };
+  if (!std::ranges::is_sorted(items, {}, rank_of)) std::ranges::stable_sort(items, {}, rank_of);
+}
+
+}  // namespace
+
+Snapshot parse_snapshot(std::string_view text, const std::string& file) {
+  const JsonDocument document(text, file);
+  const Json root = document.root();
+  const Json plan = root.find("plan").value_or(root);  // The older form is a bare plan.
+  Snapshot snapshot;
+  snapshot.plan.dialect = parse_dialect(plan["dialect"].string(), "the dialect in " + file);
+  for (const Json& table : plan["tables"].items()) snapshot.plan.tables.push_back(read_table(table));
+  if (const auto time = root.find("updatedAt")) snapshot.updated_at = time->string();
+  return snapshot;
+}
+
+std::string to_text(const Snapshot& snapshot) {
+  const std::string hash = hash_of(snapshot.plan);
+  JsonWriter json;
+  write_plan(json.begin_object().key("plan"), snapshot.plan);
+  json.key("hash").string(hash).key("dialect").string(name_of(snapshot.plan.dialect));
+  return json.key("updatedAt").string(snapshot.updated_at).end().take();
+}
+
+std::string plan_json(const Plan& plan) {
+  JsonWriter json;
+  write_plan(json, plan);
+  return json.take();
+}
+
+void keep_order(Plan& plan, const Plan& previous) {
+  keep_order(plan.tables, previous.tables);
+  std::unordered_map<std::string_view, const PlanTable*> earlier;
+  for (const PlanTable& table : previous.tables) earlier[table.name] = &table;
+  for (PlanTable& table : plan.tables) {
+    if (const auto* before = find_in(earlier, table.name)) {
+      keep_order(table.columns, (*before)->columns);
+      keep_order(table.indexes, (*before)->indexes);
+    }
+  }
+}
+
+}  // namespace varve

@@ -1,0 +1,167 @@
+#include "project/history_store.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "base/hash.hpp"
+#include "base/text.hpp"
+#include "base/values.hpp"
+#include "history/conflict.hpp"
+#include "history/ordinals.hpp"
+#include "project/history_problems.hpp"
+
+namespace varve {
+namespace {
+
+std::vector<Migration> read_folder(const std::string& folder) {
+  std::vector<Migration> files;
+  std::string piece;
+  for (FolderEntry& entry : list_folder(folder)) {
+    if (entry.is_folder || !entry.name.ends_with(".sql") || entry.name.starts_with('.')) continue;
+    std::string path = join_path(folder, entry.name);
+    Sha256 hash;
+    for (TextReader reader(path); reader.read(piece); piece.clear()) hash.add(piece);
+    files.push_back({.name = std::move(entry.name), .path = std::move(path), .checksum = hash.finish()});
+  }
+  return files;
+}
+
+bool is_conflicted(const HistoryStore::Record& record) { return record.text && has_conflict(*record.text); }
+
+Diagnostic conflict_in(const HistoryStore::Record& record) {
+  return {.code = "merge-conflict",
+          .message = "a merge left this file in conflict",
+          .hint = "run `varve resolve`, which rebuilds it and keeps every migration",
+          .location = Location{.file = record.name}};
+}
+
+// An editor may add a final newline.
+std::string hash_snapshot(std::string_view text) { return sha256(trim(text)); }
+
+std::string last_numbered(const std::vector<ApplicationFile>& files) {
+  const auto last = std::find_if(files.rbegin(), files.rend(),
+                                 [](const ApplicationFile& file) { return !ordinal_of(file.name).empty(); });
+  return last == files.rend() ? "" : last->name;
+}
+
+}  // namespace
+
+HistoryStore::HistoryStore(const Project& project, Access access)
+    : project_(project),
+      lock_(project.root(), access == Access::write ? FolderLock::Mode::exclusive : FolderLock::Mode::shared),
+      journal_(project.root(), join_path(project.migrations_folder(), ".varve-drafts")),
+      state_{.dialect = project.dialect()} {
+  if (access == Access::write) {
+    journal_.recover();
+  } else if (journal_.interrupted()) {
+    throw Error({.code = "unfinished-write",
+                 .message = "a run of varve was interrupted while it wrote to the history",
+                 .hint = "run `varve generate`, which completes it"});
+  }
+  const std::string& folder = project.migrations_folder();
+  for (Migration& file : read_folder(folder)) history_.add(std::move(file));
+  for (Migration& file : read_folder(join_path(folder, kArchiveFolder)))
+    history_.archived.push_back({std::move(file)});
+  checksums_ = read_record(join_path(folder, kChecksumFile));
+  state_record_ = read_record(join_path(folder, kStateFile));
+  if (state_record_.text && !is_conflicted(state_record_))
+    state_ = parse_state(*state_record_.text, state_record_.name);
+  history_.regenerations = state_.regenerations;
+}
+
+HistoryStore::Record HistoryStore::read_record(std::string path) const {
+  std::string name = relative_to(project_.root(), path);
+  std::optional<std::string> text = read_text(path);
+  return {std::move(path), std::move(name), std::move(text)};
+}
+
+const HistoryStore::Record& HistoryStore::snapshot_record() const {
+  if (!snapshot_) snapshot_ = read_record(project_.snapshot_file());
+  return *snapshot_;
+}
+
+Checksums HistoryStore::listed() const {
+  if (is_conflicted(checksums_)) throw Error(conflict_in(checksums_));
+  return checksums_.text ? parse_checksums(*checksums_.text, checksums_.name) : Checksums();
+}
+
+std::vector<Diagnostic> HistoryStore::problems() const {
+  for (const Record* record : {&checksums_, &state_record_}) {
+    if (is_conflicted(*record)) return {conflict_in(*record)};
+  }
+  if (state_.dialect != project_.dialect()) {
+    return {{.code = "other-dialect",
+             .message = fmt::format("this history is for {}, not {}", name_of(state_.dialect),
+                                    name_of(project_.dialect())),
+             .hint = "give each dialect a migrations folder of its own",
+             .location = Location{.file = state_record_.name}}};
+  }
+  return problems_against(listed());
+}
+
+std::vector<Diagnostic> HistoryStore::problems_against(const Checksums& listed) const {
+  return history_problems(project_, history_, listed);
+}
+
+std::optional<Snapshot> HistoryStore::snapshot() const {
+  const Record& record = snapshot_record();
+  if (!record.text) return std::nullopt;
+  if (is_conflicted(record)) throw Error(conflict_in(record));
+  Snapshot snapshot = parse_snapshot(*record.text, record.name);
+  snapshot.plan.dialect = project_.dialect();
+  restore_own_keys(snapshot.plan, state_.tables);
+  return snapshot;
+}
+
+bool HistoryStore::snapshot_is_ours() const {
+  const std::optional<std::string>& text = snapshot_record().text;
+  return text && hash_snapshot(*text) == state_.snapshot_hash;
+}
+
+bool HistoryStore::files_are_as_recorded() const {
+  return hash_files(history_.application, state_.last_file) == state_.files_hash;
+}
+
+std::vector<std::string> HistoryStore::commit(HistoryUpdate update) {
+  const std::string& folder = project_.migrations_folder();
+  for (ApplicationFile& file : update.archived) {
+    journal_.move(file.path, join_path(join_path(folder, kArchiveFolder), file.name));
+    std::erase_if(history_.application, [&](const ApplicationFile& each) { return each.name == file.name; });
+    history_.archived.push_back(std::move(file));
+  }
+  for (Migration& file : update.added) {
+    std::optional<std::string> bytes = file.text ? std::exchange(file.text, {}) : read_bytes(file.path);
+    if (!bytes) fail_with_errno("read", file.path);
+    journal_.write(join_path(folder, file.name), std::move(*bytes));
+    history_.add(std::move(file));
+  }
+
+  std::vector<std::string> rewritten;
+  const auto rewrite = [&](const Record& record, std::string text) {
+    if (record.text && trim(*record.text) == trim(text)) return;
+    journal_.write(record.path, std::move(text));
+    rewritten.push_back(record.name);
+  };
+  rewrite(checksums_, to_text(checksums_of(history_)));
+  if (update.snapshot) {
+    std::string text = to_text(*update.snapshot);
+    State& state = update.state;
+    state.snapshot_hash = hash_snapshot(text);
+    state.last_file = last_numbered(history_.application);
+    state.files_hash = hash_files(history_.application, state.last_file);
+    state.tables = own_keys_of(update.snapshot->plan);
+    rewrite(snapshot_record(), std::move(text));
+    rewrite(state_record_, to_text(state));
+  }
+  journal_.commit();
+  return rewritten;
+}
+
+Migration draft_migration(std::string name, std::string text) {
+  std::string checksum = sha256(decode_text(text));
+  return {.name = std::move(name), .checksum = std::move(checksum), .text = std::move(text)};
+}
+
+}  // namespace varve

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "history/checksums.hpp"
+#include "history/snapshot.hpp"
+#include "history/state.hpp"
+#include "io/journal.hpp"
+#include "project/project.hpp"
+
+namespace varve {
+
+/// What a command wants to change, all at once.
+struct HistoryUpdate {
+  std::vector<Migration> added;  ///< With their `text`, or a `path` to copy.
+  std::vector<ApplicationFile> archived;
+  /// With it the state is written too, tied to this snapshot and to the files.
+  std::optional<Snapshot> snapshot;
+  State state;
+};
+
+/// A project's migrations, checksums, state and snapshot, locked against other runs of varve.
+class HistoryStore {
+ public:
+  /// Writing first completes, or clears away, a write that was interrupted.
+  enum class Access : std::uint8_t { read, write };
+  HistoryStore(const Project& project, Access access);
+
+  [[nodiscard]] const History& history() const { return history_; }
+  /// Files that changed, vanished or are forbidden, and records that a merge left in conflict.
+  [[nodiscard]] std::vector<Diagnostic> problems() const;
+  /// What is wrong with the files if they should match `listed`.
+  [[nodiscard]] std::vector<Diagnostic> problems_against(const Checksums& listed) const;
+
+  /// A record's text, with the name that messages give it.
+  struct Record {
+    std::string path;
+    std::string name;
+    std::optional<std::string> text;
+  };
+  [[nodiscard]] const Record& checksum_record() const { return checksums_; }
+  [[nodiscard]] const Record& state_record() const { return state_record_; }
+  /// Read on first use, since `migrate` has no need of it.
+  [[nodiscard]] const Record& snapshot_record() const;
+
+  [[nodiscard]] Checksums listed() const;
+  /// A blank state when there is no file.
+  [[nodiscard]] const State& state() const { return state_; }
+  /// With varve's own keys restored from the state.
+  [[nodiscard]] std::optional<Snapshot> snapshot() const;
+  /// Whether the snapshot is the one that varve last wrote.
+  [[nodiscard]] bool snapshot_is_ours() const;
+  /// Whether the files that there were then are still as they were.
+  [[nodiscard]] bool files_are_as_recorded() const;
+
+  /// Also lists every file in varve.sum. Returns the names of the records that it rewrote. The store is
+  /// out of date afterwards.
+  std::vector<std::string> commit(HistoryUpdate update);
+
+ private:
+  [[nodiscard]] Record read_record(std::string path) const;
+
+  const Project& project_;
+  FolderLock lock_;
+  Journal journal_;
+  History history_;
+  Record checksums_;
+  Record state_record_;
+  mutable std::optional<Record> snapshot_;
+  State state_;
+};
+
+/// A file that is about to be written.
+Migration draft_migration(std::string name, std::string text);
+
+}  // namespace varve

@@ -1,0 +1,168 @@
+#include "schema/change.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/values.hpp"
+
+namespace varve {
+namespace {
+
+// A value that several were merged into cannot be told apart again, so only lone renames go back.
+std::map<std::string, std::string> renamed_back(const AlterColumn& change) {
+  std::map<std::string, std::string> back;
+  for (const auto& [from, to] : change.renamed_values) {
+    const auto shares_target = [&](const auto& other) { return other.second == to; };
+    if (!contains(change.before.type.values, to) &&
+        std::ranges::count_if(change.renamed_values, shares_target) == 1) {
+      back[to] = from;
+    }
+  }
+  return back;
+}
+
+Change inverse(const Change& change) {
+  return std::visit(
+      Overloaded{
+          [](const CreateTable& c) -> Change { return DropTable{c.definition}; },
+          [](const DropTable& c) -> Change { return CreateTable{c.definition}; },
+          [](const RenameTable& c) -> Change { return RenameTable{c.to, c.from}; },
+          [](const AddColumn& c) -> Change { return DropColumn{c.table, c.column}; },
+          [](const DropColumn& c) -> Change { return AddColumn{c.table, c.column}; },
+          [](const RenameColumn& c) -> Change { return RenameColumn{c.table, c.to, c.from}; },
+          [](const AlterColumn& c) -> Change {
+            return AlterColumn{c.table, c.after, c.before, "", renamed_back(c)};
+          },
+          [](const AddPrimaryKey& c) -> Change { return DropPrimaryKey{c.table, c.key}; },
+          [](const DropPrimaryKey& c) -> Change { return AddPrimaryKey{c.table, c.key}; },
+          [](const AddIndex& c) -> Change { return DropIndex{c.table, c.index}; },
+          [](const DropIndex& c) -> Change { return AddIndex{c.table, c.index}; },
+          [](const AddForeignKey& c) -> Change { return DropForeignKey{c.table, c.key}; },
+          [](const DropForeignKey& c) -> Change { return AddForeignKey{c.table, c.key}; },
+          [](const AddCheck& c) -> Change { return DropCheck{c.table, c.check}; },
+          [](const DropCheck& c) -> Change { return AddCheck{c.table, c.check}; },
+          [](const RenameMember& c) -> Change { return RenameMember{c.table, c.kind, c.to, c.from}; },
+      },
+      change);
+}
+
+template <class Member>
+void rename(std::vector<Member>& members, const std::string& from, const std::string& to) {
+  if (Member* member = find_named(members, from)) member->name = to;
+}
+
+// SQLite's constraints may have no name, and are then known by what they say.
+template <class Member>
+void remove(std::vector<Member>& members, const Member& gone) {
+  std::erase_if(
+      members, [&](const Member& each) { return gone.name.empty() ? each == gone : each.name == gone.name; });
+}
+
+template <class Visit>
+void for_each_key_to(Schema& schema, const std::string& target, Visit visit) {
+  for (auto& [name, table] : schema.tables) {
+    for (ForeignKey& key : table.foreign_keys) {
+      if (key.target == target) visit(key);
+    }
+  }
+}
+
+void rename_table(const RenameTable& change, Schema& schema) {
+  auto node = schema.tables.extract(change.from);
+  if (node.empty()) return;
+  node.key() = node.mapped().name = change.to;
+  schema.tables.insert(std::move(node));
+  for_each_key_to(schema, change.from, [&](ForeignKey& key) { key.target = change.to; });
+  for (Object& object : schema.objects) {
+    if (object.table == change.from) object.table = change.to;
+  }
+}
+
+void rename_column(const RenameColumn& change, Table& table, Schema& schema) {
+  const auto rename_in = [&](std::vector<std::string>& names) {
+    std::ranges::replace(names, change.from, change.to);
+  };
+  rename(table.columns, change.from, change.to);
+  rename_in(table.primary_key.columns);
+  for (ForeignKey& key : table.foreign_keys) rename_in(key.columns);
+  for (Index& index : table.indexes) {
+    for (IndexPart& part : index.parts) {
+      if (part.column == change.from) part.column = change.to;
+    }
+  }
+  for_each_key_to(schema, table.name, [&](ForeignKey& key) { rename_in(key.target_columns); });
+}
+
+void rename_member(const RenameMember& change, Table& table) {
+  switch (change.kind) {
+    case RenameMember::Kind::index:
+      rename(table.indexes, change.from, change.to);
+      break;
+    case RenameMember::Kind::primary_key:
+      table.primary_key.name = change.to;
+      break;
+    case RenameMember::Kind::foreign_key:
+      rename(table.foreign_keys, change.from, change.to);
+      break;
+    case RenameMember::Kind::check:
+      rename(table.checks, change.from, change.to);
+      break;
+  }
+}
+
+void drop_table(const std::string& name, Schema& schema) {
+  schema.tables.erase(name);
+  std::erase_if(schema.objects, [&](const Object& object) { return object.table == name; });
+}
+
+}  // namespace
+
+const std::string& table_of(const Change& change) {
+  return std::visit(
+      []<class C>(const C& c) -> const std::string& {
+        if constexpr (requires { c.table; }) {
+          return c.table;
+        } else if constexpr (requires { c.definition; }) {
+          return c.definition.name;
+        } else {
+          return c.to;
+        }
+      },
+      change);
+}
+
+Changes inverse(const Changes& changes) {
+  Changes inverted;
+  for (auto change = changes.rbegin(); change != changes.rend(); ++change)
+    inverted.push_back(inverse(*change));
+  return inverted;
+}
+
+void apply(const Change& change, Schema& schema) {
+  Table absent;
+  Table* found = find_in(schema.tables, table_of(change));
+  Table& table = found != nullptr ? *found : absent;
+  std::visit(Overloaded{
+                 [&](const CreateTable& c) { schema.tables[c.definition.name] = c.definition; },
+                 [&](const DropTable& c) { drop_table(c.definition.name, schema); },
+                 [&](const RenameTable& c) { rename_table(c, schema); },
+                 [&](const AddColumn& c) { table.columns.push_back(c.column); },
+                 [&](const DropColumn& c) { remove(table.columns, c.column); },
+                 [&](const RenameColumn& c) { rename_column(c, table, schema); },
+                 [&](const AlterColumn& c) {
+                   if (Column* column = find_named(table.columns, c.before.name)) *column = c.after;
+                 },
+                 [&](const AddPrimaryKey& c) { table.primary_key = c.key; },
+                 [&](const DropPrimaryKey&) { table.primary_key = {}; },
+                 [&](const AddIndex& c) { table.indexes.push_back(c.index); },
+                 [&](const DropIndex& c) { remove(table.indexes, c.index); },
+                 [&](const AddForeignKey& c) { table.foreign_keys.push_back(c.key); },
+                 [&](const DropForeignKey& c) { remove(table.foreign_keys, c.key); },
+                 [&](const AddCheck& c) { table.checks.push_back(c.check); },
+                 [&](const DropCheck& c) { remove(table.checks, c.check); },
+                 [&](const RenameMember& c) { rename_member(c, table); },
+             },
+             change);
+}
+
+}  // namespace varve

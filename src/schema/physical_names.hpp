@@ -1,0 +1,23 @@
+#pragma once
+
+// Names in the database are derived from the plan alone, the same on every dialect and every run.
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+namespace varve {
+
+/// PostgreSQL cuts longer names, and MySQL refuses them.
+inline constexpr std::size_t kLongestName = 63;
+
+/// Seven characters that stand for the text: Stacks' FNV-1a over UTF-16, in base 36.
+std::string fingerprint(std::string_view text);
+
+/// The name, cut and given its fingerprint if it has more than `kLongestName` bytes.
+std::string capped_name(std::string name);
+
+/// Stacks' name for a declared index, which varve gives to checks as well.
+std::string index_name(std::string_view table, std::string_view declared);
+
+}  // namespace varve
