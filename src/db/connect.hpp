@@ -10,4 +10,12 @@ namespace varve {
 /// Opens the database, creating a SQLite file that is missing.
 std::unique_ptr<Connection> connect(const Target& target);
 
+/// Null when the file or the server's database does not exist. It creates nothing.
+std::unique_ptr<Connection> connect_if_exists(const Target& target);
+
+/// For a server only. It is no error if another process has just done the same.
+void create_database(const Target& target);
+/// For a server only. It ends the sessions that are in the way.
+void drop_database(const Target& target);
+
 }  // namespace varve

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "schema/dialect.hpp"
@@ -13,7 +15,7 @@ namespace varve {
 /// Values as text; NULL is nothing.
 using Row = std::vector<std::optional<std::string>>;
 
-/// One session with an engine. A failure throws an `Error` in the engine's own words.
+/// One session with an engine. A failure throws an `EngineError` in the engine's own words.
 class Connection {
  public:
   Connection() = default;
@@ -26,8 +28,19 @@ class Connection {
   [[nodiscard]] virtual std::string engine() const = 0;
 
   /// Runs one statement.
-  virtual void execute(std::string_view sql) = 0;
-  virtual std::vector<Row> query(std::string_view sql) = 0;
+  void execute(std::string_view sql) {
+    if (screen_) screen_(sql);
+    run(sql, nullptr);
+  }
+  std::vector<Row> query(std::string_view sql) {
+    std::vector<Row> rows;
+    run(sql, &rows);
+    return rows;
+  }
+  /// The first column of a query's rows, with "" for NULL.
+  std::vector<std::string> column(std::string_view sql);
+  /// The first value of a query; "" for NULL or no row.
+  std::string value(std::string_view sql);
 
   /// All that the database holds, except the ledger and the `varve_*` tables.
   virtual Schema introspect() = 0;
@@ -36,7 +49,49 @@ class Connection {
   /// The names of the tables that `introspect` would report, sorted.
   virtual std::vector<std::string> table_names() = 0;
 
+  /// Whether `drop_everything` would find nothing, not even a ledger.
+  virtual bool is_empty() = 0;
   virtual void drop_everything() = 0;
+
+  [[nodiscard]] virtual bool in_transaction() const = 0;
+  /// Rolls back whatever is open. A connection that is lost has nothing open.
+  virtual void roll_back() noexcept = 0;
+
+  /// Takes a lock of this database without waiting. It dies with the session.
+  virtual bool try_lock(std::string_view name) = 0;
+  virtual void unlock(std::string_view name) noexcept = 0;
+  /// Whether each transaction may reach another session of the server. Then nothing outlasts a
+  /// transaction: `try_lock` must be called inside one, and holds until it ends.
+  [[nodiscard]] virtual bool pooled() const { return false; }
+
+  /// Shows `screen` whatever is given to `execute`, first. It refuses by throwing.
+  void screen_with(std::function<void(std::string_view)> screen) { screen_ = std::move(screen); }
+
+ protected:
+  /// Runs SQL, and adds its rows to `rows` unless that is null.
+  virtual void run(std::string_view sql, std::vector<Row>* rows) = 0;
+  /// To be asked several times a second while the engine works.
+  [[nodiscard]] bool should_stop() const { return should_stop_ && should_stop_(); }
+
+ private:
+  friend class Interruptible;
+  std::function<void(std::string_view)> screen_;
+  std::function<bool()> should_stop_;
+};
+
+/// While this lives, the connection cancels a long statement once `should_stop` says so. Whatever cleans
+/// up afterwards belongs outside it.
+class Interruptible {
+ public:
+  Interruptible(Connection& db, std::function<bool()> should_stop)
+      : db_(db), outer_(std::exchange(db.should_stop_, std::move(should_stop))) {}
+  Interruptible(const Interruptible&) = delete;
+  Interruptible& operator=(const Interruptible&) = delete;
+  ~Interruptible() { db_.should_stop_ = std::move(outer_); }
+
+ private:
+  Connection& db_;
+  std::function<bool()> outer_;
 };
 
 }  // namespace varve

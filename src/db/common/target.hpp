@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <string_view>
 
@@ -19,12 +20,15 @@ enum class Tls : std::uint8_t {
 struct Target {
   Dialect dialect = Dialect::sqlite;
   std::string database;  ///< On SQLite, the file's path or `:memory:`.
-  std::string host;
+  std::string host;  ///< A name, an address, or the absolute path of a socket (on PostgreSQL, its folder).
   int port = 0;
   std::string user;
   std::string password;
   Tls tls = Tls::if_offered;
   std::string certificate_authority;  ///< A PEM file; empty for the system's.
+  /// Vouches that a proxy in between keeps one session of the server for each of its clients.
+  bool keeps_session = false;
+  std::map<std::string, std::string> parameters;  ///< The rest of a PostgreSQL URL's query, for libpq.
 };
 
 /// Reads `sqlite:PATH`, `postgres://…` or `mysql://…`. `source` says where the URL came from: an error

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string_view>
+
+namespace varve {
+
+/// A server's client library. Loading it on first use keeps it out of every other start of the program.
+/// It is never unloaded.
+class ClientLibrary {
+ public:
+  /// `package` is what to install when the file is missing.
+  ClientLibrary(const char* file, std::string_view package);
+
+  template <class Function>
+  Function* find(const char* name) const {
+    return reinterpret_cast<Function*>(address_of(name));
+  }
+
+ private:
+  void* address_of(const char* name) const;
+  [[noreturn]] void fail() const;
+
+  const char* file_;
+  std::string_view package_;
+  void* handle_;
+};
+
+}  // namespace varve
+
+/// Declares a member that points to the function of this name in the `library` member before it.
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a name that is being declared.
+#define VARVE_IMPORT(name) decltype(::name)* name = library.find<decltype(::name)>(#name)
