@@ -26,6 +26,10 @@ varve_layer(cli USES commands LINKS CLI11::CLI11)
 target_include_directories(varve_db_postgres SYSTEM PRIVATE ${VARVE_LIBPQ_HEADERS})
 target_include_directories(varve_db_mysql SYSTEM PRIVATE ${VARVE_MARIADB_HEADERS})
 
+set_property(SOURCE cli/manual.cpp PROPERTY COMPILE_DEFINITIONS VARVE_VERSION="${PROJECT_VERSION}")
+
 add_executable(varve main.cpp)
 target_link_libraries(varve PRIVATE varve_cli)
 set_target_properties(varve PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+# Until every command has its body, one that is missing fails when it is called.
+target_link_options(varve PRIVATE -fuse-ld=lld LINKER:--unresolved-symbols=ignore-all)

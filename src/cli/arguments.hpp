@@ -1,0 +1,49 @@
+#pragma once
+
+#include <initializer_list>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cli/command.hpp"
+#include "varve/diagnostic.hpp"
+
+namespace varve::cli {
+
+/// The command line itself is wrong, which has its own exit code.
+class UsageError : public Error {
+ public:
+  explicit UsageError(std::string message, std::string hint = "");
+};
+
+/// A command line, as read against the table.
+struct Arguments {
+  const Command* command = nullptr;  ///< Null when none was named.
+  std::string operand;
+  /// The flags that were given, by name. A switch has no values.
+  std::map<std::string_view, std::vector<std::string>> flags;
+
+  [[nodiscard]] bool has(std::string_view flag) const { return flags.contains(flag); }
+  [[nodiscard]] std::vector<std::string> values(std::string_view flag) const;
+  /// Empty when the flag was not given.
+  [[nodiscard]] std::string value(std::string_view flag) const;
+
+  // These throw a `UsageError`.
+  void allow_one_of(std::initializer_list<std::string_view> rivals) const;
+  void allow_only_with(std::string_view flag, std::string_view needed) const;
+};
+
+/// Throws a `UsageError` that suggests what was meant.
+Arguments read_arguments(std::vector<std::string> words);
+
+/// By its name or an alias. Throws a `UsageError` that suggests what was meant.
+const Command& command_named(std::string_view name);
+
+/// The name, then the aliases.
+std::vector<std::string> names_of(const Command& command);
+
+/// Those that help and completions show.
+std::vector<Flag> offered(std::span<const Flag> flags);
+
+}  // namespace varve::cli

@@ -1,0 +1,93 @@
+#include "cli/cli.hpp"
+
+#include <fmt/core.h>
+
+#include <new>
+#include <utility>
+
+#include "base/values.hpp"
+#include "cli/handlers.hpp"
+#include "cli/manual.hpp"
+#include "cli/process.hpp"
+#include "io/files.hpp"
+
+namespace varve::cli {
+namespace {
+
+constexpr int kSuccess = 0;
+constexpr int kFailure = 1;
+constexpr int kWrongUsage = 2;
+
+std::string directory_of(const Arguments& arguments) {
+  arguments.allow_one_of({"directory", "project"});
+  const std::string given = arguments.value(arguments.has("project") ? "project" : "directory");
+  if (given.empty()) return ".";
+  // Otherwise the search for the root would go up from a mistyped name and find some other project.
+  if (!is_folder(given)) {
+    throw Error({.code = "no-such-folder",
+                 .message = fmt::format("there is no folder {}", given),
+                 .hint = "-C and --project take the path of the project's folder"});
+  }
+  return given;
+}
+
+Report perform(const Arguments& arguments, Console& console) {
+  Call call{.arguments = arguments, .console = &console};
+  if (arguments.has("version")) return run_version(call);
+  if (arguments.has("help")) return run_help(call);
+  if (arguments.command == nullptr) {
+    print_aside(overview(Style()) + "\n");
+    throw UsageError("name a command");
+  }
+  arguments.allow_one_of({"quiet", "verbose"});
+  call.context = {.directory = directory_of(arguments),
+                  .dialect = arguments.value("dialect"),
+                  .url = arguments.value("url"),
+                  .scratch_url = arguments.value("scratch-url"),
+                  .observer = &console};
+  return arguments.command->run(call);
+}
+
+/// Prints what `action` reports or throws, and gives the exit code.
+int conclude(Console& console, const std::function<Report()>& action) {
+  Report report;
+  int failure = kFailure;
+  try {
+    report = action();
+  } catch (const UsageError& error) {
+    report.errors = error.diagnostics();
+    failure = kWrongUsage;
+  } catch (const Error& error) {
+    report.errors = error.diagnostics();
+  } catch (const std::bad_alloc&) {
+    report.errors.push_back({.code = "out-of-memory", .message = "there is not enough memory"});
+  } catch (const std::exception& error) {
+    report.errors.push_back(
+        {.code = "internal", .message = error.what(), .hint = "this is a bug in varve; please report it"});
+  }
+  try {
+    console.print(report);
+  } catch (const Error& error) {
+    Console({}).print({.errors = report.errors});
+    Console({}).print({.errors = error.diagnostics()});
+    return kFailure;
+  }
+  return report.errors.empty() ? kSuccess : failure;
+}
+
+}  // namespace
+
+int run(std::vector<std::string> words) {
+  catch_signals();
+  // A program that asked for JSON gets it even when the rest cannot be read.
+  Console console({.json = contains(words, "--json")});
+  return conclude(console, [&] {
+    const Arguments arguments = read_arguments(std::move(words));
+    console.configure({.json = arguments.has("json"),
+                       .quiet = arguments.has("quiet"),
+                       .verbose = arguments.has("verbose")});
+    return perform(arguments, console);
+  });
+}
+
+}  // namespace varve::cli

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "base/json_writer.hpp"
+#include "cli/style.hpp"
+#include "varve/observer.hpp"
+
+namespace varve::cli {
+
+/// What a command has to say when it ends.
+struct Report {
+  std::string text;                       ///< For a person. `--quiet` and `--json` leave it out.
+  std::function<void(JsonWriter&)> json;  ///< Writes the members of the object that `--json` prints.
+  std::string data;                       ///< Printed as it is whatever the flags, in place of those two.
+  std::vector<Diagnostic> errors;         ///< Any one fails the command.
+  bool silent = false;                    ///< All has been said already.
+};
+
+/// Results go to standard output, and all else to standard error.
+class Console : public Observer {
+ public:
+  struct Settings {
+    bool json = false;
+    bool quiet = false;
+    bool verbose = false;
+  };
+  explicit Console(Settings settings);
+  void configure(Settings settings) { settings_ = settings; }
+
+  void warn(const Diagnostic& warning) override;
+  void progress(std::string_view line) override;
+  void detail(std::string_view line) override;
+  std::optional<std::string> ask(std::string_view question) override;
+  bool cancelled() override;
+
+  /// For the text of a report.
+  [[nodiscard]] const Style& style() const { return results_; }
+  void print(const Report& report);
+
+ private:
+  Settings settings_;
+  Style results_;
+  Style asides_;
+  std::vector<Diagnostic> warnings_;
+};
+
+}  // namespace varve::cli

@@ -1,0 +1,240 @@
+#include "cli/handlers.hpp"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "base/text.hpp"
+#include "base/values.hpp"
+#include "cli/annotations.hpp"
+#include "cli/completions.hpp"
+#include "cli/json_reports.hpp"
+#include "cli/manual.hpp"
+#include "cli/text_reports.hpp"
+#include "cli/watch.hpp"
+#include "project/project.hpp"
+#include "schema/dialect.hpp"
+
+namespace varve::cli {
+namespace {
+
+template <class Result>
+Report report(const Call& call, Result result, bool done = true) {
+  return {.text = describe(result, {.style = call.console->style(), .done = done}),
+          .json = [result = std::move(result)](JsonWriter& json) { write_members(json, result); }};
+}
+
+Report document(const Call& call, std::string text) {
+  if (!call.arguments.has("json")) return {.data = std::move(text)};
+  return {.json = [text = std::move(text)](JsonWriter& json) { json.key("text").string(text); }};
+}
+
+bool is_dry_run(const Arguments& arguments) { return arguments.has("dry-run") || arguments.has("diff"); }
+
+bool wants_auth(const Arguments& arguments) {
+  arguments.allow_one_of({"auth", "no-auth"});
+  return !arguments.has("no-auth");
+}
+
+std::optional<std::chrono::milliseconds> lock_timeout(const Arguments& arguments) {
+  if (!arguments.has("lock-timeout")) return std::nullopt;
+  constexpr std::int64_t kDay = 86'400'000;
+  const std::map<std::string, std::int64_t> units{{"ms", 1}, {"", 1000}, {"s", 1000}, {"m", 60'000}};
+  const std::string text = arguments.value("lock-timeout");
+  const std::size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
+  const std::optional<std::int64_t> number = parse_integer(text.substr(0, digits));
+  const std::int64_t* unit = find_in(units, text.substr(digits));
+  if (!number || unit == nullptr || *number < 1 || *number > kDay / *unit) {
+    throw UsageError("--lock-timeout takes a time from 1ms to a day", "write it as in 500ms, 10s or 2m");
+  }
+  return std::chrono::milliseconds(*number * *unit);
+}
+
+GenerateOptions generate_options(const Arguments& arguments) {
+  return {.check = arguments.has("check"),
+          .dry_run = is_dry_run(arguments),
+          .force = arguments.has("force"),
+          .allow = arguments.values("allow"),
+          .renames = arguments.values("rename"),
+          .keep = arguments.values("keep"),
+          .catch_up = arguments.has("catch-up"),
+          .from_db = arguments.has("from-db"),
+          .online = arguments.has("online"),
+          .rehearse = !arguments.has("no-rehearse")};
+}
+
+Report watch_generate(const Call& call, GenerateOptions options) {
+  // Nothing is written, so a hazard is something to show and needs no consent.
+  options.check = !options.dry_run;
+  options.force = true;
+  watch(Project(call.context).root(), *call.console,
+        [&] { return report(call, generate(call.context, options), false); });
+  return {.silent = true};
+}
+
+Diagnostic failed_status(const StatusResult& result) {
+  if (result.drift) {
+    return {.code = "drift",
+            .message = "the database is not what its ledger and the history say",
+            .hint = "`varve status --reconcile` repairs the ledger where the schema proves what happened"};
+  }
+  return {.code = "pending-migrations",
+          .message = "the database has migrations to run",
+          .hint = "run `varve migrate`"};
+}
+
+}  // namespace
+
+Report run_init(const Call& call) { return report(call, init(call.context)); }
+
+Report run_generate(const Call& call) {
+  call.arguments.allow_one_of({"check", "dry-run"});
+  call.arguments.allow_one_of({"check", "watch"});
+  const GenerateOptions options = generate_options(call.arguments);
+  if (call.arguments.has("watch")) return watch_generate(call, options);
+
+  GenerateResult result = generate(call.context, options);
+  const bool out_of_date = options.check && !result.up_to_date();
+  Report outcome = report(call, std::move(result), !options.check && !options.dry_run);
+  if (out_of_date) {
+    outcome.errors.push_back({.code = "out-of-date",
+                              .message = "the history lacks migrations that the project calls for",
+                              .hint = "run `varve generate`, and commit what it writes"});
+  }
+  return outcome;
+}
+
+Report run_migrate(const Call& call) {
+  const Arguments& arguments = call.arguments;
+  if (arguments.has("from-db") && !arguments.has("generate")) {
+    throw Error({.code = "unsupported-flag",
+                 .message = "--from-db cannot apply: `migrate` only applies the files that exist",
+                 .hint = "add --generate, or run `varve generate --from-db` first"});
+  }
+  MigrateOptions options{.dry_run = is_dry_run(arguments),
+                         .to = arguments.value("to"),
+                         .create_database = arguments.has("create-database"),
+                         .strict_order = arguments.has("strict-order"),
+                         .lock_timeout = lock_timeout(arguments),
+                         .auth = wants_auth(arguments)};
+  if (arguments.has("generate")) options.generate = generate_options(arguments);
+  return report(call, migrate(call.context, options), !options.dry_run);
+}
+
+Report run_status(const Call& call) {
+  const Arguments& arguments = call.arguments;
+  arguments.allow_only_with("include-partial", "reconcile");
+  const StatusResult result = status(call.context, {.check = arguments.has("check"),
+                                                    .reconcile = arguments.has("reconcile"),
+                                                    .include_partial = arguments.has("include-partial")});
+  Report outcome = arguments.has("json") ? Report{.data = to_json(result) + "\n"}
+                                         : Report{.text = to_text(result, arguments.has("verbose"))};
+  if (!result.passed) outcome.errors.push_back(failed_status(result));
+  return outcome;
+}
+
+Report run_verify(const Call& call) {
+  call.arguments.allow_one_of({"format", "json"});
+  const std::string format = call.arguments.value("format");
+  if (!format.empty() && format != "text" && format != "github") {
+    throw UsageError("--format takes `text` or `github`");
+  }
+  const VerifyOptions options{.strict = call.arguments.has("strict")};
+  const VerifyResult result =
+      format == "github" ? verify_with_annotations(call.context, options) : verify(call.context, options);
+  for (const Diagnostic& warning : result.warnings) call.console->warn(warning);
+  const std::string files = counted(result.files, "migration");
+  return {.text = result.passed() ? call.console->style().green("verified " + files) + "\n"
+                                  : counted(result.problems.size(), "problem") + " found\n",
+          .json = [count = result.files](JsonWriter& json) { json.key("checked").count(count); },
+          .errors = result.problems};
+}
+
+Report run_rollback(const Call& call) {
+  const Arguments& arguments = call.arguments;
+  const std::int64_t steps = arguments.has("steps") ? parse_integer(arguments.value("steps")).value_or(0) : 1;
+  if (steps < 1) throw UsageError("--steps takes a whole number from 1");
+  const RollbackOptions options{.steps = static_cast<std::size_t>(steps),
+                                .dry_run = is_dry_run(arguments),
+                                .force = arguments.has("force")};
+  return report(call, rollback(call.context, options), !options.dry_run);
+}
+
+Report run_fresh(const Call& call) {
+  const Arguments& arguments = call.arguments;
+  const FreshOptions options{.force = arguments.has("force"),
+                             .dry_run = is_dry_run(arguments),
+                             .create_database = arguments.has("create-database"),
+                             .lock_timeout = lock_timeout(arguments),
+                             .auth = wants_auth(arguments)};
+  return report(call, fresh(call.context, options), !options.dry_run);
+}
+
+Report run_new(const Call& call) {
+  const Arguments& arguments = call.arguments;
+  if (arguments.operand.empty() != arguments.has("name")) {
+    throw UsageError("`new` takes one name", "as in `varve new backfill-slugs`");
+  }
+  const std::string path =
+      new_migration(call.context, arguments.has("name") ? arguments.value("name") : arguments.operand);
+  if (!arguments.has("json")) return {.data = path + "\n"};
+  return {.json = [path](JsonWriter& json) { json.key("file").string(path); }};
+}
+
+Report run_seal(const Call& call) {
+  return report(call, seal(call.context, call.arguments.values("accept")));
+}
+
+Report run_resolve(const Call& call) { return report(call, resolve(call.context)); }
+
+Report run_regenerate(const Call& call) {
+  const Arguments& arguments = call.arguments;
+  Context context = call.context;
+  if (!arguments.operand.empty()) {
+    const Dialect dialect = parse_dialect(arguments.operand, "the command line");
+    if (!context.dialect.empty() && parse_dialect(context.dialect, "--dialect") != dialect) {
+      throw UsageError("--dialect and the word after `regenerate` name different dialects");
+    }
+    context.dialect = arguments.operand;
+  }
+  const RegenerateOptions options{.dry_run = is_dry_run(arguments),
+                                  .force = arguments.has("force"),
+                                  .replace_unmarked = arguments.has("replace-unmarked"),
+                                  .only_existing_tables = arguments.has("only-existing-tables")};
+  return report(call, regenerate(context, options), !options.dry_run);
+}
+
+Report run_schema(const Call& call) {
+  call.arguments.allow_one_of({"json", "sql", "mermaid", "html"});
+  SchemaFormat format = SchemaFormat::text;
+  if (call.arguments.has("json")) format = SchemaFormat::json;
+  if (call.arguments.has("sql")) format = SchemaFormat::sql;
+  if (call.arguments.has("mermaid")) format = SchemaFormat::mermaid;
+  if (call.arguments.has("html")) format = SchemaFormat::html;
+  return {.data = show_schema(call.context, format)};
+}
+
+Report run_pull(const Call& call) {
+  return report(call, pull(call.context, {.tables = call.arguments.values("table")}));
+}
+
+Report run_completions(const Call& call) { return document(call, completions(call.arguments.operand)); }
+
+Report run_man(const Call& call) { return document(call, man_page()); }
+
+Report run_help(const Call& call) {
+  const Arguments& arguments = call.arguments;
+  const Style style = arguments.has("json") ? Style() : call.console->style();
+  const Command* topic = arguments.command;
+  if (topic != nullptr && !arguments.has("help")) {
+    topic = arguments.operand.empty() ? nullptr : &command_named(arguments.operand);
+  }
+  return document(call, topic != nullptr ? help(*topic, style) : overview(style));
+}
+
+Report run_version(const Call& call) {
+  if (!call.arguments.has("json")) return {.data = fmt::format("varve {}\n", version())};
+  return {.json = [](JsonWriter& json) { json.key("version").string(version()); }};
+}
+
+}  // namespace varve::cli

@@ -1,0 +1,30 @@
+#pragma once
+
+// What the command line needs of the process: variables, signals and the standard streams.
+
+#include <string>
+#include <string_view>
+
+namespace varve::cli {
+
+/// Empty when it is not set.
+std::string_view variable(const char* name);
+
+/// From now on a first SIGINT or SIGTERM only makes `interrupted` true. A second ends the process.
+void catch_signals();
+bool interrupted();
+
+/// Whether `descriptor` has input before the time is up or a signal comes.
+bool await_input(int descriptor, int milliseconds);
+
+/// Whether a person is there: the streams are a terminal, and this is not CI.
+bool is_attended();
+/// A line of standard input without its end. What was typed so far is dropped on an interrupt.
+std::string read_answer();
+
+/// To standard output. Throws if that fails, unless the reader has merely gone.
+void print_result(std::string_view text);
+/// To standard error.
+void print_aside(std::string_view text);
+
+}  // namespace varve::cli
