@@ -1,0 +1,122 @@
+#include "runner/data_checks.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "base/text.hpp"
+#include "base/values.hpp"
+#include "db/common/engine_error.hpp"
+#include "runner/row_checks.hpp"
+
+namespace varve {
+namespace {
+
+/// The live tables that the questions can be about, and perhaps a few more.
+std::vector<std::string> tables_involved(const Header& header, const Changes& not_yet_run) {
+  std::set<std::string> names;
+  for (const Rebuild& rebuild : header.rebuilds) names.insert(rebuild.table);
+  for (const Change& change : header.changes) {
+    if (depends_on_rows(change)) names.insert(table_of(change));
+    if (const auto* added = std::get_if<AddForeignKey>(&change)) names.insert(added->key.target);
+  }
+  for (const Changes* changes : {&not_yet_run, &header.changes}) {
+    for (const Change& change : *changes) {
+      if (const auto* rename = std::get_if<RenameTable>(&change)) names.insert(rename->from);
+    }
+  }
+  return {names.begin(), names.end()};
+}
+
+/// A model's expression may call anything, and on PostgreSQL a failure spoils the whole transaction.
+std::int64_t count_rows(Connection& db, const std::string& query) {
+  if (db.dialect() != Dialect::postgres) return parse_integer(db.value(query)).value_or(0);
+  const bool nested = db.in_transaction();
+  const std::string_view undo = nested ? "ROLLBACK TO varve_check; RELEASE varve_check" : "ROLLBACK";
+  db.query(nested ? "SAVEPOINT varve_check; SET LOCAL transaction_read_only = on" : "BEGIN READ ONLY");
+  std::string count;
+  try {
+    count = db.value(query);
+  } catch (const EngineError& error) {
+    if (!error.is(Failure::Cause::connection_lost)) db.query(undo);
+    throw;
+  }
+  db.query(undo);
+  return parse_integer(count).value_or(0);
+}
+
+void run_check(Connection& db, const RowCheck& check, std::string_view file, DataReport& report) {
+  try {
+    const auto count = static_cast<std::size_t>(count_rows(db, check.count));
+    if (count == 0) return;
+    report.problems.push_back(
+        {.code = check.code,
+         .message = fmt::format("{}: {} {}", check.subject, counted(count, "row"), check.fault),
+         .hint = fmt::format("{}. This finds them: {}", check.remedy, check.find),
+         .location = Location{.file = std::string(file)}});
+  } catch (const EngineError& error) {
+    if (!error.is(Failure::Cause::statement)) throw;
+    report.unjudged.push_back(fmt::format("{}: could not ask whether any row {}: {}", check.subject,
+                                          check.fault, error.failure().message));
+  }
+}
+
+/// What the live table has and a rebuild, which copies only what it knows, would lose.
+std::vector<std::string> unknown_parts(const Rebuild& rebuild, const Table& table, const Schema& schema) {
+  std::vector<std::string> unknown;
+  const auto expect = [&unknown](const std::vector<std::string>& known, std::string_view kind,
+                                 const auto& part) {
+    const auto is_it = [&part](const std::string& name) { return equal_ignoring_case(name, part.name); };
+    if (std::ranges::none_of(known, is_it)) unknown.push_back(fmt::format("the {} {}", kind, part.name));
+  };
+  for (const Column& column : table.columns) expect(rebuild.columns, "column", column);
+  for (const Index& index : table.indexes) {
+    if (!index.constraint) expect(rebuild.objects, "index", index);
+  }
+  for (const Object& object : schema.objects) {
+    if (object.table == table.name) expect(rebuild.objects, object.kind, object);
+  }
+  return unknown;
+}
+
+std::string name_before(const Changes& changes, const std::string& table) {
+  for (const Change& change : changes) {
+    const auto* rename = std::get_if<RenameTable>(&change);
+    if (rename != nullptr && rename->to == table) return rename->from;
+  }
+  return table;
+}
+
+void check_rebuilds(const Header& header, const Schema& schema, std::string_view file, DataReport& report) {
+  for (const Rebuild& rebuild : header.rebuilds) {
+    const Table* table = find_in(schema.tables, name_before(header.changes, rebuild.table));
+    if (table == nullptr) continue;
+    const std::vector<std::string> unknown = unknown_parts(rebuild, *table, schema);
+    if (unknown.empty()) continue;
+    report.problems.push_back(
+        {.code = "rebuild-would-lose",
+         .message = fmt::format("{} has {}, which no migration made and rebuilding the table would lose",
+                                table->name, join(unknown, " and ")),
+         .hint = "save what it holds and drop it, migrate, and then add it again in a migration of your own",
+         .location = Location{.file = std::string(file)}});
+  }
+}
+
+}  // namespace
+
+DataReport check_data(Connection& db, const Header& header, std::string_view file,
+                      const Changes& not_yet_run) {
+  if (header.rebuilds.empty() && std::ranges::none_of(header.changes, depends_on_rows)) return {};
+  Schema live = db.introspect(tables_involved(header, not_yet_run));
+
+  RowChecks planned = plan_row_checks(db.dialect(), live, not_yet_run, header.changes);
+  DataReport report{.unjudged = std::move(planned.unjudged)};
+  for (const RowCheck& check : planned.checks) run_check(db, check, file, report);
+
+  for (const Change& change : not_yet_run) apply(change, live);
+  check_rebuilds(header, live, file, report);
+  return report;
+}
+
+}  // namespace varve
