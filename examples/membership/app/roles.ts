@@ -1,0 +1,1 @@
+export const ROLES = ['admin', 'editor', 'viewer'] as const

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+
+#include "schema/plan.hpp"
+
+namespace varve {
+
+/// Such as `string(80)` or `decimal(12,4)`.
+std::string type_label(const PlanColumn& column);
+/// A default as a model would write it, or nothing.
+std::string default_label(const PlanColumn& column);
+/// Such as `unique (team, lower(email)) where active`.
+std::string index_label(const PlanIndex& index);
+
+/// The plan for a person to read in a terminal.
+std::string to_listing(const Plan& plan);
+
+}  // namespace varve

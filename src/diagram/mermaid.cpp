@@ -1,0 +1,66 @@
+#include "diagram/mermaid.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "base/text.hpp"
+#include "base/values.hpp"
+#include "diagram/listing.hpp"
+
+namespace varve {
+namespace {
+
+bool is_word_character(char c) {
+  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_';
+}
+
+/// Text in quotes, with a character code for whatever Mermaid could take as markup.
+std::string quoted(std::string_view text) {
+  std::string out = "\"";
+  for (const char c : text) {
+    const bool plain = is_word_character(c) || c == ' ' || static_cast<unsigned char>(c) >= 0x80;
+    out += plain ? std::string(1, c) : fmt::format("#{};", static_cast<int>(c));
+  }
+  return out + '"';
+}
+
+/// A column's name cannot be quoted, so it is reduced to a word.
+std::string as_word(std::string name) {
+  std::ranges::replace_if(name, [](char c) { return !is_word_character(c); }, '_');
+  const bool is_key_mark = contains(std::initializer_list<std::string_view>{"pk", "fk", "uk"}, lower(name));
+  return is_key_mark || (name.front() >= '0' && name.front() <= '9') ? "_" + name : name;
+}
+
+std::string attribute_line(const PlanColumn& column) {
+  std::vector<std::string_view> keys;
+  if (column.is_primary_key) keys.emplace_back("PK");
+  if (column.references) keys.emplace_back("FK");
+  if (column.is_unique && !column.is_primary_key) keys.emplace_back("UK");
+  const std::string word = as_word(column.name);
+  std::string line = fmt::format("    {} {}", replace_all(type_label(column), ",", "-"), word);
+  if (!keys.empty()) line += " " + join(keys, ", ");
+  if (word != column.name) line += " " + quoted(column.name);
+  return line + "\n";
+}
+
+}  // namespace
+
+std::string to_mermaid(const Plan& plan) {
+  std::string entities;
+  std::string relations;
+  for (const PlanTable& table : plan.tables) {
+    entities += fmt::format("  {} {{\n{}  }}\n", quoted(table.name), join(table.columns, "", attribute_line));
+    for (const PlanColumn& column : table.columns) {
+      if (!column.references) continue;
+      const bool at_most_one = column.is_unique || (column.is_primary_key && table.composite_key.empty());
+      relations += fmt::format("  {} {}--{} {} : {}\n", quoted(column.references->table),
+                               column.is_nullable ? "|o" : "||", at_most_one ? "o|" : "o{",
+                               quoted(table.name), quoted(column.name));
+    }
+  }
+  return "erDiagram\n" + entities + relations;
+}
+
+}  // namespace varve
