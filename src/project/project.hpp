@@ -55,7 +55,7 @@ class Project {
   [[nodiscard]] const std::string& root() const;
   [[nodiscard]] Dialect dialect() const;
   [[nodiscard]] const std::string& models_folder() const;
-  /// The folders whose models are in scope. A file in a later one replaces its namesake in an earlier one.
+  /// The folders whose models are in scope. A file replaces its namesakes in the folders after its own.
   [[nodiscard]] std::vector<std::string> model_roots() const;
   [[nodiscard]] const std::string& migrations_folder() const;
   [[nodiscard]] const std::string& snapshot_file() const;

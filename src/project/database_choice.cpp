@@ -1,0 +1,157 @@
+#include "project/database_choice.hpp"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "base/text.hpp"
+#include "io/files.hpp"
+
+namespace varve {
+namespace {
+
+constexpr std::string_view kUrl = "VARVE_URL";
+constexpr std::string_view kScratchUrl = "VARVE_SCRATCH_URL";
+constexpr std::string_view kConnection = "DB_CONNECTION";
+
+/// Runs `parse` on a variable, so that its errors gain the line that sets it.
+template <class Parse>
+auto parse_variable(const Environment& environment, std::string_view name, Parse parse)
+    -> std::optional<decltype(parse(name, name))> {
+  const std::optional<std::string> value = environment.get(name);
+  if (!value) return std::nullopt;
+  try {
+    return parse(*value, name);
+  } catch (const Error& error) {
+    Diagnostic located = error.diagnostics().front();
+    located.location = environment.location(name);
+    throw Error(std::move(located));
+  }
+}
+
+Target anchored(Target target, const std::string& folder) {
+  if (target.dialect == Dialect::sqlite && target.database != ":memory:") {
+    target.database = join_path(folder, target.database);
+  }
+  if (!target.certificate_authority.empty()) {
+    target.certificate_authority = join_path(folder, target.certificate_authority);
+  }
+  return target;
+}
+
+std::string without_stray_quotes(std::string_view name) {
+  constexpr std::string_view kQuotes = "\"'";
+  const std::size_t first = name.find_first_not_of(kQuotes);
+  if (first == std::string_view::npos) return {};
+  return std::string(name.substr(first, name.find_last_not_of(kQuotes) + 1 - first));
+}
+
+int port_of(const Environment& environment, int usual) {
+  const std::optional<std::string> text = environment.get("DB_PORT");
+  if (!text) return usual;
+  const std::int64_t port = parse_integer(trim(*text)).value_or(0);
+  if (port < 1 || port > 65535) environment.reject("DB_PORT", "a number from 1 to 65535");
+  return static_cast<int>(port);
+}
+
+Tls tls_of(const Environment& environment) {
+  const std::string word = lower(trim(environment.get("DB_SSL").value_or("")));
+  if (word.empty()) return Tls::if_offered;
+  if (word == "verify" || word == "verify-full") return Tls::verified;
+  if (word == "true" || word == "1" || word == "require") return Tls::required;
+  if (word == "false" || word == "0" || word == "off" || word == "disable") return Tls::off;
+  environment.reject("DB_SSL", "true, false, or verify to check the server's certificate too");
+}
+
+}  // namespace
+
+Dialect DatabaseChoice::dialect() const {
+  if (!context_.dialect.empty()) return parse_dialect(context_.dialect, "the dialect");
+  if (!context_.url.empty()) return parse_url(context_.url, "--url").dialect;
+  return configured_dialect().value_or(Dialect::sqlite);
+}
+
+std::optional<Dialect> DatabaseChoice::configured_dialect() const {
+  if (environment_.strength(kUrl) >= environment_.strength(kConnection)) {
+    if (const std::optional<Target> url = parse_variable(environment_, kUrl, parse_url)) return url->dialect;
+  }
+  const std::optional<Dialect> named = dialect_variable();
+  return named ? named : settings_.dialect;
+}
+
+Target DatabaseChoice::target() const {
+  if (!context_.url.empty()) {
+    const Target target = anchored(parse_url(context_.url, "--url"), real_path(context_.directory));
+    require_dialect(target, "--url");
+    return with_tls(target);
+  }
+  if (const std::optional<Target> url = url_variable()) {
+    require_dialect(*url, kUrl);
+    return with_tls(anchored(*url, root_));
+  }
+  return with_tls(anchored(from_variables(dialect()), root_));
+}
+
+std::optional<Target> DatabaseChoice::scratch() const {
+  const bool flagged = !context_.scratch_url.empty();
+  const std::optional<Target> scratch = flagged ? parse_url(context_.scratch_url, "--scratch-url")
+                                                : parse_variable(environment_, kScratchUrl, parse_url);
+  if (!scratch) return std::nullopt;
+  require_dialect(*scratch, flagged ? "--scratch-url" : kScratchUrl);
+  return anchored(*scratch, flagged ? real_path(context_.directory) : root_);
+}
+
+// The URL beats the `DB_` variables beside it, but not a stronger source that names another database.
+std::optional<Target> DatabaseChoice::url_variable() const {
+  const auto beats_url = [this](std::string_view name) {
+    return environment_.strength(name) > environment_.strength(kUrl);
+  };
+  if (environment_.strength(kUrl) == 0) return std::nullopt;
+  const bool replaced = dialect() == Dialect::sqlite ? beats_url("DB_DATABASE_PATH")
+                                                     : beats_url("DB_DATABASE") || beats_url("DB_HOST");
+  if (replaced) return std::nullopt;
+  std::optional<Target> url = parse_variable(environment_, kUrl, parse_url);
+  if (url && beats_url(kConnection) && dialect_variable() != url->dialect) return std::nullopt;
+  return url;
+}
+
+std::optional<Dialect> DatabaseChoice::dialect_variable() const {
+  return parse_variable(environment_, kConnection, parse_dialect);
+}
+
+Target DatabaseChoice::from_variables(Dialect dialect) const {
+  if (dialect == Dialect::sqlite) {
+    const std::string usual = settings_.database.empty() ? "database/stacks.sqlite" : settings_.database;
+    return {.dialect = dialect, .database = environment_.get("DB_DATABASE_PATH").value_or(usual)};
+  }
+  const bool postgres = dialect == Dialect::postgres;
+  const std::string database = without_stray_quotes(environment_.get("DB_DATABASE").value_or(""));
+  return {.dialect = dialect,
+          .database = database.empty() ? "stacks" : database,
+          .host = environment_.get("DB_HOST").value_or("127.0.0.1"),
+          .port = port_of(environment_, postgres ? 5432 : 3306),
+          .user = environment_.get("DB_USERNAME").value_or(postgres ? "postgres" : "root"),
+          .password = environment_.get("DB_PASSWORD").value_or("")};
+}
+
+// What a URL says about TLS stands. Where it is silent, a wish for encryption is not dropped.
+Target DatabaseChoice::with_tls(Target target) const {
+  if (target.dialect == Dialect::sqlite || target.tls != Tls::if_offered) return target;
+  target.tls = tls_of(environment_);
+  if (target.tls == Tls::off) return target;
+  if (const std::optional<std::string> authority = environment_.get("DB_SSL_CA")) {
+    target.tls = Tls::verified;
+    target.certificate_authority = join_path(root_, *authority);
+  }
+  return target;
+}
+
+void DatabaseChoice::require_dialect(const Target& target, std::string_view source) const {
+  if (target.dialect == dialect()) return;
+  throw Error({.code = "dialect-conflict",
+               .message = fmt::format("{} names a {} database, but the dialect is {}", source,
+                                      name_of(target.dialect), name_of(dialect())),
+               .hint = fmt::format("give a {} URL, or choose the other dialect", name_of(dialect()))});
+}
+
+}  // namespace varve

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "models/facts.hpp"
+#include "models/settings.hpp"
+
+namespace varve::stacks {
+
+inline constexpr std::string_view kDefaultModels = "storage/framework/defaults/app/Models";
+
+/// The profile's view of an application. Nothing is read until it is asked for.
+struct Application {
+  std::string root;
+  std::string models_folder;
+  ReadSource read;
+  ReadVariable variable;
+  /// The models at any depth of a folder.
+  std::function<const std::vector<ModelFacts>&(const std::string& folder)> models_in;
+
+  [[nodiscard]] const std::vector<ModelFacts>& own_models() const { return models_in(models_folder); }
+  /// The framework's, in scope or not.
+  [[nodiscard]] const std::vector<ModelFacts>& default_models() const;
+  [[nodiscard]] std::string defaults_folder() const;
+
+  /// A value from `config/NAME.ts`.
+  [[nodiscard]] std::optional<Setting> setting(std::string_view name,
+                                               const std::vector<std::string>& keys) const;
+};
+
+/// Whether the project at `root` has a `buddy` file or depends on `stacks`.
+bool is_stacks_application(const std::string& root);
+
+}  // namespace varve::stacks

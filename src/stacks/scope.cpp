@@ -1,0 +1,119 @@
+#include "stacks/scope.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "base/diagnostic.hpp"
+#include "base/text.hpp"
+#include "base/values.hpp"
+#include "models/read_plan.hpp"
+#include "stacks/framework_tables.hpp"
+
+namespace varve::stacks {
+namespace {
+
+const ModelFacts* model_of(const std::vector<ModelFacts>& models, const std::string& table) {
+  return find_where(models, [&](const ModelFacts& model) { return model.table == table; });
+}
+
+// The framework would add these again at the next run, empty.
+bool is_ensured(const Application& application, const std::string& table, const std::string& column) {
+  if (table == users_additions().name && find_named(users_additions().columns, column) != nullptr)
+    return true;
+  if (column != uuid_column().name) return false;
+  const ModelFacts* model = model_of(application.default_models(), table);
+  return model != nullptr && model->uses_uuid;
+}
+
+}  // namespace
+
+bool includes_default_models(const Application& application) {
+  const std::optional<Setting> setting =
+      application.setting("database", {"models", "includeFrameworkDefaults"});
+  return setting && setting->kind == Setting::Kind::boolean && setting->truthy;
+}
+
+Departures departures(const Plan& before, const Plan& now) {
+  std::map<std::string_view, const PlanTable*> successors;
+  for (const PlanTable& table : now.tables) successors.emplace(table.name, &table);
+  for (const PlanTable& table : now.tables) successors.emplace(table.renamed_from, &table);
+
+  Departures gone;
+  for (const PlanTable& table : before.tables) {
+    const PlanTable* const* successor = find_in(successors, table.name);
+    if (successor == nullptr) {
+      gone.tables.insert(table.name);
+      continue;
+    }
+    for (const PlanColumn& column : table.columns) {
+      const auto continues = [&](const PlanColumn& other) {
+        return other.name == column.name || other.renamed_from == column.name;
+      };
+      if (find_where((*successor)->columns, continues) == nullptr)
+        gone.columns.emplace(table.name, column.name);
+    }
+  }
+  return gone;
+}
+
+std::set<std::string> declared_among(const std::set<std::string>& tables, const ReadSource& read,
+                                     const std::vector<ModelFacts>& models) {
+  std::set<std::string> declared;
+  std::vector<std::string> files;
+  for (const ModelFacts& model : models) {
+    if (tables.contains(model.table)) declared.insert(model.table);
+    if (model.likes && tables.contains(model.likes->table)) declared.insert(model.likes->table);
+    files.push_back(model.file);
+  }
+  if (declared.size() == tables.size() || files.empty()) return declared;
+  try {
+    for (const PlanTable& table : read_plan(read, files, Dialect::sqlite).plan.tables) {
+      if (tables.contains(table.name)) declared.insert(table.name);
+    }
+  } catch (const Error&) {
+    // Another author's mistake must not stop this application. Only pivots go unseen, and their drop,
+    // like any other, still needs consent.
+    return declared;
+  }
+  return declared;
+}
+
+Departures kept_for_framework(const Application& application, const Departures& gone) {
+  Departures kept;
+  kept.tables = declared_among(gone.tables, application.read, application.default_models());
+  for (const FrameworkTable& table : fixed_tables()) {
+    if (gone.tables.contains(table.name)) kept.tables.insert(table.name);
+  }
+  for (const auto& [table, column] : gone.columns) {
+    if (is_ensured(application, table, column)) kept.columns.emplace(table, column);
+  }
+  return kept;
+}
+
+void refuse_shadow_drops(const Application& application, const Departures& gone, const Departures& kept) {
+  std::vector<Diagnostic> errors;
+  for (const ModelFacts& own : application.own_models()) {
+    const ModelFacts* replaced = model_of(application.default_models(), own.table);
+    if (replaced == nullptr) continue;
+    std::vector<std::string> dropped;
+    for (const std::string& column : replaced->columns) {
+      if (gone.columns.contains({own.table, column}) && !kept.columns.contains({own.table, column})) {
+        dropped.push_back(fmt::format("`{}`", column));
+      }
+    }
+    if (dropped.empty()) continue;
+    errors.push_back({.code = "shadow-drop",
+                      .message = fmt::format(
+                          "this model replaces the framework's {} on `{}`, and would drop {}, which the "
+                          "framework reads",
+                          replaced->name, own.table, join(dropped, ", ")),
+                      .hint = fmt::format("copy the attributes from {}, or choose another table; "
+                                          "STACKS_ALLOW_SHADOW_DROPS=1 allows the drop",
+                                          replaced->file),
+                      .location = Location{.file = own.file}});
+  }
+  throw_if_any(std::move(errors));
+}
+
+}  // namespace varve::stacks
