@@ -201,7 +201,7 @@ std::unique_ptr<Conventions> Project::conventions(Features features, AuthTables 
   if (!state_->stacks) return std::make_unique<Conventions>();
   return stacks::make_conventions(
       *state_->stacks, observer(),
-      {.gates = features == Features::as_configured, .auth = auth == AuthTables::made});
+      {.dialect = dialect(), .gates = features == Features::as_configured, .auth = auth == AuthTables::made});
 }
 
 }  // namespace varve

@@ -1,0 +1,41 @@
+#pragma once
+
+// A feature that is switched off hides its tables from the history.
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "runner/conventions.hpp"
+#include "sql/effects.hpp"
+#include "stacks/application.hpp"
+
+namespace varve::stacks {
+
+/// The table that a file's name says it is about, or nothing.
+std::string_view table_in_name(std::string_view file);
+
+class FeatureGates {
+ public:
+  FeatureGates(const Application& application, Dialect dialect)
+      : application_(application), dialect_(dialect) {}
+
+  /// Why the whole file waits, if it does.
+  [[nodiscard]] std::optional<std::string> holds_back(const Migration& file) const;
+  /// Skips a statement about a hidden table, in a file that runs.
+  [[nodiscard]] std::optional<Substitution> filter(Connection& db, const Effects& effects) const;
+
+ private:
+  /// Why the table is hidden, if it is.
+  [[nodiscard]] std::optional<std::string> hides(std::string_view table) const;
+  [[nodiscard]] bool is_on(std::string_view feature) const;
+  [[nodiscard]] bool is_applications_own(std::string_view table) const;
+  [[nodiscard]] std::vector<std::string> tables_of(const Migration& file) const;
+
+  const Application& application_;
+  Dialect dialect_;
+  mutable std::map<std::string_view, bool> switches_;
+};
+
+}  // namespace varve::stacks

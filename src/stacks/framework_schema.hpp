@@ -1,0 +1,49 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "db/common/connection.hpp"
+#include "history/history.hpp"
+#include "stacks/application.hpp"
+#include "stacks/framework_tables.hpp"
+
+namespace varve::stacks {
+
+/// Gives a database what Stacks makes outside the history. A table is created only if it is absent, so
+/// whoever comes first sets its shape.
+class FrameworkSchema {
+ public:
+  /// Without `auth` there are no auth, role or trait tables, and no `users` columns.
+  FrameworkSchema(const Application& application, Observer& observer, bool auth)
+      : application_(application), observer_(observer), auth_(auth) {}
+
+  /// The tables that files may use without creating them.
+  void make_early_tables(Connection& db, std::span<const Migration> files);
+  void make_the_rest(Connection& db);
+  /// The next batch of what `make_the_rest` would do to one table, as statements for a migration.
+  std::vector<std::string> next_statements(Connection& db, const std::string& table);
+
+ private:
+  struct Wanted {
+    FrameworkTable table;
+    std::string needs;  ///< It is not created before this table exists.
+  };
+  using WantedTables = std::map<std::string, Wanted>;
+
+  [[nodiscard]] bool wants(const FrameworkTable& table) const;
+  const WantedTables& wanted();
+  void run(Connection& db, const std::vector<std::string>& statements);
+  void attempt(Connection& db, const std::string& statement, const std::string& what);
+  void add_personal_client(Connection& db, const Schema& live);
+
+  const Application& application_;
+  Observer& observer_;
+  bool auth_;
+  std::optional<WantedTables> wanted_;
+};
+
+}  // namespace varve::stacks

@@ -1,0 +1,58 @@
+#include "stacks/profile.hpp"
+
+#include "stacks/features.hpp"
+#include "stacks/framework_schema.hpp"
+#include "stacks/locks.hpp"
+#include "stacks/replay_rules.hpp"
+
+namespace varve::stacks {
+namespace {
+
+class Profile final : public Conventions {
+ public:
+  Profile(const Application& application, Observer& observer, ProfileOptions options)
+      : application_(application), schema_(application, observer, options.auth) {
+    if (options.gates) gates_.emplace(application, options.dialect);
+  }
+
+  std::unique_ptr<Lease> exclude_others(Connection& db, Observer& observer) override {
+    return take_locks(application_.root, db, observer);
+  }
+
+  void before_history(Connection& db, std::span<const Migration> files) override {
+    schema_.make_early_tables(db, files);
+  }
+  void after_history(Connection& db) override { schema_.make_the_rest(db); }
+
+  [[nodiscard]] std::optional<std::string> gate(const Migration& file) const override {
+    return gates_ ? gates_->holds_back(file) : std::nullopt;
+  }
+
+  std::optional<Substitution> substitute(Connection& db, const Header& header,
+                                         std::string_view statement) override {
+    if (header.author == Author::varve) {
+      return header.role == Header::Role::framework ? replay_framework(db, statement) : std::nullopt;
+    }
+    const Effects effects = effects_of(db.dialect(), statement);
+    std::optional<Substitution> skipped = gates_ ? gates_->filter(db, effects) : std::nullopt;
+    return skipped ? skipped : replay_foreign(db, statement, effects);
+  }
+
+  std::vector<std::string> framework_statements(Connection& db, const std::string& table) override {
+    return schema_.next_statements(db, table);
+  }
+
+ private:
+  const Application& application_;
+  FrameworkSchema schema_;
+  std::optional<FeatureGates> gates_;
+};
+
+}  // namespace
+
+std::unique_ptr<Conventions> make_conventions(const Application& application, Observer& observer,
+                                              ProfileOptions options) {
+  return std::make_unique<Profile>(application, observer, options);
+}
+
+}  // namespace varve::stacks
