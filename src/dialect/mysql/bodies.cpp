@@ -28,9 +28,11 @@ class CompoundBodies final : public BodyRules {
         return is_any(token, {"CREATE", "ALTER", "BEGIN"});
       case State::after_begin:
         // MariaDB's BEGIN NOT ATOMIC. Any other BEGIN starts a transaction.
+        if (token.is("NOT")) return true;
         state_ = State::program;
+        previous_ = Previous::boundary;
         blocks_.push_back(Block::statements);
-        return token.is("NOT");
+        return token.is("ATOMIC");
       case State::defining:
         if (is_any(token, {"TRIGGER", "PROCEDURE", "FUNCTION", "EVENT"})) state_ = State::program;
         return !is_any(token, {"TABLE", "INDEX", "VIEW", "DATABASE", "SCHEMA", "USER", "ROLE", "SEQUENCE"});
@@ -70,8 +72,10 @@ class CompoundBodies final : public BodyRules {
       return Previous::boundary;
     }
     if (starts_statement && is_any(token, {"IF", "WHILE", "FOR"})) blocks_.push_back(Block::statements);
-    const bool boundary =
-        token.is(";") || (!in_expression && is_any(token, {"THEN", "ELSE", "DO", "ROW", ":"}));
+    // A DO that starts a statement is followed by an expression.
+    const bool leads_in =
+        is_any(token, {"THEN", "ELSE", "ROW", ":"}) || (token.is("DO") && !starts_statement);
+    const bool boundary = token.is(";") || (leads_in && !in_expression);
     return boundary ? Previous::boundary : Previous::other;
   }
 

@@ -1,0 +1,11 @@
+#include "dialect/mysql/table_parser.hpp"
+#include "dialect/statements.hpp"
+#include "sql_laws.hpp"
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  const std::string_view text(reinterpret_cast<const char*>(data), size);
+  varve::fuzz::check_sql_laws(varve::Dialect::mysql, text);
+  varve::mysql::parse_table(text, "utf8mb4_bin");
+  varve::mysql::without_definer(text);
+  return 0;
+}

@@ -1,0 +1,10 @@
+#include "dialect/statements.hpp"
+#include "sql/clauses.hpp"
+#include "sql_laws.hpp"
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  const std::string_view text(reinterpret_cast<const char*>(data), size);
+  varve::fuzz::check_sql_laws(varve::Dialect::postgres, text);
+  varve::parse_index(varve::Dialect::postgres, text);
+  return 0;
+}
