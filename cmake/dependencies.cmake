@@ -1,16 +1,25 @@
+if(VARVE_STATIC)
+  set(OPENSSL_USE_STATIC_LIBS ON)
+  find_library(SQLite3_LIBRARY libsqlite3.a REQUIRED)
+endif()
+
 find_package(fmt REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(SQLite3 REQUIRED)
 find_package(Threads REQUIRED)
-find_package(CLI11 REQUIRED)
-find_package(tomlplusplus REQUIRED)
+if(VARVE_BUILD_PROGRAM)
+  find_package(CLI11 REQUIRED)
+endif()
+
+# Used as headers only, which spares every start one shared library.
+find_path(VARVE_TOML_HEADERS toml++/toml.h REQUIRED)
 
 # Headers only: the two client libraries are loaded when a server is first used.
 find_path(VARVE_LIBPQ_HEADERS libpq-fe.h PATH_SUFFIXES postgresql REQUIRED)
 find_path(VARVE_MARIADB_HEADERS mariadb_version.h PATH_SUFFIXES mariadb REQUIRED)
 
-find_library(VARVE_TREE_SITTER NAMES libtree-sitter.a tree-sitter REQUIRED)
+include(${CMAKE_CURRENT_LIST_DIR}/tree_sitter.cmake)
 
 # The TypeScript grammar is C source in an npm package, pinned by cmake/grammar/package-lock.json.
 set(grammar_prefix ${PROJECT_BINARY_DIR}/grammar)
@@ -19,10 +28,10 @@ if(NOT EXISTS ${grammar}/parser.c)
   find_program(VARVE_NPM npm REQUIRED)
   file(COPY ${CMAKE_CURRENT_LIST_DIR}/grammar/ DESTINATION ${grammar_prefix})
   execute_process(
-    COMMAND ${VARVE_NPM} ci --ignore-scripts --omit=peer --no-audit --no-fund --silent
+    COMMAND ${VARVE_NPM} ci --global=false --ignore-scripts --omit=peer --no-audit --no-fund --silent
     WORKING_DIRECTORY ${grammar_prefix}
     COMMAND_ERROR_IS_FATAL ANY)
 endif()
 add_library(varve_grammar STATIC ${grammar}/parser.c ${grammar}/scanner.c)
 target_include_directories(varve_grammar PRIVATE ${grammar})
-target_link_libraries(varve_grammar PUBLIC ${VARVE_TREE_SITTER})
+target_link_libraries(varve_grammar PUBLIC varve::tree_sitter)

@@ -6,6 +6,10 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 # Programs that Debian lacks are installed here, outside the checkout.
 tools=${XDG_CACHE_HOME:-$HOME/.cache}/varve-tools
 
+# The folder of the release preset.
+# shellcheck disable=SC2034
+release=build
+
 # ccache then serves one checkout from another's objects.
 export CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1
 
@@ -62,4 +66,10 @@ install_from_conda() {
   rm -rf "$prefix"
   micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$@" >&2 ||
     fail "micromamba could not install $*"
+}
+
+# build_preset PRESET [FLAG...]: configures and builds, printing only to standard error.
+build_preset() {
+  cmake --preset "$1" --log-level=WARNING >/dev/null
+  cmake --build --preset "$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" "${@:2}" >&2
 }

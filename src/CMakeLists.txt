@@ -20,17 +20,19 @@ varve_layer(db/mysql USES db/common)
 varve_layer(db USES db/sqlite db/postgres db/mysql)
 varve_layer(runner USES history db)
 varve_layer(stacks USES runner models LINKS OpenSSL::Crypto)
-varve_layer(project USES stacks LINKS tomlplusplus::tomlplusplus)
+varve_layer(project USES stacks)
 varve_layer(commands USES project diff diagram)
-varve_layer(cli USES commands LINKS CLI11::CLI11)
 
 target_include_directories(varve_db_postgres SYSTEM PRIVATE ${VARVE_LIBPQ_HEADERS})
 target_include_directories(varve_db_mysql SYSTEM PRIVATE ${VARVE_MARIADB_HEADERS})
+target_include_directories(varve_project SYSTEM PRIVATE ${VARVE_TOML_HEADERS})
 
-set_property(SOURCE cli/manual.cpp PROPERTY COMPILE_DEFINITIONS VARVE_VERSION="${PROJECT_VERSION}")
+varve_library(commands)
 
-add_executable(varve main.cpp)
-target_link_libraries(varve PRIVATE varve_cli)
-set_target_properties(varve PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-# Until every command has its body, one that is missing fails when it is called.
-target_link_options(varve PRIVATE -fuse-ld=lld LINKER:--unresolved-symbols=ignore-all)
+if(VARVE_BUILD_PROGRAM)
+  varve_layer(cli USES commands LINKS CLI11::CLI11)
+  set_property(SOURCE cli/manual.cpp PROPERTY COMPILE_DEFINITIONS VARVE_VERSION="${PROJECT_VERSION}")
+  varve_program(main.cpp cli)
+  # Until every command has its body, one that is missing fails when it is called.
+  target_link_options(varve PRIVATE -fuse-ld=lld LINKER:--unresolved-symbols=ignore-all)
+endif()

@@ -38,3 +38,7 @@ if(properties)
   add_test(NAME property COMMAND property_test)
   set_tests_properties(property PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1")
 endif()
+
+# The example sees only what users of the library see.
+add_executable(example_service ${PROJECT_SOURCE_DIR}/examples/service/main.cpp)
+target_link_libraries(example_service PRIVATE varve::varve varve_options)
