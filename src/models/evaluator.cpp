@@ -154,7 +154,7 @@ Value Evaluator::evaluate(const Node& node, const Scope& scope) {
       return evaluate_enum(node, scope);
     case Kind::member:
     case Kind::subscript:
-      return evaluate_access(node, scope);
+      return shared(evaluate_access(node, scope));
     case Kind::unary:
       if (auto result = apply_unary(node.first().text, evaluate(node.last(), scope), site)) return *result;
       not_static(site);

@@ -28,11 +28,6 @@ std::size_t mentions(const Node& code, std::string_view name) {
   return count;
 }
 
-Value shared(Value value) {
-  if (auto* validator = std::get_if<Validator>(&value.data)) validator->shared = true;
-  return value;
-}
-
 /// The methods with which configuration files tidy a variable.
 std::optional<Value> call_text_method(const std::string& text, std::string_view name, const Value& argument,
                                       const Site& site) {
@@ -61,12 +56,10 @@ Value Evaluator::evaluate_call(const Node& node, const Scope& scope) {
     return call(function, evaluate_list(node.last(), scope), site);
   }
 
-  Value receiver = evaluate(callee.first(), scope);
+  const Value receiver = evaluate(callee.first(), scope);
   const std::string_view name = callee.last().text;
   if (receiver.is_nullish() && callee.has_token("?.")) return {Undefined{}, site};
-  // One that is read out of an object stays there for other readers.
-  if (callee.first().kind == Kind::member || callee.first().kind == Kind::subscript)
-    receiver = shared(receiver);
+
   if (const auto* validator = receiver.as<Validator>()) return continue_validator(*validator, node, scope);
   if (const auto* builtin = receiver.as<Builtin>()) {
     if (*builtin == Builtin::object) return call_object_function(name, first_argument(node, scope), site);

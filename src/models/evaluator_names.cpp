@@ -9,7 +9,6 @@
 #include "base/text.hpp"
 #include "base/values.hpp"
 #include "models/evaluator.hpp"
-#include "models/literals.hpp"
 #include "models/paths.hpp"
 
 namespace varve::models {
@@ -50,7 +49,9 @@ std::optional<Builtin> package_export(std::string_view package, std::string_view
 }
 
 void refuse_if_modified(const Module& module, std::string_view name, const Value& value) {
-  const Node* const* modifier = find_in(module.modified, name);
+  const Node* const* modifier = find_in(module.modifications.changed, name);
+  if (modifier == nullptr && value.as<Validator>() != nullptr)
+    modifier = find_in(module.modifications.called_on, name);
   if (modifier == nullptr || value.is_primitive() || value.as<Builtin>() != nullptr) return;
   fail({&module, *modifier},
        {.code = "modified-constant",
@@ -74,8 +75,7 @@ Value Evaluator::look_up(std::string_view name, const Scope& scope, const Site& 
     if (binding->source == Binding::Source::variable) not_static(site, "is a variable, not a `const`");
     Value value = resolve(module, name, *binding);
     refuse_if_modified(module, name, value);
-    if (auto* validator = std::get_if<Validator>(&value.data)) validator->shared = true;
-    return value;
+    return shared(std::move(value));
   }
   if (const std::optional<Builtin> builtin = global_named(name)) return {*builtin, site};
   if (name == "Infinity") return {std::numeric_limits<double>::infinity(), site};
@@ -238,7 +238,6 @@ Value Evaluator::read_variable(Builtin environment, std::string_view name, const
   if (environment == Builtin::typed_environment) {
     const std::string word = lower(*text);
     if (word == "true" || word == "false") return {word == "true", site};
-    if (parse_integer(*text)) return {parse_number(*text), site};
   }
   return {*text, site};
 }

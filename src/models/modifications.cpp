@@ -31,14 +31,14 @@ class Search {
  public:
   explicit Search(const Bindings& names) : names_(names) {}
 
-  std::map<std::string_view, const Node*> run(const Node& program) {
+  Modifications run(const Node& program) {
     for (pending_ = {&program}; !pending_.empty();) {
       const Node* code = pending_.back();
       pending_.pop_back();
       visit(*code);
     }
     spread_through_aliases();
-    return modified_;
+    return {std::move(modified_), std::move(called_on_)};
   }
 
  private:
@@ -81,6 +81,9 @@ class Search {
     const Node& callee = call.first();
     if (callee.kind == Kind::member && contains(kChangeReceiver, callee.last().text))
       mark(callee.first(), call);
+    if (callee.kind == Kind::member && !contains(Names{"validate", "test"}, callee.last().text)) {
+      called_on_.emplace(callee.first().text, &call);
+    }
     if (contains(kChangeArgument, callee.text)) mark(call.last().first(), call);
 
     if (const Node* function = enter(callee)) {
@@ -134,11 +137,12 @@ class Search {
   std::set<const Node*> entered_;
   std::map<std::string_view, std::set<std::string_view>> owners_;
   std::map<std::string_view, const Node*> modified_;
+  std::map<std::string_view, const Node*> called_on_;
 };
 
 }  // namespace
 
-std::map<std::string_view, const Node*> find_modifications(const Node& program, const Bindings& names) {
+Modifications find_modifications(const Node& program, const Bindings& names) {
   return Search(names).run(program);
 }
 

@@ -87,7 +87,7 @@ Module::Module(std::string path, std::string text) : syntax(std::move(path), std
       declare(*this, statement);
     }
   }
-  modified = find_modifications(syntax.root(), names);
+  modifications = find_modifications(syntax.root(), names);
 }
 
 std::vector<std::string_view> names_in(const Node& pattern) {

@@ -27,6 +27,12 @@ struct Binding {
 
 using Bindings = std::map<std::string_view, Binding>;
 
+/// What loading a file does to the values of its names, each with the code that does it.
+struct Modifications {
+  std::map<std::string_view, const Node*> changed;
+  std::map<std::string_view, const Node*> called_on;  ///< By a method, which changes a validator.
+};
+
 struct Module {
   Module(std::string path, std::string text);
 
@@ -34,8 +40,7 @@ struct Module {
   Bindings names;
   Bindings exports;
   std::vector<const Node*> exports_all_of;  ///< The specifiers of `export * from`.
-  /// The names whose values loading the file may change, each with the code that does it.
-  std::map<std::string_view, const Node*> modified;
+  Modifications modifications;
 };
 
 /// The names that a pattern such as `{ a, b: [c] }` declares.

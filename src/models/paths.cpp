@@ -10,17 +10,12 @@ namespace varve::models {
 namespace {
 
 // The aliases in the `tsconfig.json` of Stacks' scaffold.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 13> kAliases{{
+constexpr std::array<std::pair<std::string_view, std::string_view>, 8> kAliases{{
     {"~/", ""},
     {"@/", "resources/"},
-    {"app/", "app/"},
-    {"config/", "config/"},
-    {"resources/", "resources/"},
     {"Actions/", "app/Actions/"},
     {"Commands/", "app/Commands/"},
-    {"Controllers/", "app/Controllers/"},
     {"Jobs/", "app/Jobs/"},
-    {"Listeners/", "app/Listeners/"},
     {"Middleware/", "app/Middleware/"},
     {"Models/", "app/Models/"},
     {"Notifications/", "app/Notifications/"},

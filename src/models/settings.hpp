@@ -27,7 +27,7 @@ struct Setting {
 
 /// The value under `keys`, such as {"safety", "migrateFresh"}. Nothing when the file or a key is missing,
 /// or the value is null or undefined. `process.env` and `Bun.env` give text; Stacks' `env` also turns
-/// `true`, `false` and whole numbers into those. Throws when the value is only known at run time.
+/// `true` and `false` into booleans. Throws when the value is only known at run time.
 std::optional<Setting> read_setting(const ReadSource& read, const std::string& file,
                                     const std::vector<std::string>& keys, const ReadVariable& variable);
 

@@ -17,6 +17,11 @@ void fail(const Site& site, Diagnostic problem) {
   throw Error(std::move(problem));
 }
 
+Value shared(Value value) {
+  if (auto* validator = std::get_if<Validator>(&value.data)) validator->shared = true;
+  return value;
+}
+
 const Items* Value::items() const {
   const auto* held = as<const Items*>();
   return held != nullptr ? *held : nullptr;

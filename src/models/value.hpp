@@ -107,6 +107,9 @@ struct Value {
   [[nodiscard]] std::string_view description() const;
 };
 
+/// The same value, with a validator marked as one that others can reach too.
+Value shared(Value value);
+
 /// A value that is worked out when it is first needed, and never if it is not.
 struct Thunk {
   std::function<Value()> compute;
