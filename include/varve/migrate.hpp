@@ -16,6 +16,7 @@ struct MigrateOptions {
   std::string to;        ///< The last file to apply, by name or ordinal. Empty for all.
   /// Runs `generate` first, with these options.
   std::optional<GenerateOptions> generate;
+  bool force = false;            ///< Do not ask first, where the project would.
   bool create_database = false;  ///< Create a server's database if it is missing.
   bool strict_order = false;     ///< Refuse a pending file that sorts before an applied one.
   /// How long one attempt waits for a table that is in use. When set, it also bounds the wait for another
@@ -40,6 +41,7 @@ struct MigratedFile {
 struct MigrateResult {
   std::string database;  ///< For people to read. Never includes the password.
   bool created_database = false;
+  bool declined = false;  ///< A person was asked and said no. Nothing was applied.
   std::optional<GenerateResult> generated;
   std::vector<MigratedFile> files;  ///< In order. With `dry_run`, what would happen.
 

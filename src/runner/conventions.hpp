@@ -40,6 +40,9 @@ class Conventions {
   virtual std::unique_ptr<Lease> exclude_others(Connection& /*db*/, Observer& /*observer*/) {
     return nullptr;
   }
+  /// On a pooled connection, where `exclude_others` can hold nothing on the server, this is asked at the
+  /// start of each transaction. It must not wait.
+  virtual bool try_exclude_in_transaction(Connection& /*db*/) { return true; }
 
   /// Called around every run, even one with nothing pending. `files` is the whole history.
   virtual void before_history(Connection& /*db*/, std::span<const Migration> /*files*/) {}

@@ -32,8 +32,10 @@ Header read_header(const Migration& file) {
 }
 
 void for_each_statement(Dialect dialect, const Migration& file,
-                        const std::function<void(const SourceStatement&)>& visit) {
+                        const std::function<void(const SourceStatement&)>& visit,
+                        Splitter::VisitRows visit_rows) {
   Splitter splitter = make_splitter(dialect, visit);
+  splitter.on_copied_rows(std::move(visit_rows));
   if (file.text) {
     splitter.feed(*file.text);
   } else {

@@ -16,6 +16,7 @@ Header read_header(const Migration& file);
 
 /// Streams the file: only one statement is in memory at a time.
 void for_each_statement(Dialect dialect, const Migration& file,
-                        const std::function<void(const SourceStatement&)>& visit);
+                        const std::function<void(const SourceStatement&)>& visit,
+                        Splitter::VisitRows visit_rows = {});
 
 }  // namespace varve

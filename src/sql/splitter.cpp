@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "sql/cursor.hpp"
 #include "sql/scanner.hpp"
 
 namespace varve {
@@ -11,6 +12,13 @@ namespace {
 
 /// MySQL's client cuts a longer one short too.
 constexpr std::size_t kLongestDelimiter = 15;
+
+bool copies_from_stdin(std::string_view statement) {
+  Cursor sql(Dialect::postgres, statement);
+  if (!sql.accept("COPY")) return false;
+  sql.skip_to({"FROM STDIN"});
+  return !sql.at_end();
+}
 
 }  // namespace
 
@@ -38,6 +46,7 @@ void Splitter::feed(std::string_view text) {
 void Splitter::finish() {
   split(true);
   end_statement();
+  if (rows_ != Rows::none) end_rows();
 }
 
 void Splitter::split(bool final) {
@@ -49,6 +58,7 @@ void Splitter::split(bool final) {
 }
 
 std::size_t Splitter::step(std::string_view rest, bool final) {
+  if (rows_ != Rows::none) return step_through_rows(rest, final);
   const Lexeme lexeme = scan(dialect_, rest);
   if (!final && lexeme.size + kLookahead + delimiter_.size() > rest.size()) return 0;
   const Token token{.kind = lexeme.kind, .text = rest.substr(0, lexeme.size)};
@@ -94,6 +104,25 @@ std::size_t Splitter::step_to_delimiter(std::string_view rest, std::size_t size,
   return found + delimiter_.size();
 }
 
+std::size_t Splitter::step_through_rows(std::string_view rest, bool final) {
+  const std::size_t line_end = rest.find('\n');
+  if (line_end == std::string_view::npos && !final) return 0;
+  const std::size_t line_size = line_end == std::string_view::npos ? rest.size() : line_end + 1;
+  if (rows_ == Rows::on_next_line) {
+    rows_ = Rows::here;
+  } else if (rest.substr(0, line_end) == "\\.") {
+    end_rows();
+  } else if (visit_rows_) {
+    visit_rows_(rest.substr(0, line_size));
+  }
+  return line_size;
+}
+
+void Splitter::end_rows() {
+  rows_ = Rows::none;
+  if (visit_rows_) visit_rows_({});
+}
+
 void Splitter::extend_statement(std::size_t size) {
   if (!begin_) {
     begin_ = scanned_;
@@ -109,7 +138,9 @@ void Splitter::end_statement() {
   const std::size_t begin = *begin_;
   begin_.reset();
   count_lines_to(begin);
-  visit_({.sql = std::string_view(text_).substr(begin, end_ - begin), .line = line_});
+  const std::string_view sql = std::string_view(text_).substr(begin, end_ - begin);
+  if (dialect_ == Dialect::postgres && copies_from_stdin(sql)) rows_ = Rows::on_next_line;
+  visit_({.sql = sql, .line = line_});
 }
 
 void Splitter::count_lines_to(std::size_t offset) {

@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "sql/lexer.hpp"
 
@@ -38,6 +39,11 @@ class Splitter {
   using Visit = std::function<void(const SourceStatement&)>;
   Splitter(Dialect dialect, std::unique_ptr<BodyRules> rules, Visit visit);
 
+  /// Hears the rows that follow PostgreSQL's `COPY ... FROM STDIN`, piece by piece, and then an empty piece.
+  /// They are passed over otherwise.
+  using VisitRows = std::function<void(std::string_view)>;
+  void on_copied_rows(VisitRows visit) { visit_rows_ = std::move(visit); }
+
   void feed(std::string_view text);
   /// At the end of the text, where the last statement needs no delimiter.
   void finish();
@@ -48,14 +54,18 @@ class Splitter {
   std::size_t step(std::string_view rest, bool final);
   std::size_t change_delimiter(std::string_view rest, bool final);
   std::size_t step_to_delimiter(std::string_view rest, std::size_t size, bool quoted);
+  std::size_t step_through_rows(std::string_view rest, bool final);
 
   void extend_statement(std::size_t size);
   void end_statement();
+  void end_rows();
   void count_lines_to(std::size_t offset);
 
   Dialect dialect_;
   std::unique_ptr<BodyRules> rules_;
   Visit visit_;
+  VisitRows visit_rows_;
+  enum class Rows : std::uint8_t { none, on_next_line, here } rows_ = Rows::none;
   std::string delimiter_;  ///< Empty for a semicolon.
   bool following_ = false;
 

@@ -1,0 +1,199 @@
+#include "commands/migrating.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "base/values.hpp"
+#include "db/common/engine_error.hpp"
+#include "db/connect.hpp"
+#include "io/files.hpp"
+#include "project/history_store.hpp"
+#include "project/packages.hpp"
+#include "project/stored_history.hpp"
+#include "runner/baseline.hpp"
+#include "runner/data_checks.hpp"
+#include "runner/source.hpp"
+
+namespace varve {
+namespace {
+
+bool is_yes(const std::string& answer) { return lower(answer) == "y" || lower(answer) == "yes"; }
+
+/// What is staged is what runs, so no trouble with the installed packages stops a deploy.
+void warn_of_unstaged(const Project& project, const History& history) {
+  try {
+    const std::vector<PackageFile> files = unstaged_files(project, history);
+    if (files.empty()) return;
+    project.observer().warn(as_warning(
+        {.code = "unstaged-package",
+         .message = fmt::format("installed packages have {} that the history lacks: {}",
+                                counted(files.size(), "migration"),
+                                join(files, ", ", [](const PackageFile& file) { return file.name; })),
+         .hint = "run `varve generate` to stage them"}));
+  } catch (const Error& error) {
+    for (const Diagnostic& problem : error.diagnostics()) project.observer().warn(as_warning(problem));
+  }
+}
+
+bool is_sealed(const Project& project, const Migration& file) {
+  const Checksums listed = HistoryStore(project, HistoryStore::Access::read).listed();
+  return listed.contains(file.name) || listed.contains(std::string(kArchiveFolder) + file.name);
+}
+
+std::vector<Migration> files_to_run(const Agenda& agenda) {
+  std::vector<Migration> files;
+  for (const Step& step : agenda.steps) {
+    if (step.runs()) files.push_back(*step.file);
+  }
+  return files;
+}
+
+bool changes_ledger(const Agenda& agenda) {
+  return !agenda.unvouched.empty() || std::ranges::any_of(agenda.steps, [](const Step& step) {
+    return step.outcome != MigratedFile::Outcome::gated;
+  });
+}
+
+}  // namespace
+
+std::optional<std::string> ask(const Project& project, std::string_view question) {
+  const std::optional<std::string> answer =
+      project.is_unattended() ? std::nullopt : project.observer().ask(question);
+  if (!answer) return std::nullopt;
+  return std::string(trim(*answer));
+}
+
+Migrating::Migrating(const Project& project, MigrateOptions options)
+    : project_(project),
+      observer_(project.observer()),
+      options_(std::move(options)),
+      history_(read_history(project)),
+      target_(project.target()),
+      conventions_(project.conventions(Project::Features::as_configured, options_.auth
+                                                                             ? Project::AuthTables::made
+                                                                             : Project::AuthTables::skipped)),
+      db_(connect_if_exists(target_)),
+      result_{.database = relative_to(project.root(), describe(target_))} {
+  warn_of_unstaged(project, history_);
+}
+
+std::vector<std::string> Migrating::tables() { return db_ ? db_->table_names() : std::vector<std::string>(); }
+
+Agenda Migrating::plan(std::span<const LedgerRow> ledger) {
+  Agenda agenda =
+      plan_agenda(history_, ledger,
+                  {.to = options_.to,
+                   .strict_order = options_.strict_order,
+                   .gate = [this](const Migration& file) { return conventions_->gate(file); },
+                   .is_sealed = [this](const Migration& file) { return is_sealed(project_, file); }});
+  project_.check_dialect(files_to_run(agenda));
+  for (const Diagnostic& warning : agenda.warnings) observer_.warn(warning);
+  return agenda;
+}
+
+MigrateResult Migrating::preview(Start start) {
+  const bool may_create = options_.create_database || project_.create_database() == CreateDatabase::always;
+  if (!db_ && target_.dialect != Dialect::sqlite && !may_create) fail_for_missing_database(target_);
+  const bool has_past = db_ && start == Start::as_it_is;
+  Agenda agenda = plan(has_past ? Ledger(*db_).rows() : std::vector<LedgerRow>());
+  for (const Migration& file : files_to_run(agenda)) survey_of(target_.dialect, file);
+  if (has_past) check_data_ahead(agenda.steps);
+  for (const Step& step : agenda.steps) result_.files.push_back({step.file->name, step.outcome, step.reason});
+  return result_;
+}
+
+void Migrating::check_data_ahead(std::vector<Step>& steps) {
+  const Interruptible interruptible(*db_, [this] { return observer_.cancelled(); });
+  const std::vector<Progress> unfinished = Ledger(*db_).unfinished();
+  std::vector<Diagnostic> problems;
+  Changes ahead;
+  std::string unknown;  // The latest pending file that may change rows in ways that no header tells.
+  for (Step& step : steps) {
+    if (!step.runs()) continue;
+    Header header = read_header(*step.file);
+    const Progress* progress = find_named(unfinished, step.file->name);
+    if (header.author != Author::varve || (progress != nullptr && progress->statements > 0)) {
+      unknown = step.file->name;
+    } else if (header.role == Header::Role::baseline && has_baseline(*db_, *step.file)) {
+      step = {step.file, MigratedFile::Outcome::recorded, kBaselineReason};
+    } else {
+      DataReport report = check_data(*db_, header, step.file->name, ahead);
+      for (const std::string& line : report.unjudged) observer_.progress(line);
+      if (unknown.empty()) append(problems, std::exchange(report.problems, {}));
+      for (Diagnostic& problem : report.problems) {
+        problem.message += fmt::format(" (unless {} mends that first)", unknown);
+        observer_.warn(as_warning(std::move(problem)));
+      }
+      append(ahead, std::move(header.changes));
+    }
+  }
+  throw_if_any(std::move(problems));
+}
+
+bool Migrating::open_missing_database() {
+  if (target_.dialect != Dialect::sqlite) {
+    const CreateDatabase policy = project_.create_database();
+    if (policy == CreateDatabase::never) {
+      throw Error({.code = "no-database",
+                   .message = fmt::format("the database {} does not exist", database()),
+                   .hint = "create it by other means, since DB_CREATE_DATABASE forbids varve to"});
+    }
+    if (policy == CreateDatabase::ask && !options_.create_database) {
+      const auto answer =
+          ask(project_, fmt::format("The database {} does not exist. Create it? [y/N]", database()));
+      if (!answer) fail_for_missing_database(target_);
+      if (!is_yes(*answer)) return false;
+    }
+    create_database(target_);
+    result_.created_database = true;
+  }
+  db_ = connect(target_);
+  return true;
+}
+
+bool Migrating::confirmed(const Agenda& agenda) {
+  const auto count = static_cast<std::size_t>(std::ranges::count_if(agenda.steps, &Step::runs));
+  if (count == 0 || options_.force || !project_.confirms_migrate()) return true;
+  const auto answer =
+      ask(project_, fmt::format("Apply {} to {}? [y/N]", counted(count, "migration"), database()));
+  return !answer || is_yes(*answer);
+}
+
+MigrateResult Migrating::run(Start start) {
+  // What can be refused without a database is refused before one is made.
+  std::optional<Agenda> whole;
+  if (!db_ || start == Start::from_nothing) whole = plan({});
+  result_.declined = !db_ && !open_missing_database();
+  if (result_.declined) return result_;
+
+  Migrator migrator(*db_, *conventions_, observer_, options_.lock_timeout);
+  std::vector<LedgerRow> ledger;
+  if (start == Start::as_it_is) migrator.exclusively([&] { ledger = migrator.ledger().rows(); });
+  const Agenda agenda = whole && ledger.empty() ? std::move(*whole) : plan(ledger);
+  const std::vector<Survey> surveys = migrator.survey(agenda.steps);
+  result_.declined = !confirmed(agenda);
+  if (result_.declined) return result_;
+
+  if (start == Start::from_nothing) migrator.exclusively([this] { db_->drop_everything(); });
+  if (ledger.empty() || changes_ledger(agenda)) {
+    migrator.edit_ledger([&](Ledger& rows) {
+      for (const auto& [file, entry] : agenda.unvouched) rows.vouch_for(*file, entry);
+    });
+  }
+  apply(migrator, agenda, surveys);
+  return std::move(result_);
+}
+
+void Migrating::apply(Migrator& migrator, const Agenda& agenda, std::span<const Survey> surveys) {
+  const bool has_framework = !project_.profile().empty();
+  if (has_framework)
+    migrator.exclusively([this] { conventions_->before_history(*db_, history_.in_order()); });
+  result_.files = migrator.apply(agenda.steps, surveys);
+  // The files that are still pending may make the same tables in their own shape.
+  if (has_framework && agenda.reaches_end)
+    migrator.exclusively([this] { conventions_->after_history(*db_); });
+}
+
+}  // namespace varve

@@ -1,0 +1,52 @@
+#pragma once
+
+// What `migrate` and `fresh` have in common.
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "project/project.hpp"
+#include "runner/migrator.hpp"
+#include "varve/migrate.hpp"
+
+namespace varve {
+
+/// One project's history on its way into one database.
+class Migrating {
+ public:
+  /// Reads and checks the history, and connects if the database exists.
+  Migrating(const Project& project, MigrateOptions options);
+
+  [[nodiscard]] const Target& target() const { return target_; }
+  /// For people: a SQLite file by its path from the project's root.
+  [[nodiscard]] const std::string& database() const { return result_.database; }
+  /// The tables that the database has now.
+  std::vector<std::string> tables();
+
+  enum class Start : unsigned char { as_it_is, from_nothing };
+  /// Tells what `run` would do, and changes nothing.
+  MigrateResult preview(Start start);
+  MigrateResult run(Start start);
+
+ private:
+  Agenda plan(std::span<const LedgerRow> ledger);
+  void check_data_ahead(std::vector<Step>& steps);
+  bool open_missing_database();
+  bool confirmed(const Agenda& agenda);
+  void apply(Migrator& migrator, const Agenda& agenda, std::span<const Survey> surveys);
+
+  const Project& project_;
+  Observer& observer_;
+  MigrateOptions options_;
+  History history_;
+  Target target_;
+  std::unique_ptr<Conventions> conventions_;
+  std::unique_ptr<Connection> db_;  ///< Null while the database does not exist.
+  MigrateResult result_;
+};
+
+/// A person's answer, without the white space around it. Nothing when there is nobody to ask.
+std::optional<std::string> ask(const Project& project, std::string_view question);
+
+}  // namespace varve

@@ -1,0 +1,96 @@
+#pragma once
+
+// All that differs between the engines in running a file's statements.
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "db/common/connection.hpp"
+#include "history/header.hpp"
+
+namespace varve {
+
+struct ExecutorOptions {
+  /// How long a statement waits for a table that is in use. Nothing leaves it to the engine.
+  std::optional<std::chrono::milliseconds> lock_timeout;
+  std::string progress_table;  ///< Empty when no progress is recorded.
+};
+
+class Executor {
+ public:
+  explicit Executor(Connection& db) : db_(db) {}
+  Executor(const Executor&) = delete;
+  Executor& operator=(const Executor&) = delete;
+  virtual ~Executor() = default;
+
+  [[nodiscard]] Connection& db() const { return db_; }
+
+  // Each of these does nothing when things are that way already.
+  void begin();
+  void commit();
+  /// Rolls back, and undoes what a file has done to the session.
+  void abandon() noexcept;
+
+  virtual void start_file(const Header& header) = 0;
+  /// Makes the file's last checks, and undoes what it has done to the session.
+  virtual void finish_file() = 0;
+  /// Hears when the file enters and leaves a transaction of its own.
+  virtual void set_bracketed(bool /*inside*/) {}
+
+  /// Runs a statement in the open transaction.
+  virtual void run(std::string_view sql) = 0;
+  /// Takes the rows of a COPY, and then an empty piece.
+  virtual void copy_rows(std::string_view /*rows*/) {}
+  /// Runs a statement outside any transaction. Then, with as small a gap as the engine allows, it runs
+  /// the statement that `afterwards` gives, if there is one.
+  using Afterwards = std::function<std::string()>;
+  virtual void run_alone(std::string_view sql, const Afterwards& afterwards);
+
+  /// In a stepwise file, how many statements may go into one transaction.
+  [[nodiscard]] virtual std::size_t statements_per_commit() const = 0;
+  /// After a failed statement: whether those before it in the transaction can, and should, be kept.
+  virtual bool keeps_earlier_statements() { return false; }
+  /// Whether the transaction of the file just finished can take in another file, to the same effect.
+  [[nodiscard]] virtual bool can_take_another_file() const { return false; }
+
+  // Going on with a file that an earlier session began.
+
+  /// How whatever a statement changes looks now. Empty if running it again can do no harm.
+  virtual std::string footprint(std::string_view /*sql*/) { return ""; }
+  enum class Verdict : std::uint8_t { no_effect, took_effect, unknown };
+  /// What became of a statement that was under way, with that footprint before it. It removes debris.
+  virtual Verdict judge(std::string_view /*sql*/, const std::string& /*footprint*/) {
+    return Verdict::no_effect;
+  }
+  /// After `run_alone` has thrown: whether the statement is known to have changed nothing.
+  virtual bool failed_cleanly(std::string_view /*sql*/, const std::string& /*footprint*/) { return true; }
+
+  /// SQL for the part of the session that only its values can bring back.
+  [[nodiscard]] virtual std::string session_sql() const { return "NULL"; }
+  /// Hears each statement that has taken effect already, in order.
+  virtual void recall(std::string_view sql) = 0;
+  /// After the last of those, with what `session_sql` gave then.
+  virtual void resume(const std::string& /*session*/) {}
+
+ protected:
+  virtual void open_transaction() = 0;
+  virtual void commit_transaction() { db_.query("COMMIT"); }
+  virtual void reset_session() = 0;
+
+ private:
+  Connection& db_;
+  bool open_ = false;
+};
+
+std::unique_ptr<Executor> make_executor(Connection& db, const ExecutorOptions& options = {});
+
+std::unique_ptr<Executor> make_sqlite_executor(Connection& db, const ExecutorOptions& options);
+std::unique_ptr<Executor> make_postgres_executor(Connection& db, const ExecutorOptions& options);
+std::unique_ptr<Executor> make_mysql_executor(Connection& db, const ExecutorOptions& options);
+
+}  // namespace varve

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "runner/conventions.hpp"
+#include "runner/executor.hpp"
+#include "runner/ledger.hpp"
+#include "runner/survey.hpp"
+
+namespace varve {
+
+/// One file, read and ready to run.
+struct Work {
+  const Migration& file;
+  Header header;
+  Survey survey;
+};
+
+/// Where a stepwise file keeps its progress.
+struct Bookmark {
+  Ledger& ledger;
+  Progress saved;  ///< With no statements, when the file is yet to start.
+};
+
+struct RunOutcome {
+  bool as_written = true;  ///< No convention changed a statement.
+};
+
+/// Runs a file's statements, from the bookmark on if there is one. A file that is not stepwise leaves its
+/// transaction open, for the caller to add the ledger row to. On failure the caller must `abandon`; the
+/// error has the file's name and line.
+RunOutcome run_file(const Work& work, Executor& executor, Conventions& conventions, Observer& observer,
+                    const Bookmark* bookmark = nullptr);
+
+/// Throws the exception that is being handled again, naming the file unless it has a place already.
+[[noreturn]] void rethrow_in(const Migration& file);
+
+}  // namespace varve

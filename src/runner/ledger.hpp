@@ -1,0 +1,76 @@
+#pragma once
+
+// The table `migrations`, exactly as Stacks has it, and the two tables in which varve keeps the rest.
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "db/common/connection.hpp"
+#include "history/history.hpp"
+
+namespace varve {
+
+struct LedgerRow {
+  std::string name;
+  std::string checksum;  ///< Of the file as it was applied. Empty when another tool wrote the row.
+  bool ran = true;       ///< False when it was recorded without running.
+};
+
+/// How far a file has come that cannot run as one transaction.
+struct Progress {
+  std::string name;
+  std::size_t statements = 0;  ///< How many have taken effect.
+  std::string digest;          ///< Of those statements.
+  /// While the next statement is under way: how what it changes looked before. Otherwise empty.
+  std::string footprint;
+  std::string session;  ///< What the remaining statements may need of the session that is gone.
+};
+
+/// Reading changes nothing. Whoever writes must hold a `Migrator`, and have called `create`.
+class Ledger {
+ public:
+  explicit Ledger(Connection& db);
+
+  /// Oldest first. Empty when there is no ledger.
+  std::vector<LedgerRow> rows();
+  /// The files that were started and not finished.
+  std::vector<Progress> unfinished();
+  bool has(std::string_view name);
+
+  /// Makes the tables that are missing.
+  void create();
+
+  enum class Entry : unsigned char { ran, not_run };
+  void record(const Migration& file, Entry entry);
+  /// Keeps the present checksum of a file that has a row.
+  void vouch_for(const Migration& file, Entry entry);
+  /// Gives a row to the same migration under its new name.
+  void repoint(const LedgerRow& row, const Migration& file);
+  void remove(std::string_view name);
+
+  /// The statement that saves this. Its `session` is SQL, so that the server can work it out.
+  [[nodiscard]] std::string saving(const Progress& progress) const;
+  void forget_progress(std::string_view name);
+  /// As statements name it.
+  [[nodiscard]] std::string progress_table() const;
+
+ private:
+  [[nodiscard]] std::string qualified(std::string_view table) const;
+  [[nodiscard]] std::string key(std::string_view name) const;
+  [[nodiscard]] std::string deleting(std::string_view table, std::string_view name) const;
+  [[nodiscard]] std::string replacing(std::string_view table, std::string_view name,
+                                      std::string_view values) const;
+  [[nodiscard]] std::string vouching(const Migration& file, Entry entry) const;
+  bool exists(std::string_view table);
+  std::vector<Row> own_rows(std::string_view table, std::string_view columns);
+
+  Connection& db_;
+  /// Stated in every statement, since a file may change the session's default.
+  std::string schema_;
+  std::vector<std::string> tables_;  ///< Those of the three that are known to exist.
+};
+
+}  // namespace varve

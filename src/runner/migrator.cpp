@@ -1,0 +1,284 @@
+#include "runner/migrator.hpp"
+
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+#include "base/values.hpp"
+#include "db/common/engine_error.hpp"
+#include "db/common/waiting.hpp"
+#include "runner/baseline.hpp"
+#include "runner/data_checks.hpp"
+#include "runner/source.hpp"
+
+namespace varve {
+namespace {
+
+using std::chrono::milliseconds;
+using Outcome = MigratedFile::Outcome;
+
+constexpr std::string_view kLock = "varve";
+constexpr std::string_view kLockHolder = "another varve that is changing this database";
+
+/// Others queue behind a statement that waits for a table, so it waits briefly and tries again.
+constexpr milliseconds kDefaultLockTimeout{5000};
+constexpr int kAttempts = 5;
+constexpr milliseconds kFirstPause{250};
+
+constexpr milliseconds kLongRun{2000};
+
+/// Files share a transaction, to share its sync, until it has been open for this long.
+constexpr milliseconds kLongestBatch{1000};
+/// PostgreSQL keeps a lock on all that a transaction has made, and has room for a few thousand.
+constexpr std::size_t kLargestPostgresBatch = 50;
+
+/// The files that are done. A short run that succeeds leaves them to its result; any other tells each.
+class Report {
+ public:
+  explicit Report(Observer& observer) : observer_(observer) {}
+  Report(const Report&) = delete;
+  Report& operator=(const Report&) = delete;
+  ~Report() { tell(); }
+
+  void add(std::vector<MigratedFile> files) {
+    append(files_, std::move(files));
+    if (running_.elapsed() >= kLongRun) tell();
+  }
+
+  std::vector<MigratedFile> take() { return std::exchange(files_, {}); }
+
+ private:
+  void tell() {
+    for (; told_ < files_.size(); ++told_) {
+      const MigratedFile& file = files_[told_];
+      if (file.outcome == Outcome::gated) continue;
+      observer_.progress(fmt::format("finished {} in {}", file.name, describe(file.duration)));
+    }
+  }
+
+  Observer& observer_;
+  Stopwatch running_;
+  std::vector<MigratedFile> files_;
+  std::size_t told_ = 0;
+};
+
+}  // namespace
+
+/// The steps of one transaction.
+struct Migrator::Batch {
+  std::span<const Step> steps;  ///< Those that it may take.
+  std::span<const Survey> surveys;
+  Report& report;
+  std::size_t taken = 0;
+};
+
+Migrator::Migrator(Connection& db, Conventions& conventions, Observer& observer,
+                   std::optional<milliseconds> lock_timeout)
+    : db_(db),
+      conventions_(conventions),
+      observer_(observer),
+      patience_(lock_timeout ? std::optional(*lock_timeout * kAttempts) : std::nullopt),
+      others_(conventions.exclude_others(db, observer)),
+      ledger_(db),
+      executor_(make_executor(db, {lock_timeout.value_or(kDefaultLockTimeout), ledger_.progress_table()})) {
+  if (!db_.pooled()) wait_for_lock(kLockHolder, [this] { return db_.try_lock(kLock); }, patience_, observer_);
+}
+
+Migrator::~Migrator() {
+  db_.roll_back();
+  db_.unlock(kLock);
+}
+
+void Migrator::begin() {
+  const auto try_begin = [this] {
+    executor_->begin();
+    if (!db_.pooled() || (conventions_.try_exclude_in_transaction(db_) && db_.try_lock(kLock))) return true;
+    executor_->abandon();
+    return false;
+  };
+  wait_for_lock(kLockHolder, try_begin, patience_, observer_);
+}
+
+void Migrator::with_retries(std::string_view what, const std::function<void()>& attempt) {
+  milliseconds pause = kFirstPause;
+  for (int count = 1;; ++count, pause *= 2) {
+    try {
+      const Interruptible interruptible(db_, [this] { return observer_.cancelled(); });
+      return attempt();
+    } catch (const EngineError& error) {
+      executor_->abandon();
+      if (!error.is(Failure::Cause::lock_timeout) || count == kAttempts) throw;
+      observer_.progress(fmt::format("{}: {}; attempt {} of {} follows in {}", what, error.failure().message,
+                                     count + 1, kAttempts, describe(pause)));
+    } catch (...) {
+      executor_->abandon();
+      throw;
+    }
+    pause_for(pause, observer_);
+  }
+}
+
+void Migrator::exclusively(const std::function<void()>& work) {
+  with_retries("waiting for the database", [&] {
+    if (db_.pooled()) begin();
+    work();
+    executor_->commit();
+  });
+}
+
+void Migrator::edit_ledger(const std::function<void(Ledger&)>& edit) {
+  exclusively([&] {
+    begin();
+    ledger_.create();
+    edit(ledger_);
+  });
+}
+
+void Migrator::require_direct(const Migration& file, const Survey& survey) const {
+  if (!survey.stepwise || !db_.pooled()) return;
+  throw Error(
+      {.code = "needs-direct-connection",
+       .message = "this file cannot run in one transaction, and behind a pooler no lock outlasts one",
+       .hint =
+           "connect to PostgreSQL itself; if the pooler is in session mode, add pooler=session to the URL",
+       .location = Location{.file = file.name}});
+}
+
+std::vector<Survey> Migrator::survey(std::span<const Step> steps) const {
+  std::vector<Survey> surveys;
+  surveys.reserve(steps.size());
+  for (const Step& step : steps) {
+    stop_if_cancelled(observer_);
+    surveys.push_back(step.runs() ? survey_of(db_.dialect(), *step.file) : Survey());
+    require_direct(*step.file, surveys.back());
+  }
+  return surveys;
+}
+
+std::vector<MigratedFile> Migrator::apply(std::span<const Step> steps, std::span<const Survey> surveys) {
+  if (steps.empty()) return {};
+  exclusively([this] { was_empty_ = db_.dialect() == Dialect::postgres && ledger_.rows().empty(); });
+  Report report(observer_);
+  for (std::size_t next = 0; next < steps.size();) {
+    stop_if_cancelled(observer_);
+    Batch batch{steps.subspan(next), surveys.subspan(next), report};
+    with_retries(steps[next].file->name, [&] { run_batch(batch); });
+    next += batch.taken;
+  }
+  return report.take();
+}
+
+void Migrator::run_batch(Batch& batch) {
+  try {
+    fill(batch);
+  } catch (const Error& error) {
+    const auto* engine = dynamic_cast<const EngineError*>(&error);
+    const bool can_go_on = engine == nullptr || engine->is(Failure::Cause::statement);
+    // The files before the one that failed are to stay applied, so they run again without it.
+    if (can_go_on && batch.taken > 0 && batch.taken < batch.steps.size()) {
+      executor_->abandon();
+      batch.steps = batch.steps.first(batch.taken);
+      fill(batch);
+    }
+    throw;
+  }
+}
+
+void Migrator::fill(Batch& batch) {
+  batch.taken = 0;
+  std::vector<MigratedFile> files;
+  unfinished_ = ledger_.unfinished();
+  const Stopwatch open;
+  for (bool has_room = true; has_room;) {
+    const Step& step = batch.steps[batch.taken];
+    const Survey& survey = batch.surveys[batch.taken];
+    try {
+      RunOutcome outcome;
+      if (auto file = take(step, survey, outcome)) files.push_back(std::move(*file));
+      const std::size_t next = batch.taken + 1;
+      const bool full =
+          db_.dialect() == Dialect::postgres && (next == kLargestPostgresBatch || !outcome.as_written);
+      has_room = next < batch.steps.size() && !full && open.elapsed() < kLongestBatch &&
+                 !observer_.cancelled() && may_share(step, survey) &&
+                 may_share(batch.steps[next], batch.surveys[next]) && executor_->can_take_another_file();
+      if (!has_room) executor_->commit();
+    } catch (const Error&) {
+      rethrow_in(*step.file);
+    }
+    ++batch.taken;
+  }
+  batch.report.add(std::move(files));
+}
+
+// On PostgreSQL a shared transaction holds each file's locks during the next, so only new things in a
+// database that nobody can be using yet are made that way.
+bool Migrator::may_share(const Step& step, const Survey& survey) const {
+  if (!step.runs()) return true;
+  return !survey.stepwise && (db_.dialect() == Dialect::sqlite || (was_empty_ && survey.only_creates));
+}
+
+std::optional<MigratedFile> Migrator::take(const Step& step, const Survey& survey, RunOutcome& outcome) {
+  const Migration& file = *step.file;
+  MigratedFile result{file.name, step.outcome, step.reason};
+  if (step.outcome == Outcome::gated) return result;
+  const Stopwatch running;
+  if (db_.pooled()) {
+    begin();
+    if (ledger_.has(file.name)) return std::nullopt;
+  }
+  if (step.runs()) {
+    const Work work{file, read_header(file), survey};
+    const std::optional<Bookmark> bookmark = bookmark_for(file.name, survey);
+    const bool untouched = !bookmark || bookmark->saved.statements == 0;
+    if (untouched && work.header.role == Header::Role::baseline && has_baseline(db_, file)) {
+      result = {file.name, Outcome::recorded, kBaselineReason};
+    } else {
+      outcome = run(work, bookmark);
+    }
+  }
+  begin();
+  ledger_.record(file, result.outcome == Outcome::applied ? Ledger::Entry::ran : Ledger::Entry::not_run);
+  result.duration = running.elapsed();
+  return result;
+}
+
+// A file that was begun stepwise keeps its bookmark even if an edit has made it fit one transaction.
+std::optional<Bookmark> Migrator::bookmark_for(const std::string& name, const Survey& survey) {
+  if (const Progress* saved = find_named(unfinished_, name)) return Bookmark{ledger_, *saved};
+  if (!survey.stepwise) return std::nullopt;
+  return Bookmark{ledger_, {.name = name}};
+}
+
+RunOutcome Migrator::run(const Work& work, const std::optional<Bookmark>& bookmark) {
+  if (!work.survey.stepwise) begin();
+  const bool untouched = !bookmark || (bookmark->saved.statements == 0 && bookmark->saved.footprint.empty());
+  if (untouched && work.header.author == Author::varve) {
+    const DataReport report = check_data(db_, work.header, work.file.name);
+    throw_if_any(report.problems);
+    for (const std::string& line : report.unjudged) observer_.detail(line);
+  }
+  return run_file(work, *executor_, conventions_, observer_, bookmark ? &*bookmark : nullptr);
+}
+
+void Migrator::undo(const Migration& script) {
+  const Work work{script, read_header(script), survey_of(db_.dialect(), script)};
+  require_direct(script, work.survey);
+  edit_ledger([](Ledger& /*ledger*/) {});
+  const std::string bookmark_name = "undo " + script.name;
+  with_retries(script.name, [&] {
+    try {
+      if (db_.pooled()) begin();
+      if (ledger_.has(script.name)) {
+        unfinished_ = ledger_.unfinished();
+        run(work, bookmark_for(bookmark_name, work.survey));
+        begin();
+        ledger_.remove(script.name);
+        ledger_.forget_progress(bookmark_name);
+      }
+      executor_->commit();
+    } catch (const Error&) {
+      rethrow_in(script);
+    }
+  });
+}
+
+}  // namespace varve

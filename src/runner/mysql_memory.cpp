@@ -1,0 +1,119 @@
+#include "runner/mysql_memory.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "db/common/engine_error.hpp"
+#include "sql/cursor.hpp"
+#include "sql/quote.hpp"
+
+namespace varve {
+namespace {
+
+std::string variable(std::string_view name) { return "@" + quote_name(Dialect::mysql, lower(name)); }
+
+/// The variable that keeps the text of a prepared statement.
+std::string text_of(const std::string& prepared) { return variable("varve " + prepared); }
+
+bool changes_a_setting(Cursor sql) {
+  if (sql.at("USE")) return true;
+  if (!sql.accept("SET") || sql.at_any({"GLOBAL", "PERSIST", "PERSIST_ONLY", "@ @ GLOBAL", "@ @ PERSIST",
+                                        "PASSWORD", "STATEMENT", "DEFAULT ROLE", "TRANSACTION"})) {
+    return false;
+  }
+  return std::ranges::any_of(split_list(Dialect::mysql, sql.rest()), [](std::string_view item) {
+    return !item.starts_with('@') || item.starts_with("@@");
+  });
+}
+
+/// Gives "null:", "number:DIGITS" or "COLLATION:HEX". HEX of a number is not that of its digits.
+std::string encoded(const std::string& variable) {
+  return fmt::format(
+      "CASE WHEN {0} IS NULL THEN _binary'null:' "
+      "WHEN HEX({0}) <> HEX(CAST({0} AS BINARY)) THEN CONCAT(_binary'number:', CAST({0} AS BINARY)) "
+      "ELSE CONCAT(CAST(COLLATION({0}) AS BINARY), _binary':', CAST(HEX({0}) AS BINARY)) END",
+      variable);
+}
+
+[[noreturn]] void fail_on_damage() {
+  throw Error({.code = "damaged-progress",
+               .message = "the session that varve_progress has saved for this file cannot be read",
+               .hint = "undo the file's first statements by hand, and delete its row from that table"});
+}
+
+std::string_view checked(std::string_view text, std::string_view allowed) {
+  if (text.find_first_not_of(allowed) != std::string_view::npos) fail_on_damage();
+  return text;
+}
+
+std::string literal(std::string_view encoded) {
+  const std::vector<std::string_view> parts = split(encoded, ':');
+  if (parts.size() != 2) fail_on_damage();
+  if (parts[0] == "null") return "NULL";
+  if (parts[0] == "number") return std::string(checked(parts[1], "0123456789.+-e"));
+  const std::string_view collation = checked(parts[0], "abcdefghijklmnopqrstuvwxyz0123456789_");
+  return fmt::format("_{} X'{}' COLLATE `{}`", collation.substr(0, collation.find('_')),
+                     checked(parts[1], "0123456789ABCDEF"), collation);
+}
+
+}  // namespace
+
+std::string SessionMemory::hear(std::string_view statement) {
+  note_variables(statement);
+  Cursor sql(Dialect::mysql, statement);
+  if (changes_a_setting(sql)) settings_.emplace_back(statement);
+  if (sql.accept_any({"DEALLOCATE PREPARE", "DROP PREPARE"})) prepared_.erase(lower(sql.name()));
+  if (!sql.accept("PREPARE")) return "";
+  const std::string name = lower(sql.name());
+  if (!sql.accept("FROM") || sql.at_end()) return "";
+  prepared_.insert(name);
+  variables_.insert(text_of(name));
+  const Token first = sql.peek();
+  sql.skip_to({";"});
+  return fmt::format("SET {} = {}", text_of(name), sql.text_from(first));
+}
+
+void SessionMemory::note_variables(std::string_view statement) {
+  if (statement.find('@') == std::string_view::npos) return;
+  for (Cursor sql(Dialect::mysql, statement); !sql.at_end();) {
+    if (sql.accept("@ @") || !sql.next().is("@")) continue;
+    std::string name = sql.name();
+    while (sql.accept(".")) name += "." + sql.name();
+    if (!name.empty()) variables_.insert(variable(name));
+  }
+}
+
+std::string SessionMemory::values_sql() const {
+  std::string sql = "CONCAT_WS(_binary',', CONCAT(_binary'number:', LAST_INSERT_ID())";
+  for (const std::string& name : variables_) sql += ", " + encoded(name);
+  return sql + ")";
+}
+
+std::string SessionMemory::assignments(std::string_view values) const {
+  const std::vector<std::string_view> items = split(values, ',');
+  if (items.size() != variables_.size() + 1) fail_on_damage();
+  auto item = items.begin();
+  std::string sql = fmt::format("DO LAST_INSERT_ID({})", literal(*item));
+  for (const std::string& name : variables_) sql += fmt::format("; SET {} = {}", name, literal(*++item));
+  return sql;
+}
+
+void SessionMemory::restore(Connection& db, std::string_view values) const {
+  // Twice, since a statement that changes a setting may both read and overwrite variables.
+  const std::string assigning = assignments(values);
+  db.query(assigning);
+  for (const std::string& setting : settings_) db.query(setting);
+  db.query(assigning);
+  for (const std::string& name : prepared_) {
+    try {
+      db.query(fmt::format("PREPARE {} FROM {}", quote_name(Dialect::mysql, name), text_of(name)));
+    } catch (const EngineError& error) {
+      // Its tables may be gone by now. If the file still needs it, that EXECUTE fails.
+      if (!error.is(Failure::Cause::statement)) throw;
+    }
+  }
+}
+
+}  // namespace varve

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <utility>
+
+#include "db/common/connection.hpp"
+
+namespace varve {
+
+/// The rows of a SQLite database that break a foreign key, counted by their table and its parent.
+using Orphans = std::map<std::pair<std::string, std::string>, std::int64_t>;
+
+Orphans count_orphans(Connection& db);
+
+/// Throws if there are any that were not there before.
+void require_no_new_orphans(Connection& db, const Orphans& before);
+
+}  // namespace varve
