@@ -1,0 +1,121 @@
+"""varve beside its peers, at ten times the size, and on one huge file."""
+
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+
+from bench import workload
+from bench.measure import Cost, Trial, measure, milliseconds, print_heading, print_row, require
+from bench.setting import Setting, remove_sqlite
+from bench.works import Pair, Works
+
+UNITS = "CPU ms / wall ms / peak MiB"
+MEMORY_TARGET_MIB = 64
+GROWTH_ALLOWANCE = 1.2
+
+
+@dataclass(frozen=True)
+class Comparison:
+    work: str
+    peer: str
+    trials: Callable[[Works], AbstractContextManager[Pair]]
+    times_faster: float | None = None
+    """The target, or else it is to stay within 1.2 times of the peer."""
+    by_wall_time: bool = False
+
+    def verdict(self, ours: Cost, theirs: Cost) -> tuple[str, str]:
+        share = ours.wall / theirs.wall if self.by_wall_time else ours.cpu / theirs.cpu
+        if self.times_faster is None:
+            clock = "wall" if self.by_wall_time else "CPU"
+            return f"{share:.2f}x its {clock} time", _target("within 1.2x", share <= 1.2)
+        return f"{1 / share:.1f}x faster", _target(f"{self.times_faster}x", 1 / share >= self.times_faster)
+
+
+def _target(target: str, met: bool) -> str:
+    return f"{target}: {'met' if met else 'missed'}"
+
+
+def _pair(ours: Callable[[Works], Trial], theirs: Callable[[Works], Trial]) -> Callable[[Works], nullcontext[Pair]]:
+    return lambda works: nullcontext((ours(works), theirs(works)))
+
+
+BUILDER = "bun-query-builder"
+COMPARISONS = {
+    "idle": Comparison("`generate`, nothing to do", BUILDER, _pair(Works.idle_generate, Works.their_idle_generate), 20),
+    "cold": Comparison("the same, empty cache", BUILDER, _pair(Works.cold_generate, Works.their_idle_generate), 2),
+    "add": Comparison("`generate`, one more model", BUILDER, _pair(Works.one_more_model, Works.their_one_more_model), 5),
+    "idle-migrate": Comparison("`migrate`, nothing to do", "dbmate", _pair(Works.idle_migrate, Works.idle_dbmate), 3),
+    "migrate": Comparison("`migrate` from empty", "sqlite3", _pair(Works.full_migrate, Works.sqlite_on_disk)),
+    "postgres": Comparison("the same, PostgreSQL", "psql", Works.on_postgres, by_wall_time=True),
+}
+
+
+def compare(rows: Sequence[str], sizes: Sequence[Works], runs: int) -> None:
+    print_heading(f"Side by side, as {UNITS}:", "Work", "Models", "varve", "Peer", "Its cost", "Ratio", "Target")
+    peak = 0.0
+    for row in (COMPARISONS[name] for name in rows):
+        for works in sizes:
+            with row.trials(works) as trials:
+                ours, theirs = measure(trials, runs)
+            print_row(row.work, f"{works.models:,}", ours, row.peer, theirs, *row.verdict(ours, theirs))
+            peak = max(peak, ours.peak_mib)
+    met = _target(f"under {MEMORY_TARGET_MIB} MiB", peak < MEMORY_TARGET_MIB)
+    print_row("peak memory of these", f"{max(w.models for w in sizes):,}", f"{peak:.0f} MiB", "", "", "", met)
+
+
+@dataclass(frozen=True)
+class Scaled:
+    work: str
+    ours: Callable[[Works], Trial]
+    engine: Callable[[Works], Trial] | None = None
+    """What SQLite must do for this work, done by its own shell."""
+    slow: bool = False
+
+
+SCALED = (
+    Scaled("`generate`, nothing to do", Works.idle_generate),
+    Scaled("the same, empty cache", Works.cold_generate),
+    Scaled("`generate`, one more model", Works.one_more_model, Works.sqlite_loading_schema),
+    Scaled("`migrate`, nothing to do", Works.idle_migrate, Works.sqlite_loading_schema),
+    Scaled("`migrate` from empty", Works.full_migrate, Works.sqlite_on_disk, slow=True),
+    Scaled("first `generate`", Works.first_generate, Works.sqlite_in_memory, slow=True),
+)
+
+
+def _growth(small: float, large: float) -> str:
+    return f"{large / small:.1f}x" if small > 0 and large > 0 else "below the noise"
+
+
+def scale(small: Works, large: Works, runs: int) -> None:
+    title = (
+        f"From {small.models:,} to {large.models:,} models, as {UNITS}. The engine's share is what `sqlite3` "
+        "takes for the same SQL, or to load the schema; varve's own is the rest. Its target is to grow at most "
+        f"{GROWTH_ALLOWANCE * large.models / small.models:.0f}x."
+    )
+    print_heading(title, "Work", "Models", "In all", "Engine", "Own CPU ms", "Own CPU grew", "Own memory grew")
+    for row in SCALED:
+        before = None
+        for works in (small, large):
+            trials = [row.ours(works), *([row.engine(works)] if row.engine else [])]
+            whole, *rest = measure(trials, 0 if row.slow and works is large else runs)
+            engine = rest[0] if rest else Cost(0, 0, 0)
+            own = Cost(whole.cpu - engine.cpu, whole.wall - engine.wall, whole.peak_mib - engine.peak_mib)
+            grew = (_growth(before.cpu, own.cpu), _growth(before.peak_mib, own.peak_mib)) if before else ("", "")
+            print_row(row.work, f"{works.models:,}", whole, engine if rest else "", milliseconds(max(own.cpu, 0)), *grew)
+            before = own
+
+
+def stream(setting: Setting, megabytes: int) -> None:
+    project = setting.folder / "stream"
+    workload.start_project(project)
+    file = project / "database/migrations/0000000001-load-scans.sql"
+    rows = workload.write_data_migration(file, megabytes)
+    database = project / "bench.sqlite"
+
+    def check() -> None:
+        require(setting.sqlite(database, "SELECT count(*) FROM scans").run() == str(rows), "rows are missing")
+
+    commands = (setting.varve(project, "migrate"), setting.sqlite(database, "BEGIN", f".read '{file}'", "COMMIT"))
+    ours, theirs = measure([Trial(each, lambda: remove_sqlite(database), check) for each in commands], runs=1)
+    print_heading(f"One data migration, as {UNITS}:", "File", "Rows", "varve", "sqlite3")
+    print_row(f"{megabytes} MB", f"{rows:,}", ours, theirs)
