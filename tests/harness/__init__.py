@@ -3,5 +3,6 @@
 from harness.case import on_engines
 from harness.databases import ENGINES, Database, SqlError
 from harness.project import Outcome, Project
+from harness.terminal import Terminal
 
-__all__ = ["ENGINES", "Database", "Outcome", "Project", "SqlError", "on_engines"]
+__all__ = ["ENGINES", "Database", "Outcome", "Project", "SqlError", "Terminal", "on_engines"]

@@ -1,0 +1,118 @@
+"""The manual says what is so: its sessions run, and its links, flags and error codes exist."""
+
+import re
+import shlex
+import unittest
+from collections.abc import Iterator
+from pathlib import Path
+
+from harness import Project, settings
+
+ROOT = settings.REPOSITORY
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("examples/*/*.md")])
+FLAG = re.compile(r"--[a-z][a-z-]*")
+
+
+def blocks(page: Path) -> list[tuple[str, str]]:
+    return re.findall(r"^```(\w*)\n(.*?)^```$", page.read_text(), re.MULTILINE | re.DOTALL)
+
+
+def exchanges(session: str) -> Iterator[tuple[str, list[str]]]:
+    for exchange in re.split(r"^\$ ", session, flags=re.MULTILINE)[1:]:
+        command, *expected = exchange.splitlines()
+        yield command, expected
+
+
+def sources() -> str:
+    return "".join(file.read_text() for file in ROOT.glob("src/**/*.[ch]pp"))
+
+
+def documented_flags(heading: str) -> set[str]:
+    sections = (section.splitlines() for section in (ROOT / "docs/commands.md").read_text().split("\n## "))
+    lines = next(lines for lines in sections if heading in lines[0].split(", "))
+    return {flag for line in lines if line.startswith("|") for flag in FLAG.findall(line)}
+
+
+def documented_codes() -> set[str]:
+    first_cells = re.findall(r"^\| (`.*?) \|", (ROOT / "docs/errors.md").read_text(), re.MULTILINE)
+    return set(re.findall(r"`([^`]+)`", "".join(first_cells)))
+
+
+class Manual(unittest.TestCase):
+    def setUp(self) -> None:
+        self.project = self.enterContext(Project())
+
+    def follow(self, page: Path) -> None:
+        """Does as a reader would, in an empty folder."""
+        (self.project.root / "package.json").unlink()
+        (self.project.scratch / "varve").symlink_to(settings.binary())
+        env = {name: value for name, value in self.project.env.items() if not name.startswith("DB_")}
+        self.project.env = env | {"PATH": f"{self.project.scratch}:{env['PATH']}"}
+        commands = 0
+        for language, text in blocks(page):
+            if path := re.match(r"(?://|--|#) ([\w./-]*\.\w+)\n", text):
+                self.project.write(path[1], text)
+            elif language == "console":
+                for command, expected in exchanges(text):
+                    self.exchange(command, expected)
+                    commands += 1
+        self.assertGreater(commands, 0)
+
+    def exchange(self, command: str, expected: list[str]) -> None:
+        outcome = self.project.finish(self.project.spawn(["bash", "-ec", f"exec 2>&1; {command}"]))
+        self.assertEqual(outcome.code, int(command.endswith("# fails")), f"{command}\n{outcome}")
+        pieces = [piece for line in expected for piece in line.split("...")]
+        self.assertRegex(outcome.stdout, "(?s)" + ".*".join(map(re.escape, pieces)), command)
+
+    def parses(self, line: str) -> None:
+        for command in re.findall(r"(?:^|\$ |\(|run: npx )varve ([^|>)#<&;\n]*)", line, re.MULTILINE):
+            self.project.varve(*shlex.split(command), "--help")
+
+    def help_by_command(self) -> dict[str, str]:
+        listing = self.project.varve("help").stdout.split("Commands:\n")[1].split("\n\n")[0]
+        return {
+            name: self.project.varve("help", name).stdout for name in re.findall(r"(?m)^  (\w+)", listing)
+        }
+
+    def test_readme(self) -> None:
+        self.follow(ROOT / "README.md")
+
+    def test_tutorial(self) -> None:
+        self.follow(ROOT / "docs/tutorial.md")
+
+    def test_demo(self) -> None:
+        outcome = self.project.finish(
+            self.project.spawn([str(ROOT / "scripts/demo"), str(settings.binary())])
+        )
+        self.assertEqual(outcome.code, 0, outcome)
+        self.assertRegex(outcome.stdout, r"(?s)wrote 3 migrations.*wrote 1 migration .*no changes\n$")
+
+    def test_commands_in_pages_and_help_parse(self) -> None:
+        for page in PAGES:
+            for language, text in blocks(page):
+                if language in ("sh", "console", "yaml"):
+                    self.parses(text)
+        for text in self.help_by_command().values():
+            self.parses(text.split("Examples:\n")[1].replace("  varve", "varve"))
+
+    def test_links_and_scripts_exist(self) -> None:
+        for page in PAGES:
+            text = page.read_text()
+            links = [page.parent / link for link in re.findall(r"\]\((?!\w+:)([^)#]+)[)#]", text)]
+            scripts = [ROOT / name for name in re.findall(r"(?<![\w/])scripts/[\w-]+(?:\.\w+)?", text)]
+            self.assertEqual([path for path in links + scripts if not path.exists()], [], page)
+
+    def test_every_flag_is_documented_and_the_reverse(self) -> None:
+        for name, text in self.help_by_command().items():
+            own, shared = (
+                set(FLAG.findall(part)) for part in text.split("Examples:")[0].split("Global flags:")
+            )
+            self.assertEqual(documented_flags("Global flags"), shared)
+            self.assertEqual(documented_flags(name) - shared, own - shared, name)
+
+    def test_every_error_code_is_documented(self) -> None:
+        assignments = "".join(re.findall(r"\.code\s*=[^,;]*", sources()))
+        self.assertEqual(set(re.findall(r'"([a-z0-9-]+)"', assignments)) - documented_codes(), set())
+
+    def test_every_documented_code_exists(self) -> None:
+        self.assertEqual(documented_codes() - set(re.findall(r'"([a-z0-9-]+)"', sources())), set())
