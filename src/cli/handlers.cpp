@@ -113,6 +113,7 @@ Report run_migrate(const Call& call) {
   }
   MigrateOptions options{.dry_run = is_dry_run(arguments),
                          .to = arguments.value("to"),
+                         .force = arguments.has("force"),
                          .create_database = arguments.has("create-database"),
                          .strict_order = arguments.has("strict-order"),
                          .lock_timeout = lock_timeout(arguments),

@@ -9,7 +9,6 @@
 #include "db/common/engine_error.hpp"
 #include "db/connect.hpp"
 #include "io/files.hpp"
-#include "project/history_store.hpp"
 #include "project/packages.hpp"
 #include "project/stored_history.hpp"
 #include "runner/baseline.hpp"
@@ -35,11 +34,6 @@ void warn_of_unstaged(const Project& project, const History& history) {
   } catch (const Error& error) {
     for (const Diagnostic& problem : error.diagnostics()) project.observer().warn(as_warning(problem));
   }
-}
-
-bool is_sealed(const Project& project, const Migration& file) {
-  const Checksums listed = HistoryStore(project, HistoryStore::Access::read).listed();
-  return listed.contains(file.name) || listed.contains(std::string(kArchiveFolder) + file.name);
 }
 
 std::vector<Migration> files_to_run(const Agenda& agenda) {
@@ -82,12 +76,10 @@ Migrating::Migrating(const Project& project, MigrateOptions options)
 std::vector<std::string> Migrating::tables() { return db_ ? db_->table_names() : std::vector<std::string>(); }
 
 Agenda Migrating::plan(std::span<const LedgerRow> ledger) {
-  Agenda agenda =
-      plan_agenda(history_, ledger,
-                  {.to = options_.to,
-                   .strict_order = options_.strict_order,
-                   .gate = [this](const Migration& file) { return conventions_->gate(file); },
-                   .is_sealed = [this](const Migration& file) { return is_sealed(project_, file); }});
+  Agenda agenda = plan_agenda(history_, ledger,
+                              {.to = options_.to,
+                               .strict_order = options_.strict_order,
+                               .gate = [this](const Migration& file) { return conventions_->gate(file); }});
   project_.check_dialect(files_to_run(agenda));
   for (const Diagnostic& warning : agenda.warnings) observer_.warn(warning);
   return agenda;

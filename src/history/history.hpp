@@ -16,6 +16,7 @@ struct Migration {
   std::string checksum;  ///< SHA-256 of the decoded text.
   /// Stands in for the file while it is not written yet.
   std::optional<std::string> text;
+  bool listed = false;  ///< Whether varve.sum vouches for this checksum.
 };
 
 // Whatever numbers or replaces files takes only the first of these types, so it cannot reach the band.

@@ -14,7 +14,15 @@ History read_history(const Project& project) {
 
 InspectedHistory inspect_history(const Project& project) {
   const HistoryStore store(project, HistoryStore::Access::read);
-  return {store.history(), store.problems()};
+  InspectedHistory inspected{store.history(), store.problems()};
+  if (!inspected.problems.empty()) return inspected;
+  const Checksums listed = store.listed();
+  History& history = inspected.history;
+  for (Migration& file : history.application) file.listed = listed.contains(file.name);
+  for (Migration& file : history.packages) file.listed = listed.contains(file.name);
+  for (Migration& file : history.archived)
+    file.listed = listed.contains(std::string(kArchiveFolder) + file.name);
+  return inspected;
 }
 
 }  // namespace varve

@@ -93,7 +93,7 @@ class Planner {
                     .message = fmt::format("{} has changed since it was applied to this database", row.name),
                     .hint = "varve.sum accepts the edit, which does not reach this database",
                     .location = Location{.file = row.name}};
-    if (options_.is_sealed && options_.is_sealed(*file)) {
+    if (file->listed) {
       agenda_.warnings.push_back(as_warning(std::move(edit)));
       return;
     }

@@ -32,8 +32,6 @@ struct AgendaOptions {
   bool strict_order = false;
   /// Why a file is held back, if it is.
   std::function<std::optional<std::string>(const Migration&)> gate;
-  /// Whether varve.sum lists the file as it is now. Asked only of one that changed after it was applied.
-  std::function<bool(const Migration&)> is_sealed;
 };
 
 struct Agenda {
