@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <memory>
 #include <optional>
 #include <span>
@@ -37,7 +38,8 @@ class Conventions {
   virtual ~Conventions() = default;
 
   /// Keeps the framework's own runner out. Taken before varve's lock, on the working connection.
-  virtual std::unique_ptr<Lease> exclude_others(Connection& /*db*/, Observer& /*observer*/) {
+  virtual std::unique_ptr<Lease> exclude_others(Connection& /*db*/, Observer& /*observer*/,
+                                                std::optional<std::chrono::milliseconds> /*patience*/) {
     return nullptr;
   }
   /// On a pooled connection, where `exclude_others` can hold nothing on the server, this is asked at the

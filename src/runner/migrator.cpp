@@ -77,7 +77,7 @@ Migrator::Migrator(Connection& db, Conventions& conventions, Observer& observer,
       conventions_(conventions),
       observer_(observer),
       patience_(lock_timeout ? std::optional(*lock_timeout * kAttempts) : std::nullopt),
-      others_(conventions.exclude_others(db, observer)),
+      others_(conventions.exclude_others(db, observer, patience_)),
       ledger_(db),
       executor_(make_executor(db, {lock_timeout.value_or(kDefaultLockTimeout), ledger_.progress_table()})) {
   if (!db_.pooled()) wait_for_lock(kLockHolder, [this] { return db_.try_lock(kLock); }, patience_, observer_);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <chrono>
 #include <future>
 #include <optional>
@@ -21,15 +22,16 @@ constexpr std::string_view kRuntimeFile = "storage/framework/runtime/migrations.
 constexpr std::string_view kSqliteFile = "database/.migration.lock";
 constexpr std::chrono::seconds kSqliteFileExpiry = 60s;
 /// A file does not die with its owner, so the wait for one must end.
-constexpr std::chrono::seconds kPatience = 30s;
+constexpr std::chrono::seconds kFilePatience = 30s;
 
-void wait_for_file(LockFile& file, std::string_view name, Observer& observer) {
+void wait_for_file(LockFile& file, std::string_view name, Observer& observer,
+                   std::chrono::milliseconds patience) {
   const Stopwatch waited;
   const auto try_take = [&] {
     if (file.try_take()) return true;
-    if (waited.elapsed() < kPatience) return false;
+    if (waited.elapsed() < patience) return false;
     throw Error({.code = "buddy-running",
-                 .message = fmt::format("`buddy` has held {} for more than {} s", name, kPatience.count()),
+                 .message = fmt::format("`buddy` has held {} for more than {}", name, describe(patience)),
                  .hint = "wait for `buddy migrate` to end; if none is running, delete that file"});
   };
   wait_for_lock(fmt::format("`buddy`, which holds {}", name), try_take, std::nullopt, observer);
@@ -54,18 +56,19 @@ class Heartbeat {
   std::thread thread_;
 };
 
-struct ServerLock {
-  std::string_view take;  ///< Does not wait, and answers `t` or `1`.
-  std::string_view release;
-};
+// `buddy`'s lock, and then its query builder's.
+constexpr std::array kPostgresKeys{"-2012371714, -481306629", "1199333838"};
+constexpr std::array kMysqlKeys{"'stacks_migrations'", "'bqb:bun-query-builder:migrate'"};
 
-std::vector<ServerLock> server_locks(Dialect dialect) {
-  if (dialect == Dialect::postgres) {
-    return {{"pg_try_advisory_lock(-2012371714, -481306629)", "pg_advisory_unlock(-2012371714, -481306629)"},
-            {"pg_try_advisory_lock(1199333838)", "pg_advisory_unlock(1199333838)"}};
-  }
-  return {{"GET_LOCK('stacks_migrations', 0)", "RELEASE_LOCK('stacks_migrations')"},
-          {"GET_LOCK('bqb:bun-query-builder:migrate', 0)", "RELEASE_LOCK('bqb:bun-query-builder:migrate')"}};
+bool try_server_lock(Connection& db, std::string_view key) {
+  if (db.dialect() == Dialect::postgres)
+    return db.value(fmt::format("SELECT pg_try_advisory_lock({})", key)) == "t";
+  return db.value(fmt::format("SELECT GET_LOCK({}, 0)", key)) == "1";
+}
+
+void release_server_lock(Connection& db, std::string_view key) {
+  db.query(fmt::format("SELECT {}({})",
+                       db.dialect() == Dialect::postgres ? "pg_advisory_unlock" : "RELEASE_LOCK", key));
 }
 
 class Locks final : public Lease {
@@ -80,28 +83,25 @@ class Locks final : public Lease {
 
   ~Locks() override {
     try {
-      for (const ServerLock& lock : held_) db_.query(fmt::format("SELECT {}", lock.release));
+      for (const std::string_view key : held_) release_server_lock(db_, key);
     } catch (const Error& error) {
       observer_.detail(fmt::format("Stacks' locks end with the session: {}", error.what()));
     }
   }
 
-  void take() {
-    wait_for_file(runtime_file_, kRuntimeFile, observer_);
+  void take(Patience patience) {
+    wait_for_file(runtime_file_, kRuntimeFile, observer_, patience.value_or(kFilePatience));
     if (db_.dialect() == Dialect::sqlite) {
-      wait_for_file(sqlite_file_, kSqliteFile, observer_);
+      wait_for_file(sqlite_file_, kSqliteFile, observer_, patience.value_or(kFilePatience));
       heartbeat_.emplace(sqlite_file_);
       return;
     }
     // Behind a pooler a session's lock would outlive this run, and would not even exclude.
     if (db_.pooled()) return;
-    for (const ServerLock& lock : server_locks(db_.dialect())) {
-      const auto try_take = [&] {
-        const std::string answer = db_.value(fmt::format("SELECT {}", lock.take));
-        return answer == "t" || answer == "1";
-      };
-      wait_for_lock("another run of varve or `buddy`", try_take, std::nullopt, observer_);
-      held_.push_back(lock);
+    for (const std::string_view key : db_.dialect() == Dialect::postgres ? kPostgresKeys : kMysqlKeys) {
+      wait_for_lock(
+          "another run of varve or `buddy`", [&] { return try_server_lock(db_, key); }, patience, observer_);
+      held_.push_back(key);
     }
   }
 
@@ -111,15 +111,21 @@ class Locks final : public Lease {
   LockFile runtime_file_;
   LockFile sqlite_file_;
   std::optional<Heartbeat> heartbeat_;
-  std::vector<ServerLock> held_;
+  std::vector<std::string_view> held_;
 };
 
 }  // namespace
 
-std::unique_ptr<Lease> take_locks(const std::string& root, Connection& db, Observer& observer) {
+std::unique_ptr<Lease> take_locks(const std::string& root, Connection& db, Observer& observer,
+                                  Patience patience) {
   auto locks = std::make_unique<Locks>(root, db, observer);
-  locks->take();
+  locks->take(patience);
   return locks;
+}
+
+bool try_locks_in_transaction(Connection& db) {
+  return db.value(fmt::format("SELECT pg_try_advisory_xact_lock({}) AND pg_try_advisory_xact_lock({})",
+                              kPostgresKeys[0], kPostgresKeys[1])) == "t";
 }
 
 }  // namespace varve::stacks

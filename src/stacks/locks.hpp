@@ -1,13 +1,22 @@
 #pragma once
 
+#include <chrono>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "runner/conventions.hpp"
 
 namespace varve::stacks {
 
+/// How long to wait for another runner. Unless it is set, only the wait for a file ends.
+using Patience = std::optional<std::chrono::milliseconds>;
+
 /// Takes the locks that `buddy` and its query builder take, in their order, waiting for whoever has them.
-std::unique_ptr<Lease> take_locks(const std::string& root, Connection& db, Observer& observer);
+std::unique_ptr<Lease> take_locks(const std::string& root, Connection& db, Observer& observer,
+                                  Patience patience);
+
+/// PostgreSQL behind a pooler: takes the same locks until the transaction ends, without waiting.
+bool try_locks_in_transaction(Connection& db);
 
 }  // namespace varve::stacks

@@ -15,9 +15,10 @@ class Profile final : public Conventions {
     if (options.gates) gates_.emplace(application, options.dialect);
   }
 
-  std::unique_ptr<Lease> exclude_others(Connection& db, Observer& observer) override {
-    return take_locks(application_.root, db, observer);
+  std::unique_ptr<Lease> exclude_others(Connection& db, Observer& observer, Patience patience) override {
+    return take_locks(application_.root, db, observer, patience);
   }
+  bool try_exclude_in_transaction(Connection& db) override { return try_locks_in_transaction(db); }
 
   void before_history(Connection& db, std::span<const Migration> files) override {
     schema_.make_early_tables(db, files);
