@@ -10,6 +10,7 @@
 #include "models/assemble.hpp"
 #include "models/model_codec.hpp"
 #include "models/model_set.hpp"
+#include "models/parsers.hpp"
 #include "models/settings.hpp"
 
 namespace varve {
@@ -35,9 +36,16 @@ void read_as_settings(const ReadSource& read) {
   }
 }
 
+void compare_parsers(std::string_view text) {
+  std::pmr::monotonic_buffer_resource memory;
+  const std::optional<models::Node> plain = models::parse_plain(text, memory);
+  if (plain && !models::same_tree(*plain, models::parse_fully(text, memory))) std::abort();
+}
+
 void exercise(std::string_view input) {
   const std::vector<std::string> paths{"A.ts", "B.ts", "shared.ts"};
   const std::vector<std::string_view> texts = split(input, '\f');
+  compare_parsers(texts.front());
   const ReadSource read = [&](const std::string& path) -> std::optional<std::string> {
     for (std::size_t i = 0; i < paths.size() && i < texts.size(); ++i) {
       if (path == paths[i]) return std::string(texts[i]);
