@@ -4,6 +4,9 @@
 
 A pass is remembered by a hash of the source, the project's headers that it reaches, its flags, the checks
 and clang-tidy's version. Nothing in that depends on where the checkout is, or how it is optimised.
+
+Nearly all of clang-tidy's time goes to the standard headers, so the sources of a folder are joined and
+checked as one. Those that do not compile together, having a private name in common, go in separate batches.
 """
 
 import hashlib
@@ -13,12 +16,20 @@ import re
 import shlex
 import subprocess
 import sys
+import tempfile
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 TIDY = "clang-tidy-19"
+LARGEST_BATCH = 20
+FINDING = re.compile(r"^(/.*?):\d+:\d+: (?:fatal )?error: .*", re.MULTILINE)
+# These can be caused by joining sources, so each source that has one is checked again alone.
+UNSURE = re.compile(
+    r"\[(clang-diagnostic|bugprone-(exception-escape|forward-decl)|readability-\w+-declaration)"
+)
 INCLUDE = re.compile(r'^#include ["<](.+)[">]', re.MULTILINE)
 
 
@@ -55,15 +66,68 @@ def fingerprint(source: Path, flags: list[str], version: str) -> str:
     return digest.hexdigest()
 
 
-def passes(source: Path, flags: list[str], mark: Path) -> bool:
-    done = subprocess.run(
-        [TIDY, "--quiet", source, "--", *flags], capture_output=True, text=True, check=False
+def run_joined(command: list[str], sources: list[Path], flags: list[str]) -> str:
+    """What the command finds in the sources as one file, with each place told in its own source."""
+    lines = [
+        (source, number, text)
+        for source in sources
+        for number, text in enumerate(source.read_text(encoding="utf-8").split("\n"), start=1)
+    ]
+    with tempfile.NamedTemporaryFile("w", encoding="utf-8", suffix=".cpp", dir=ROOT / "build") as joined:
+        joined.write("\n".join(text for _, _, text in lines) + "\n")
+        joined.flush()
+        arguments = [
+            joined.name,
+            *(["--"] if command[0] == TIDY else []),
+            f"-iquote{sources[0].parent}",
+            *flags,
+        ]
+        done = subprocess.run([*command, *arguments], capture_output=True, text=True, check=False)
+    if done.returncode == 0:
+        return ""
+    return re.sub(
+        re.escape(joined.name) + r":(\d+)",
+        lambda place: "{}:{}".format(*lines[min(int(place[1]), len(lines)) - 1]),
+        done.stdout or done.stderr or f"{command[0]} exited {done.returncode}",
     )
-    if done.returncode != 0:
-        print(done.stdout or done.stderr, end="", flush=True)
-        return False
-    mark.touch()
-    return True
+
+
+def blamed(sources: list[Path], findings: str) -> list[Path]:
+    """The sources that the findings are about. If that cannot be told, all of them."""
+    files = {Path(file).resolve() for file in FINDING.findall(findings)}
+    return ([source for source in sources if files & reached_from(source)] or sources) if findings else []
+
+
+def batches(sources: list[Path], flags: list[str]) -> list[list[Path]]:
+    if len(sources) <= 1:
+        return [sources] if sources else []
+    batch = sources[:LARGEST_BATCH]
+    while len(batch) > 1:
+        errors = run_joined(["clang++-19", "-fsyntax-only", "-ferror-limit=0", "-w"], batch, flags)
+        if not errors:
+            break
+        clashing = blamed(batch[1:], errors)
+        batch = [source for source in batch if source not in clashing]
+    return [batch, *batches([source for source in sources if source not in batch], flags)]
+
+
+def failures(batch: list[Path], flags: list[str]) -> list[Path]:
+    checks = next(file for folder in batch[0].parents if (file := folder / ".clang-tidy").exists())
+    # Joined sources repeat their includes. In one source, clang-format removes a repeat.
+    command = [TIDY, "--quiet", f"--config-file={checks}", "--checks=-readability-duplicate-include"]
+    findings = run_joined(command, batch, [*flags, "-fno-diagnostics-show-line-numbers"])
+    if len(batch) > 1 and UNSURE.search(findings):
+        return [failed for source in blamed(batch, findings) for failed in failures([source], flags)]
+    print(findings, end="", flush=True)
+    return blamed(batch, findings)
+
+
+def check_folder(marks: dict[Path, Path], flags: list[str]) -> bool:
+    """Checks the sources, and leaves the mark of each that passes."""
+    for batch in batches(list(marks), flags):
+        for source in set(batch) - set(failures(batch, flags)):
+            marks[source].touch()
+    return all(mark.exists() for mark in marks.values())
 
 
 def sources_for(files: list[Path], compiled: list[Path]) -> list[Path]:
@@ -85,14 +149,15 @@ def main(commands: Path, marks: Path, *files: Path) -> int:
     sources = sources_for(
         [file.resolve() for file in files], [file for file in flags if file.suffix == ".cpp"]
     )
-    jobs = []
+    folders: dict[tuple[Path, tuple[str, ...]], dict[Path, Path]] = defaultdict(dict)
     for source in sources:
         own = flags.get(source, flags[ROOT / "src/main.cpp"])
         if not (mark := marks / fingerprint(source, own, version)).exists():
-            jobs.append((source, own, mark))
-    print(f"clang-tidy: {len(jobs)} to check, {len(sources) - len(jobs)} unchanged", flush=True)
+            folders[source.parent, tuple(own)][source] = mark
+    changed = sum(map(len, folders.values()))
+    print(f"clang-tidy: {changed} to check, {len(sources) - changed} unchanged", flush=True)
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        results = list(pool.map(lambda job: passes(*job), jobs))
+        results = list(pool.map(lambda key: check_folder(folders[key], list(key[1])), folders))
     return 0 if all(results) else 1
 
 

@@ -20,7 +20,7 @@ constexpr int kWrongUsage = 2;
 
 std::string directory_of(const Arguments& arguments) {
   arguments.allow_one_of({"directory", "project"});
-  const std::string given = arguments.value(arguments.has("project") ? "project" : "directory");
+  std::string given = arguments.value(arguments.has("project") ? "project" : "directory");
   if (given.empty()) return ".";
   // Otherwise the search for the root would go up from a mistyped name and find some other project.
   if (!is_folder(given)) {
