@@ -12,10 +12,7 @@ namespace varve {
 
 /// The schema that a plan stands for in its dialect.
 Schema physical_form(const Plan& plan);
-
-struct RenderOptions {
-  bool online = false;  ///< Prefer statements that do not block writers.
-};
+Table physical_form(Dialect dialect, const PlanTable& table);
 
 /// The SQL for changes to `schema`, which is how the database stands before the first of them.
 Script render(Dialect dialect, const Changes& changes, const Schema& schema, RenderOptions options = {});

@@ -18,6 +18,16 @@ struct Statement {
 struct Script {
   std::vector<Statement> statements;
   std::vector<Rebuild> rebuilds;
+  /// What must run afterwards in a transaction of its own. Only online rendering has any.
+  std::vector<Statement> validations;
+
+  void add(std::string sql, std::vector<Hazard> hazards = {}, std::string comment = {});
+  /// Those of all its statements, each once.
+  [[nodiscard]] std::vector<Hazard> hazards() const;
+};
+
+struct RenderOptions {
+  bool online = false;  ///< Prefer statements that do not block writers.
 };
 
 /// The statements as the body of a migration file.

@@ -1,0 +1,86 @@
+#include "dialect/dialect.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/values.hpp"
+#include "dialect/mysql/mysql.hpp"
+#include "dialect/postgres/postgres.hpp"
+#include "dialect/sqlite/sqlite.hpp"
+#include "sql/expression.hpp"
+#include "sql/working_schema.hpp"
+
+namespace varve {
+namespace {
+
+/// Columns can use types, sequences and functions, so whatever needs no table is made before them.
+bool precedes_tables(Dialect dialect, const Object& object, const Schema& schema) {
+  if (dialect != Dialect::postgres || !object.table.empty() || object.kind.ends_with("view")) return false;
+  if (object.kind == "comment") return false;
+  return std::ranges::none_of(
+      schema.tables, [&](const auto& table) { return mentions(dialect, object.definition, table.first); });
+}
+
+/// In the order of their names, with each key that points ahead added at the end.
+Changes create_tables(Dialect dialect, const Schema& schema) {
+  Changes tables;
+  Changes keys;
+  for (const auto& entry : schema.tables) {
+    Table table = entry.second;
+    std::erase_if(table.foreign_keys, [&](const ForeignKey& key) {
+      const bool ahead = dialect != Dialect::sqlite && key.target > table.name;
+      if (ahead) keys.emplace_back(AddForeignKey{table.name, key});
+      return ahead;
+    });
+    tables.emplace_back(CreateTable{std::move(table)});
+  }
+  append(tables, std::move(keys));
+  return tables;
+}
+
+}  // namespace
+
+Table physical_form(Dialect dialect, const PlanTable& table) {
+  if (dialect == Dialect::sqlite) return sqlite::physical_form(table);
+  return dialect == Dialect::postgres ? postgres::physical_form(table) : mysql::physical_form(table);
+}
+
+Schema physical_form(const Plan& plan) {
+  Schema schema;
+  for (const PlanTable& table : plan.tables)
+    follow(plan.dialect, CreateTable{physical_form(plan.dialect, table)}, schema);
+  return schema;
+}
+
+Script render(Dialect dialect, const Changes& changes, const Schema& schema, RenderOptions options) {
+  Schema working = working_copy(schema, changes);
+  if (dialect == Dialect::sqlite) return sqlite::render(changes, std::move(working));
+  return dialect == Dialect::postgres ? postgres::render(changes, std::move(working), options)
+                                      : mysql::render(changes, std::move(working), options);
+}
+
+std::vector<Statement> render_schema(Dialect dialect, const Schema& schema) {
+  std::vector<Statement> statements;
+  std::vector<Statement> after_tables;
+  for (const auto& [name, values] : schema.enums) statements.push_back({postgres::create_enum(name, values)});
+  for (const Object& object : schema.objects) {
+    (precedes_tables(dialect, object, schema) ? statements : after_tables).push_back({object.definition});
+  }
+  append(statements,
+         render(dialect, create_tables(dialect, schema), Schema{.enums = schema.enums}).statements);
+  append(statements, std::move(after_tables));
+  return statements;
+}
+
+std::string type_sql(Dialect dialect, const ColumnType& type) {
+  if (dialect == Dialect::sqlite) return sqlite::type_sql(type);
+  return dialect == Dialect::postgres ? postgres::type_sql(type) : mysql::type_sql(type);
+}
+
+std::string misfit_condition(Dialect dialect, const AlterColumn& change, const std::string& value) {
+  if (dialect == Dialect::sqlite) return sqlite::misfit_condition(change, value);
+  return dialect == Dialect::postgres ? postgres::misfit_condition(change, value)
+                                      : mysql::misfit_condition(change, value);
+}
+
+}  // namespace varve

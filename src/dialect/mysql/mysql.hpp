@@ -1,0 +1,21 @@
+#pragma once
+
+// This dialect's share of dialect/dialect.hpp, which says what each function does.
+
+#include <string>
+
+#include "schema/change.hpp"
+#include "schema/plan.hpp"
+#include "sql/ddl.hpp"
+#include "sql/script.hpp"
+
+namespace varve::mysql {
+
+inline constexpr Ddl kDdl{Dialect::mysql};
+
+Table physical_form(const PlanTable& plan);
+std::string type_sql(const ColumnType& type);
+std::string misfit_condition(const AlterColumn& change, const std::string& value);
+Script render(const Changes& changes, Schema schema, RenderOptions options);
+
+}  // namespace varve::mysql

@@ -1,0 +1,211 @@
+#include "diff/changes_between.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "base/values.hpp"
+#include "diff/likeness.hpp"
+#include "sql/ddl.hpp"
+#include "sql/expression.hpp"
+
+namespace varve {
+namespace {
+
+using ColumnSet = std::set<std::pair<std::string, std::string>>;
+
+/// A table in its three states. Drops come before renames, so they are told in the terms of `was`.
+struct Versions {
+  const Table& was;
+  const Table& renamed;  ///< Its members stand at the same positions as in `was`.
+  const Table& to;
+};
+
+/// A generated column stands on others, so it goes before they change and comes after.
+std::size_t rank_of(const Change& change) {
+  const auto* drop = std::get_if<DropColumn>(&change);
+  const auto* add = std::get_if<AddColumn>(&change);
+  if (drop != nullptr && !drop->column.generated.empty()) return Change(DropPrimaryKey{}).index();
+  if (add != nullptr && !add->column.generated.empty()) return Change(AddPrimaryKey{}).index();
+  return change.index();
+}
+
+template <class Member>
+bool equal_but_for_name(Member member, const Member& other) {
+  member.name = other.name;
+  return member == other;
+}
+
+class Differ {
+ public:
+  Differ(Dialect dialect, const Hints& hints) : dialect_(dialect), hints_(hints) {}
+
+  void note_rename(const RenameColumn& rename) {
+    changes_.emplace_back(rename);
+    if (dialect_ == Dialect::mysql) unsettled_.emplace(rename.table, rename.to);
+  }
+
+  void compare_but_foreign_keys(const Versions& table) {
+    compare_columns(table);
+    compare_primary_key(table);
+    const auto never = [](const auto&) { return false; };
+    const std::size_t first = changes_.size();
+    compare_members<AddIndex, DropIndex>(table, &Table::indexes, RenameMember::Kind::index, never);
+    for (std::size_t i = first; i < changes_.size(); ++i) {
+      const auto* drop = std::get_if<DropIndex>(&changes_[i]);
+      if (drop != nullptr && drop->index.unique) unsettle_key(table, columns_of(drop->index));
+    }
+    compare_members<AddCheck, DropCheck>(table, &Table::checks, RenameMember::Kind::check, never);
+  }
+
+  /// A server refuses to change either end of a key, so the key is set aside meanwhile.
+  void compare_foreign_keys(const Versions& table) {
+    const auto is_unsettled = [&](const std::string& name, const std::vector<std::string>& columns) {
+      return std::ranges::any_of(
+          columns, [&](const std::string& column) { return unsettled_.contains({name, column}); });
+    };
+    compare_members<AddForeignKey, DropForeignKey>(
+        table, &Table::foreign_keys, RenameMember::Kind::foreign_key, [&](const ForeignKey& key) {
+          return dialect_ != Dialect::sqlite &&
+                 (is_unsettled(table.to.name, key.columns) || is_unsettled(key.target, key.target_columns) ||
+                  lost_keys_.contains({key.target, key.target_columns}));
+        });
+  }
+
+  void add(Change change) { changes_.push_back(std::move(change)); }
+
+  Changes take() {
+    const auto order = [](const Change& change) {
+      return std::pair<const std::string&, std::size_t>(table_of(change), rank_of(change));
+    };
+    if (!std::ranges::is_sorted(changes_, {}, order)) std::ranges::stable_sort(changes_, {}, order);
+    return std::move(changes_);
+  }
+
+ private:
+  /// `columns` have their old names.
+  void unsettle_key(const Versions& table, std::vector<std::string> columns) {
+    for (std::string& column : columns) {
+      const Column* old = find_named(table.was.columns, column);
+      if (old != nullptr)
+        column = table.renamed.columns[static_cast<std::size_t>(old - table.was.columns.data())].name;
+    }
+    lost_keys_.emplace(table.to.name, std::move(columns));
+  }
+
+  [[nodiscard]] ColumnHint hint_for(const Table& table, const Column& column) const {
+    const ColumnHint* hint = find_in(hints_.columns, std::pair(table.name, column.name));
+    return hint != nullptr ? *hint : ColumnHint();
+  }
+
+  [[nodiscard]] bool survives(const Column& before, const Column* after) const {
+    return after != nullptr && same_expression(dialect_, before.generated, after->generated);
+  }
+
+  void compare_columns(const Versions& table) {
+    for (std::size_t i = 0; i < table.renamed.columns.size(); ++i) {
+      const Column& before = table.renamed.columns[i];
+      const Column* after = find_named(table.to.columns, before.name);
+      if (!survives(before, after)) {
+        add(DropColumn{table.to.name, before.generated.empty() ? before : table.was.columns[i]});
+      } else if (before != *after) {
+        alter_column(table.to, before, *after);
+      }
+    }
+    for (const Column& after : table.to.columns) {
+      if (!survives(after, find_named(table.renamed.columns, after.name))) {
+        add(AddColumn{table.to.name, after, after.auto_increment ? "" : hint_for(table.to, after).backfill});
+      }
+    }
+  }
+
+  void alter_column(const Table& table, const Column& before, const Column& after) {
+    ColumnHint hint = hint_for(table, after);
+    std::erase_if(hint.renamed_values, [&](const auto& rename) {
+      return !contains(before.type.values, rename.first) || contains(after.type.values, rename.first) ||
+             !contains(after.type.values, rename.second);
+    });
+    add(AlterColumn{table.name, before, after, before.nullable && !after.nullable ? hint.backfill : "",
+                    hint.renamed_values});
+
+    Column but_default = before;
+    but_default.default_sql = after.default_sql;
+    const bool converts = before.type != after.type &&
+                          (before.type.kind != after.type.kind || before.type.kind == TypeKind::enumeration);
+    const bool widens_id = before.type.kind == TypeKind::integer && after.type.kind == TypeKind::bigint;
+    if (dialect_ == Dialect::mysql ? but_default != after : converts && !widens_id)
+      unsettled_.emplace(table.name, after.name);
+  }
+
+  void compare_primary_key(const Versions& table) {
+    const PrimaryKey& before = table.renamed.primary_key;
+    const PrimaryKey& after = table.to.primary_key;
+    if (before.columns == after.columns) {
+      if (before.name != after.name)
+        add(RenameMember{table.to.name, RenameMember::Kind::primary_key, before.name, after.name});
+      return;
+    }
+    if (!before.columns.empty()) add(DropPrimaryKey{table.to.name, table.was.primary_key});
+    if (!after.columns.empty()) add(AddPrimaryKey{table.to.name, after});
+    unsettle_key(table, table.was.primary_key.columns);
+  }
+
+  template <class Add, class Drop, class Member, class MustGo>
+  void compare_members(const Versions& table, std::vector<Member> Table::* list, RenameMember::Kind kind,
+                       MustGo must_go) {
+    const bool can_rename = kind == RenameMember::Kind::index || dialect_ == Dialect::postgres;
+    std::vector<Member> wanted = table.to.*list;
+    for (std::size_t i = 0; i < (table.renamed.*list).size(); ++i) {
+      const Member& before = (table.renamed.*list)[i];
+      auto match = std::ranges::find(wanted, before);
+      if (match == wanted.end() && can_rename && !before.name.empty()) {
+        match = std::ranges::find_if(wanted, [&](const Member& each) {
+          return !each.name.empty() && equal_but_for_name(before, each) &&
+                 find_named(table.renamed.*list, each.name) == nullptr;
+        });
+      }
+      if (match == wanted.end() || must_go(before)) {
+        add(Drop{table.to.name, (table.was.*list)[i]});
+        continue;
+      }
+      if (match->name != before.name) add(RenameMember{table.to.name, kind, before.name, match->name});
+      wanted.erase(match);
+    }
+    for (Member& member : wanted) add(Add{table.to.name, std::move(member)});
+  }
+
+  Dialect dialect_;
+  const Hints& hints_;
+  Changes changes_;
+  ColumnSet unsettled_;
+  std::set<std::pair<std::string, std::vector<std::string>>> lost_keys_;
+};
+
+}  // namespace
+
+Changes changes_between(Dialect dialect, Schema from, Schema to, const Hints& hints) {
+  Changes changes = rename_tables(dialect, hints, from);
+  Schema renamed = from;
+  Differ differ(dialect, hints);
+  for (const Change& rename : rename_columns(dialect, hints, renamed))
+    differ.note_rename(std::get<RenameColumn>(rename));
+
+  std::vector<Versions> kept;
+  for (const auto& [name, table] : from.tables) {
+    if (const Table* after = find_in(to.tables, name)) {
+      kept.push_back({table, renamed.tables.at(name), *after});
+    } else {
+      differ.add(DropTable{table});
+    }
+  }
+  for (const Versions& table : kept) {
+    if (table.renamed != table.to) differ.compare_but_foreign_keys(table);
+  }
+  for (const Versions& table : kept) differ.compare_foreign_keys(table);
+  for (auto& [name, table] : to.tables) {
+    if (!from.tables.contains(name)) differ.add(CreateTable{std::move(table)});
+  }
+  append(changes, differ.take());
+  return changes;
+}
+
+}  // namespace varve

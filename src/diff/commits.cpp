@@ -1,0 +1,134 @@
+#include "diff/commits.hpp"
+
+#include <utility>
+
+#include "base/values.hpp"
+#include "sql/ddl.hpp"
+#include "sql/expression.hpp"
+#include "sql/working_schema.hpp"
+
+namespace varve {
+namespace {
+
+constexpr auto is_rename = is_one_of<RenameTable, RenameColumn>;
+
+/// The engine rewrites views and triggers in a rename, and a later change may have to restate them. So
+/// their new text must be read back in between.
+Changes take_renames_under_objects(Dialect dialect, Changes& changes, const Schema& schema) {
+  const auto* table_rename = std::get_if<RenameTable>(&changes.front());
+  const std::string& table = table_rename != nullptr ? table_rename->from : table_of(changes.front());
+  const auto names_it = [&](const Object& object) { return mentions(dialect, object.definition, table); };
+  const auto end = std::find_if(changes.rbegin(), changes.rend(), is_rename).base();
+  const bool restates = !std::all_of(end, changes.end(), is_one_of<RenameMember, AddIndex>);
+  if (dialect == Dialect::mysql || end == changes.begin() || !restates ||
+      std::ranges::none_of(schema.objects, names_it))
+    return {};
+  Changes renames(changes.begin(), end);
+  changes.erase(changes.begin(), end);
+  return renames;
+}
+
+bool adds_enum_values(const AlterColumn& change) {
+  return edits_enum_in_place(change) && change.after.type.values.size() > change.before.type.values.size();
+}
+
+bool could_use(const Change& change, const std::string& value) {
+  const auto has_it = [&](const std::string& sql) {
+    return sql.find(Ddl{Dialect::postgres}.text(value)) != std::string::npos;
+  };
+  if (const auto* alter = std::get_if<AlterColumn>(&change))
+    return has_it(alter->after.default_sql) || !alter->backfill.empty();
+  if (const auto* add = std::get_if<AddColumn>(&change)) return has_it(add->backfill);
+  if (const auto* add = std::get_if<AddCheck>(&change)) return has_it(add->check.expression);
+  const auto* add = std::get_if<AddIndex>(&change);
+  return add != nullptr &&
+         (has_it(add->index.where) || columns_of(add->index).size() < add->index.parts.size());
+}
+
+/// PostgreSQL cannot use an enum's new value in the transaction that adds it.
+Changes take_new_enum_values(Changes& changes) {
+  Changes first;
+  for (Change& change : changes) {
+    auto* alter = std::get_if<AlterColumn>(&change);
+    if (alter == nullptr || !adds_enum_values(*alter)) continue;
+    const auto is_used = [&](const std::string& value) {
+      return !contains(alter->before.type.values, value) &&
+             std::ranges::any_of(changes, [&](const Change& each) { return could_use(each, value); });
+    };
+    if (std::ranges::none_of(alter->after.type.values, is_used)) continue;
+    AlterColumn widen{alter->table, alter->before, alter->before};
+    widen.after.type.values = alter->before.type.values = alter->after.type.values;
+    for (const Change& earlier : changes) {
+      const auto* rename = std::get_if<RenameColumn>(&earlier);
+      if (rename != nullptr && rename->to == alter->before.name)
+        widen.before.name = widen.after.name = rename->from;
+    }
+    first.emplace_back(std::move(widen));
+  }
+  if (!first.empty() && is_one_of<RenameTable>(changes.front())) {
+    first.insert(first.begin(), std::move(changes.front()));
+    changes.erase(changes.begin());
+  }
+  return first;
+}
+
+/// Leaves each column that becomes required nullable for now, under a check that can be validated
+/// without blocking writers. Returns the changes that finish the job.
+Changes take_not_null(Changes& changes) {
+  if (std::ranges::any_of(changes, is_one_of<AddPrimaryKey>)) return {};
+  Changes proofs;
+  Changes finish;
+  for (Change& change : changes) {
+    auto* alter = std::get_if<AlterColumn>(&change);
+    if (alter == nullptr || !alter->before.nullable || alter->after.nullable || alter->after.auto_increment)
+      continue;
+    const Column required = alter->after;
+    const Check proof = not_null_check(Dialect::postgres, alter->table, required.name);
+    alter->after.nullable = true;
+    proofs.emplace_back(AddCheck{alter->table, proof});
+    finish.emplace_back(AlterColumn{alter->table, alter->after, required});
+    finish.emplace_back(DropCheck{alter->table, proof});
+  }
+  append(changes, std::move(proofs));
+  return finish;
+}
+
+/// A unique index that replaces another is built in the same transaction, or duplicates could slip in.
+std::vector<Changes> cut_for_writers(Changes changes) {
+  Changes finish = take_not_null(changes);
+  const bool drops_unique = std::ranges::any_of(changes, [](const Change& change) {
+    const auto* drop = std::get_if<DropIndex>(&change);
+    return drop != nullptr && drop->index.unique;
+  });
+  Changes indexes = extract(changes, [&](const Change& change) {
+    const auto* add = std::get_if<AddIndex>(&change);
+    return add != nullptr && !add->index.constraint && !(add->index.unique && drops_unique);
+  });
+  Changes constraints = indexes.empty() ? Changes() : extract(changes, is_one_of<AddCheck, AddForeignKey>);
+  return {std::move(changes), std::move(indexes), std::move(constraints), std::move(finish)};
+}
+
+bool does_nothing(const Change& change) {
+  const auto* alter = std::get_if<AlterColumn>(&change);
+  return alter != nullptr && alter->before == alter->after && alter->backfill.empty();
+}
+
+}  // namespace
+
+std::vector<Changes> cut_at_commits(Dialect dialect, Changes changes, const Schema& schema, bool online) {
+  std::vector<Changes> files;
+  if (!is_one_of<CreateTable>(changes.front())) {
+    files.push_back(take_new_enum_values(changes));
+    files.push_back(take_renames_under_objects(dialect, changes, schema));
+  }
+  if (online && dialect == Dialect::postgres) {
+    append(files, cut_for_writers(std::move(changes)));
+  } else {
+    files.push_back(std::move(changes));
+  }
+  for (Changes& file : files) std::erase_if(file, does_nothing);
+  std::erase_if(files, [](const Changes& file) { return file.empty(); });
+  return files;
+}
+
+}  // namespace varve

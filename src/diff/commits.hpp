@@ -1,0 +1,30 @@
+#pragma once
+
+#include <algorithm>
+#include <iterator>
+#include <vector>
+
+#include "schema/change.hpp"
+#include "schema/dialect.hpp"
+
+namespace varve {
+
+/// Cuts one table's changes wherever what follows cannot share a file with what came before.
+std::vector<Changes> cut_at_commits(Dialect dialect, Changes changes, const Schema& schema, bool online);
+
+template <class... Kinds>
+bool is_one_of(const Change& change) {
+  return (std::holds_alternative<Kinds>(change) || ...);
+}
+
+/// Removes and returns those that pass the test, which sees the list whole.
+template <class Test>
+Changes extract(Changes& changes, Test test) {
+  Changes kept;
+  Changes taken;
+  for (const Change& change : changes) (test(change) ? taken : kept).push_back(change);
+  if (!taken.empty()) changes = std::move(kept);
+  return taken;
+}
+
+}  // namespace varve

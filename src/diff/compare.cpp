@@ -1,0 +1,195 @@
+#include "diff/compare.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/text.hpp"
+#include "base/values.hpp"
+#include "sql/ddl.hpp"
+
+namespace varve {
+namespace {
+
+using Kind = Difference::Kind;
+using Part = Difference::Part;
+
+std::string title_of(const Index& index) {
+  return index.name.empty() ? join(columns_of(index), "+") : index.name;
+}
+std::string title_of(const ForeignKey& key) { return join(key.columns, "+"); }
+std::string title_of(const Check& check) { return check.name.empty() ? check.expression : check.name; }
+
+bool starts_with(const std::vector<std::string>& columns, const std::vector<std::string>& first) {
+  return columns.size() >= first.size() && std::equal(first.begin(), first.end(), columns.begin());
+}
+
+class TableComparison {
+ public:
+  TableComparison(const Table& actual, const Table& expected, Likeness like)
+      : actual_(actual), expected_(expected), like_(like) {}
+
+  std::vector<Difference> run() {
+    for (const Column& column : expected_.columns) {
+      if (const Column* found = find_named(actual_.columns, column.name)) {
+        compare(*found, column);
+      } else {
+        note(Kind::missing, Part::column, column.name);
+      }
+    }
+    for (const Column& column : actual_.columns) {
+      if (find_named(expected_.columns, column.name) == nullptr) note(Kind::extra, Part::column, column.name);
+    }
+    if (actual_.primary_key.columns != expected_.primary_key.columns)
+      note(Kind::differs, Part::primary_key, "", "columns");
+    compare(&Table::indexes, Part::index);
+    compare(&Table::foreign_keys, Part::foreign_key);
+    compare(&Table::checks, Part::check);
+    if (is_exact() && !like_.same_sql(actual_.options, expected_.options))
+      note(Kind::differs, Part::table, "", "options");
+    return std::move(found_);
+  }
+
+ private:
+  [[nodiscard]] bool is_exact() const { return like_.strictness == Strictness::exact; }
+
+  void note(Kind kind, Part part, std::string name, std::string aspect = {}) {
+    found_.push_back({kind, part, expected_.name, std::move(name), std::move(aspect)});
+  }
+
+  void compare(const Column& actual, const Column& expected) {
+    const auto check = [&](bool same, const char* aspect) {
+      if (!same) note(Kind::differs, Part::column, expected.name, aspect);
+    };
+    // SQLite reports a key as nullable unless it is spelled out otherwise, which Stacks does not do.
+    const bool is_key = contains(actual_.primary_key.columns, actual.name) && !is_exact();
+    check(like_.same_type(actual.type, expected.type), "type");
+    check(is_key || actual.nullable == expected.nullable, "nullability");
+    check(like_.same_sql(actual.default_sql, expected.default_sql), "default");
+    check(actual.auto_increment == expected.auto_increment, "auto-increment");
+    check(like_.same_sql(actual.generated, expected.generated), "expression");
+    check(same_collation(actual, expected), "collation");
+    check(!is_exact() || like_.same_sql(actual.extra, expected.extra), "clauses");
+  }
+
+  /// A column that has its table's collation reports none.
+  [[nodiscard]] bool same_collation(const Column& actual, const Column& expected) const {
+    return equal_ignoring_case(actual.collation, expected.collation) ||
+           (actual.collation.empty() && actual_.options.find(expected.collation) != std::string::npos);
+  }
+
+  template <class Member>
+  void compare(std::vector<Member> Table::* members, Part part) {
+    std::vector<Member> unmatched = actual_.*members;
+    std::vector<const Member*> wanting;
+    const auto take = [&](auto matches) {
+      const auto found = std::ranges::find_if(unmatched, matches);
+      if (found == unmatched.end()) return false;
+      unmatched.erase(found);
+      return true;
+    };
+    for (const Member& member : expected_.*members) {
+      if (!take([&](const Member& each) {
+            return same_identity(each, member) && like_.same_shape(each, member);
+          })) {
+        wanting.push_back(&member);
+      }
+    }
+    for (const Member* member : wanting) {
+      if (take([&](const Member& each) { return same_identity(each, *member); })) {
+        note(Kind::differs, part, title_of(*member), "definition");
+      } else if (!take([&](const Member& each) { return like_.same_shape(each, *member); }) &&
+                 !is_superseded(*member)) {
+        note(Kind::missing, part, title_of(*member));
+      }
+    }
+    for (const Member& member : unmatched) note(Kind::extra, part, title_of(member));
+  }
+
+  /// MySQL drops the index that it made for a foreign key as soon as another can serve.
+  template <class Member>
+  [[nodiscard]] bool is_superseded(const Member& member) const {
+    if constexpr (std::is_same_v<Member, Index>) {
+      const std::vector<std::string> columns = columns_of(member);
+      const auto needs_it = [&](const ForeignKey& key) { return key.columns == columns; };
+      const auto serves = [&](const Index& index) { return starts_with(columns_of(index), columns); };
+      return like_.dialect == Dialect::mysql && !member.unique &&
+             std::ranges::any_of(expected_.foreign_keys, needs_it) &&
+             std::ranges::any_of(actual_.indexes, serves);
+    }
+    return false;
+  }
+
+  const Table& actual_;
+  const Table& expected_;
+  Likeness like_;
+  std::vector<Difference> found_;
+};
+
+std::vector<Difference> in_expected_tables(const Schema& actual, const Schema& expected, Likeness like) {
+  std::vector<Difference> found;
+  for (const auto& [name, table] : expected.tables) {
+    const Table* other = find_in(actual.tables, name);
+    if (other == nullptr) {
+      found.push_back({Kind::missing, Part::table, name});
+    } else if (*other != table) {
+      append(found, differences(*other, table, like));
+    }
+  }
+  return found;
+}
+
+void compare_objects(std::vector<Difference>& found, const Schema& actual, const Schema& expected,
+                     Likeness like) {
+  const auto namesake_in = [](const Schema& schema, const Object& object) {
+    return find_where(schema.objects, [&](const Object& each) {
+      return each.kind == object.kind && each.name == object.name && each.table == object.table;
+    });
+  };
+  for (const Object& object : expected.objects) {
+    if (contains(actual.objects, object)) continue;
+    const Object* other = namesake_in(actual, object);
+    if (other == nullptr) {
+      found.push_back({Kind::missing, Part::object, "", object.kind + " " + object.name});
+    } else if (!like.same_sql(other->definition, object.definition)) {
+      found.push_back({Kind::differs, Part::object, "", object.kind + " " + object.name, "definition"});
+    }
+  }
+  for (const Object& object : actual.objects) {
+    if (namesake_in(expected, object) == nullptr)
+      found.push_back({Kind::extra, Part::object, "", object.kind + " " + object.name});
+  }
+}
+
+}  // namespace
+
+std::string Difference::key() const {
+  constexpr auto kParts = std::to_array<std::string_view>(
+      {"table", "column", "primary key of", "index", "foreign key", "check", ""});
+  constexpr auto kKinds = std::to_array<std::string_view>({"is missing", "is extra", "differs in"});
+  const std::string subject = fmt::format("{}{}{}", table, when(!table.empty() && !name.empty(), "."), name);
+  return phrase({kParts.at(static_cast<std::size_t>(part)), subject,
+                 kKinds.at(static_cast<std::size_t>(kind)), aspect});
+}
+
+std::vector<Difference> differences(const Table& actual, const Table& expected, Likeness like) {
+  return TableComparison(actual, expected, like).run();
+}
+
+std::vector<Difference> differences(const Schema& actual, const Schema& expected, Likeness like) {
+  std::vector<Difference> found = in_expected_tables(actual, expected, like);
+  for (const auto& [name, table] : actual.tables) {
+    if (!expected.tables.contains(name)) found.push_back({Kind::extra, Part::table, name});
+  }
+  compare_objects(found, actual, expected, like);
+  return found;
+}
+
+std::vector<Difference> shortfalls(const Schema& actual, const Schema& expected, Likeness like) {
+  std::vector<Difference> found = in_expected_tables(actual, expected, like);
+  std::erase_if(found, [](const Difference& each) { return each.kind == Kind::extra; });
+  return found;
+}
+
+}  // namespace varve

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <vector>
+
+#include "base/diagnostic.hpp"
+#include "schema/plan.hpp"
+
+namespace varve {
+
+/// What is wrong with `after` and was not already with `before`: whatever an engine would refuse halfway
+/// through a file, or would accept and then get wrong. Some are warnings.
+std::vector<Diagnostic> new_flaws(Dialect dialect, const Schema& before, const Schema& after,
+                                  const Origins& origins);
+
+}  // namespace varve

@@ -1,0 +1,64 @@
+#include "sql/expression.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "sql/cursor.hpp"
+#include "sql/quote.hpp"
+
+namespace varve {
+namespace {
+
+bool is_name(const Token& token) {
+  return token.kind == Token::Kind::word || token.kind == Token::Kind::quoted_name;
+}
+
+/// The next use of the name; its text is empty when there is none.
+Token next_use(Cursor& cursor, std::string_view name) {
+  while (!cursor.at_end()) {
+    const Token token = cursor.next();
+    const bool called = token.kind == Token::Kind::word && cursor.at("(");
+    if (is_name(token) && !called && equal_ignoring_case(value_of(cursor.dialect(), token), name))
+      return token;
+    if (token.is("::") || token.is("AS")) cursor.next();  // A type can have the name of a column.
+  }
+  return {};
+}
+
+}  // namespace
+
+bool mentions(Dialect dialect, std::string_view sql, std::string_view name) {
+  Cursor cursor(dialect, sql);
+  return !next_use(cursor, name).text.empty();
+}
+
+bool reads(Dialect dialect, const Index& index, std::string_view column) {
+  return mentions(dialect, index.where, column) ||
+         std::ranges::any_of(index.parts, [&](const IndexPart& part) {
+           return part.column == column || mentions(dialect, part.expression, column);
+         });
+}
+
+std::string with_renamed(Dialect dialect, std::string_view sql, std::string_view from, std::string_view to) {
+  std::string result;
+  std::size_t copied = 0;
+  Cursor cursor(dialect, sql);
+  for (Token use = next_use(cursor, from); !use.text.empty(); use = next_use(cursor, from)) {
+    const auto at = static_cast<std::size_t>(use.text.data() - sql.data());
+    result.append(sql.substr(copied, at - copied)).append(quote_name(dialect, to));
+    copied = at + use.text.size();
+  }
+  return result.append(sql.substr(copied));
+}
+
+bool same_expression(Dialect dialect, std::string_view a, std::string_view b) {
+  if (a == b) return true;
+  const auto same_token = [dialect](const Token& x, const Token& y) {
+    return is_name(x) && is_name(y) ? equal_ignoring_case(value_of(dialect, x), value_of(dialect, y))
+                                    : x.text == y.text;
+  };
+  return std::ranges::equal(tokenize(dialect, unparenthesized(dialect, a)),
+                            tokenize(dialect, unparenthesized(dialect, b)), same_token);
+}
+
+}  // namespace varve

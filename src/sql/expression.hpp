@@ -1,0 +1,25 @@
+#pragma once
+
+// Questions about SQL expressions, answered from their tokens.
+
+#include <string>
+#include <string_view>
+
+#include "schema/dialect.hpp"
+#include "schema/schema.hpp"
+
+namespace varve {
+
+/// Whether the SQL uses this name, other than for a function that it calls.
+bool mentions(Dialect dialect, std::string_view sql, std::string_view name);
+
+/// Whether the index has the column as a part, in an expression or in its predicate.
+bool reads(Dialect dialect, const Index& index, std::string_view column);
+
+/// The expression with a column's new name.
+std::string with_renamed(Dialect dialect, std::string_view sql, std::string_view from, std::string_view to);
+
+/// Equal but for white space, comments, enclosing parentheses, and the case and quoting of names.
+bool same_expression(Dialect dialect, std::string_view a, std::string_view b);
+
+}  // namespace varve

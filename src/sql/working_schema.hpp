@@ -1,0 +1,31 @@
+#pragma once
+
+// Following a schema value through changes as the engine would.
+
+#include <cstddef>
+#include <string>
+
+#include "schema/change.hpp"
+#include "schema/dialect.hpp"
+
+namespace varve {
+
+/// As `apply`, but a column's rename reaches into its table's expressions, and enum types come and go
+/// with their columns. The text of views and triggers is left as it was.
+void follow(Dialect dialect, const Change& change, Schema& schema);
+
+/// As much of the schema as the changes can affect, so that a copy costs little.
+Schema working_copy(const Schema& schema, const Changes& changes);
+
+/// The table of this name. Throws if the schema lacks it.
+const Table& table_in(const Schema& schema, const std::string& name);
+
+/// The name of a column's PostgreSQL enum type, or empty.
+std::string enum_type_of(const Column& column);
+std::size_t columns_using(const Schema& schema, const std::string& enum_type);
+
+/// Whether PostgreSQL can make the change of an enum's values without a new type: it can add values or
+/// rename them, but not remove or reorder them.
+bool edits_enum_in_place(const AlterColumn& change);
+
+}  // namespace varve
