@@ -42,7 +42,9 @@ def parse_arguments() -> argparse.Namespace:
     add("--models", type=sizes, default=[100, 1000], metavar="N,N", help="project sizes (100,1000)")
     add("--runs", type=positive, default=5, metavar="N", help="timed runs of each command (5)")
     add("--megabytes", type=positive, default=200, metavar="N", help="size of the streamed file (200)")
-    add("--table-rows", type=positive, default=1_000_000, metavar="N", help="size of the busy table (1000000)")
+    add(
+        "--table-rows", type=positive, default=1_000_000, metavar="N", help="size of the busy table (1000000)"
+    )
     add("--peers", type=Path, required=True, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     for row in arguments.rows:
@@ -58,8 +60,9 @@ def describe(setting: Setting) -> str:
     processor = next((line.split(":")[1].strip() for line in lines if line.startswith("model name")), "CPU")
     server = setting.database_url("postgres")
     return (
-        f"{os.cpu_count()} cores of {processor}, load {os.getloadavg()[0]:.1f}; medians of {setting.runs} runs.\n"
-        f"{setting.varve(setting.folder, '--version').run().splitlines()[0]}, {QUERY_BUILDER}, {', '.join(PACKAGES)}, "
+        f"{os.cpu_count()} cores of {processor}, load {os.getloadavg()[0]:.1f}; "
+        f"medians of {setting.runs} runs.\n"
+        f"{setting.varve(setting.folder, '--version').run()}, {QUERY_BUILDER}, {', '.join(PACKAGES)}, "
         f"SQLite {setting.sqlite(':memory:', 'SELECT sqlite_version()').run()}, "
         f"PostgreSQL {setting.ask(server, 'SHOW server_version').split()[0]} "
         f"with fsync {setting.ask(server, 'SHOW fsync')}."
@@ -85,7 +88,9 @@ def main() -> None:
     arguments = parse_arguments()
     with tempfile.TemporaryDirectory(prefix="varve-bench-") as folder:
         url = os.environ["VARVE_TEST_POSTGRES_URL"]
-        setting = Setting(arguments.varve.resolve(), Peers(arguments.peers), Path(folder), url, arguments.runs)
+        setting = Setting(
+            arguments.varve.resolve(), Peers(arguments.peers), Path(folder), url, arguments.runs
+        )
         try:
             run(arguments, setting)
         except BenchError as error:

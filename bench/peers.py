@@ -50,7 +50,9 @@ class Peers:
 
     def _npm(self, *words: str) -> str:
         command = ["npm", "--loglevel=error", *words]
-        return subprocess.run(command, cwd=self.folder, check=True, stdout=subprocess.PIPE, text=True).stdout.strip()
+        return subprocess.run(
+            command, cwd=self.folder, check=True, stdout=subprocess.PIPE, text=True
+        ).stdout.strip()
 
     def _native(self, pattern: str) -> Path:
         """The program itself, without npm's launcher."""

@@ -86,7 +86,9 @@ def stall(setting: Setting, rows: int) -> None:
                 results.append(_longest_write(url, setting.varve(project, "migrate", url=url).run))
             return " / ".join(map(milliseconds, sorted(results)[len(results) // 2]))
 
-        title = f"On {rows:,} rows, with a write every {PAUSE * 1000:.0f} ms, as longest write ms / migration ms:"
+        title = (
+            f"On {rows:,} rows, with a write every {PAUSE * 1000:.0f} ms, as longest write ms / migration ms:"
+        )
         print_heading(title, "Adding", "`generate`", "`generate --online`")
         print_row("nothing", migrating(original), "")
         for number, (name, change) in enumerate(CHANGES.items()):

@@ -35,23 +35,35 @@ def _target(target: str, met: bool) -> str:
     return f"{target}: {'met' if met else 'missed'}"
 
 
-def _pair(ours: Callable[[Works], Trial], theirs: Callable[[Works], Trial]) -> Callable[[Works], nullcontext[Pair]]:
+def _pair(
+    ours: Callable[[Works], Trial], theirs: Callable[[Works], Trial]
+) -> Callable[[Works], nullcontext[Pair]]:
     return lambda works: nullcontext((ours(works), theirs(works)))
 
 
 BUILDER = "bun-query-builder"
 COMPARISONS = {
-    "idle": Comparison("`generate`, nothing to do", BUILDER, _pair(Works.idle_generate, Works.their_idle_generate), 20),
-    "cold": Comparison("the same, empty cache", BUILDER, _pair(Works.cold_generate, Works.their_idle_generate), 2),
-    "add": Comparison("`generate`, one more model", BUILDER, _pair(Works.one_more_model, Works.their_one_more_model), 5),
-    "idle-migrate": Comparison("`migrate`, nothing to do", "dbmate", _pair(Works.idle_migrate, Works.idle_dbmate), 3),
+    "idle": Comparison(
+        "`generate`, nothing to do", BUILDER, _pair(Works.idle_generate, Works.their_idle_generate), 20
+    ),
+    "cold": Comparison(
+        "the same, empty cache", BUILDER, _pair(Works.cold_generate, Works.their_idle_generate), 2
+    ),
+    "add": Comparison(
+        "`generate`, one more model", BUILDER, _pair(Works.one_more_model, Works.their_one_more_model), 5
+    ),
+    "idle-migrate": Comparison(
+        "`migrate`, nothing to do", "dbmate", _pair(Works.idle_migrate, Works.idle_dbmate), 3
+    ),
     "migrate": Comparison("`migrate` from empty", "sqlite3", _pair(Works.full_migrate, Works.sqlite_on_disk)),
     "postgres": Comparison("the same, PostgreSQL", "psql", Works.on_postgres, by_wall_time=True),
 }
 
 
 def compare(rows: Sequence[str], sizes: Sequence[Works], runs: int) -> None:
-    print_heading(f"Side by side, as {UNITS}:", "Work", "Models", "varve", "Peer", "Its cost", "Ratio", "Target")
+    print_heading(
+        f"Side by side, as {UNITS}:", "Work", "Models", "varve", "Peer", "Its cost", "Ratio", "Target"
+    )
     peak = 0.0
     for row in (COMPARISONS[name] for name in rows):
         for works in sizes:
@@ -88,11 +100,14 @@ def _growth(small: float, large: float) -> str:
 
 def scale(small: Works, large: Works, runs: int) -> None:
     title = (
-        f"From {small.models:,} to {large.models:,} models, as {UNITS}. The engine's share is what `sqlite3` "
-        "takes for the same SQL, or to load the schema; varve's own is the rest. Its target is to grow at most "
+        f"From {small.models:,} to {large.models:,} models, as {UNITS}. "
+        "The engine's share is what `sqlite3` takes for the same SQL, or to load the schema. "
+        "The rest is varve's own, whose target is to grow at most "
         f"{GROWTH_ALLOWANCE * large.models / small.models:.0f}x."
     )
-    print_heading(title, "Work", "Models", "In all", "Engine", "Own CPU ms", "Own CPU grew", "Own memory grew")
+    print_heading(
+        title, "Work", "Models", "In all", "Engine", "Own CPU ms", "Own CPU grew", "Own memory grew"
+    )
     for row in SCALED:
         before = None
         for works in (small, large):
@@ -100,8 +115,17 @@ def scale(small: Works, large: Works, runs: int) -> None:
             whole, *rest = measure(trials, 0 if row.slow and works is large else runs)
             engine = rest[0] if rest else Cost(0, 0, 0)
             own = Cost(whole.cpu - engine.cpu, whole.wall - engine.wall, whole.peak_mib - engine.peak_mib)
-            grew = (_growth(before.cpu, own.cpu), _growth(before.peak_mib, own.peak_mib)) if before else ("", "")
-            print_row(row.work, f"{works.models:,}", whole, engine if rest else "", milliseconds(max(own.cpu, 0)), *grew)
+            grew = (
+                (_growth(before.cpu, own.cpu), _growth(before.peak_mib, own.peak_mib)) if before else ("", "")
+            )
+            print_row(
+                row.work,
+                f"{works.models:,}",
+                whole,
+                engine if rest else "",
+                milliseconds(max(own.cpu, 0)),
+                *grew,
+            )
             before = own
 
 
@@ -115,7 +139,10 @@ def stream(setting: Setting, megabytes: int) -> None:
     def check() -> None:
         require(setting.sqlite(database, "SELECT count(*) FROM scans").run() == str(rows), "rows are missing")
 
-    commands = (setting.varve(project, "migrate"), setting.sqlite(database, "BEGIN", f".read '{file}'", "COMMIT"))
+    commands = (
+        setting.varve(project, "migrate"),
+        setting.sqlite(database, "BEGIN", f".read '{file}'", "COMMIT"),
+    )
     ours, theirs = measure([Trial(each, lambda: remove_sqlite(database), check) for each in commands], runs=1)
     print_heading(f"One data migration, as {UNITS}:", "File", "Rows", "varve", "sqlite3")
     print_row(f"{megabytes} MB", f"{rows:,}", ours, theirs)

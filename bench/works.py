@@ -61,7 +61,9 @@ class Works:
     @staticmethod
     def _adds_files(project: Path, count: int) -> Callable[[], None]:
         expected = len(migrations_of(project)) + count
-        return lambda: require(len(migrations_of(project)) == expected, f"{project} should have {expected} files")
+        return lambda: require(
+            len(migrations_of(project)) == expected, f"{project} should have {expected} files"
+        )
 
     def _has_all_tables(self, count: Command) -> Callable[[], None]:
         return lambda: require(count.run() == str(self.models), "tables are missing after migrating")
@@ -80,7 +82,9 @@ class Works:
 
     def cold_generate(self) -> Trial:
         project = self._copy(self.ours, "cold")
-        return Trial(self._our_generate(project), lambda: remove(cache_of(project)), self._adds_files(project, 0))
+        return Trial(
+            self._our_generate(project), lambda: remove(cache_of(project)), self._adds_files(project, 0)
+        )
 
     def their_idle_generate(self) -> Trial:
         return Trial(self._their_generate(self.theirs), check=self._adds_files(self.theirs, 0))
@@ -92,7 +96,7 @@ class Works:
         return copy
 
     def _growing(self, original: Path, generate: Callable[[Path], Command]) -> Trial:
-        """Each run gets one more model. The first, which is not timed, leaves the cache as daily work would."""
+        """Each run gets one more model. An untimed one leaves the cache as daily work would."""
         project = self._copy(original, "growing")
         files_before = 0
 
@@ -154,7 +158,9 @@ class Works:
         with setting.postgres_database() as name:
             url = setting.database_url(name)
             project = self._generated("postgres", lambda each: setting.varve(each, "generate", url=url))
-            built = self._has_all_tables(setting.psql(url, "-c", COUNT_TABLES.format("pg_tables", "tablename")))
+            built = self._has_all_tables(
+                setting.psql(url, "-c", COUNT_TABLES.format("pg_tables", "tablename"))
+            )
             psql = setting.psql(url, "--file", str(self._one_transaction(project)))
             yield (
                 Trial(setting.varve(project, "migrate", url=url), lambda: setting.recreate(name), built),

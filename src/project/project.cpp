@@ -72,14 +72,15 @@ Project::State::State(Context given)
       cache(cache_folder(environment)),
       models_folder(path(settings.models, "app/Models")) {
   if (!(settings.stacks_profile ? *settings.stacks_profile : stacks::is_stacks_application(root))) return;
-  stacks = {.root = root,
-            .models_folder = models_folder,
-            .read = source_reader(root),
-            .variable = [this](const std::string& name) { return environment.get(name); },
-            .models_in = [this](const std::string& folder) -> const std::vector<ModelFacts>& {
-              if (const auto* known = find_in(models_by_folder, folder)) return *known;
-              return models_by_folder.emplace(folder, model_facts(root, folder, cache)).first->second;
-            }};
+  stacks = std::make_unique<stacks::Application>();
+  stacks->root = root;
+  stacks->models_folder = models_folder;
+  stacks->read = source_reader(root);
+  stacks->variable = [this](const std::string& name) { return environment.get(name); };
+  stacks->models_in = [this](const std::string& folder) -> const std::vector<ModelFacts>& {
+    if (const auto* known = find_in(models_by_folder, folder)) return *known;
+    return models_by_folder.emplace(folder, model_facts(root, folder, cache)).first->second;
+  };
 }
 
 std::string Project::State::path(const std::string& given, std::string_view usual) const {

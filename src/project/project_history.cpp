@@ -15,8 +15,9 @@ constexpr std::string_view kUsualSnapshots = "storage/framework/database";
 constexpr std::string_view kWaiver = "STACKS_ALLOW_DIALECT_MISMATCH";
 
 /// A folder that Stacks' query builder is configured with, or nothing.
-std::string configured_folder(const std::optional<stacks::Application>& stacks, const std::string& key) {
-  const std::optional<Setting> setting = stacks ? stacks->setting("query-builder", {key}) : std::nullopt;
+std::string configured_folder(const stacks::Application* stacks, const std::string& key) {
+  const std::optional<Setting> setting =
+      stacks != nullptr ? stacks->setting("query-builder", {key}) : std::nullopt;
   return setting && setting->kind == Setting::Kind::text ? setting->text : "";
 }
 
@@ -67,7 +68,7 @@ void refuse_foreign_sql(const Project& project, const Migration& file) {
 const std::string& Project::snapshot_file() const {
   if (state_->snapshot_file.empty()) {
     std::string folder = environment().get("DB_SNAPSHOT_PATH").value_or(settings().snapshots);
-    if (folder.empty()) folder = configured_folder(state_->stacks, "snapshotDir");
+    if (folder.empty()) folder = configured_folder(state_->stacks.get(), "snapshotDir");
     state_->snapshot_file = snapshot_path(state_->path(folder, kUsualSnapshots), dialect());
   }
   return state_->snapshot_file;
@@ -80,7 +81,7 @@ const std::string& Project::migrations_folder() const {
   // Stacks' own settings name the very folder, with no subfolder per dialect.
   std::string exact = environment().get("DB_MIGRATIONS_PATH").value_or("");
   if (exact.empty() && settings().migrations.empty())
-    exact = configured_folder(state_->stacks, "migrationDir");
+    exact = configured_folder(state_->stacks.get(), "migrationDir");
   if (!exact.empty() && state_->path(exact, "") != real_path(join_path(root(), kUsualMigrations))) {
     const std::string chosen = state_->path(exact, "");
     std::optional<Dialect> owner = recorded_dialect(chosen);

@@ -3,6 +3,7 @@
 // Shared by the files that implement `Project`, and by nothing else.
 
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -29,7 +30,7 @@ struct Project::State {
   Observer silent;
 
   /// Set under the Stacks profile.
-  std::optional<stacks::Application> stacks;
+  std::unique_ptr<stacks::Application> stacks;
 
   // Filled when first needed.
   std::optional<Dialect> dialect;

@@ -1,5 +1,6 @@
 #include "runner/source.hpp"
 
+#include "base/text.hpp"
 #include "dialect/statements.hpp"
 #include "io/files.hpp"
 
@@ -18,6 +19,16 @@ bool holds_sql(std::string_view text, std::size_t& from) {
   }
 }
 
+// To most engines a `--` comment would run to the end of such a file, which would then pass for applied.
+void refuse_carriage_returns(std::string_view opening, const Migration& file) {
+  if (opening.find('\n') != std::string_view::npos || trim(opening).find('\r') == std::string_view::npos)
+    return;
+  throw Error({.code = "line-endings",
+               .message = "the file's lines end in a bare carriage return",
+               .hint = "save it with LF or CRLF line endings",
+               .location = Location{.file = file.name}});
+}
+
 }  // namespace
 
 Header read_header(const Migration& file) {
@@ -28,6 +39,7 @@ Header read_header(const Migration& file) {
   while (reader.read(text)) {
     if (author_of(text) != Author::varve || holds_sql(text, checked)) break;
   }
+  refuse_carriage_returns(text, file);
   return parse_header(text, file.name);
 }
 

@@ -123,15 +123,18 @@ std::optional<std::string> FeatureGates::hides(std::string_view table) const {
 
 bool FeatureGates::is_on(std::string_view feature) const {
   if (const bool* known = find_in(switches_, feature)) return *known;
-  bool& on = switches_[feature];
+  return switches_.emplace(feature, read_switch(feature)).first->second;
+}
+
+bool FeatureGates::read_switch(std::string_view feature) const {
   if (!is_file(join_path(application_.root, fmt::format("config/{}.ts", feature)))) {
-    return on = find_named(kFeatures, feature)->on_without_file;
+    return find_named(kFeatures, feature)->on_without_file;
   }
   const std::optional<Setting> enabled = application_.setting(feature, {"enabled"});
-  if (enabled && !enabled->truthy) return on = false;
+  if (enabled && !enabled->truthy) return false;
   const std::optional<Setting> environments = application_.setting(feature, {"env"});
-  return on = !environments || environments->items.empty() ||
-              contains(environments->items, application_.variable("APP_ENV").value_or("local"));
+  return !environments || environments->items.empty() ||
+         contains(environments->items, application_.variable("APP_ENV").value_or("local"));
 }
 
 bool FeatureGates::is_applications_own(std::string_view table) const {

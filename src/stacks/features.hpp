@@ -30,6 +30,7 @@ class FeatureGates {
   /// Why the table is hidden, if it is.
   [[nodiscard]] std::optional<std::string> hides(std::string_view table) const;
   [[nodiscard]] bool is_on(std::string_view feature) const;
+  [[nodiscard]] bool read_switch(std::string_view feature) const;
   [[nodiscard]] bool is_applications_own(std::string_view table) const;
   [[nodiscard]] std::vector<std::string> tables_of(const Migration& file) const;
 

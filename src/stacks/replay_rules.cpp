@@ -44,7 +44,7 @@ class Alteration {
     }
     if (reasons_.empty()) return std::nullopt;
     Substitution substitution{.reason = join(reasons_, "; ")};
-    const std::string_view head(statement.data(), clauses.front().sql.data());
+    const std::string_view head(statement.begin(), clauses.front().sql.begin());
     if (!kept_.empty()) substitution.statements.push_back(std::string(head) + join(kept_, ", "));
     return substitution;
   }
@@ -176,7 +176,7 @@ std::optional<Substitution> replay_foreign(Connection& db, std::string_view stat
 // MySQL's guard lives in the session, which a resumed run would not have, so varve asks the catalog itself.
 std::optional<Substitution> replay_framework(Connection& db, std::string_view statement) {
   if (const auto addition = db.dialect() == Dialect::mysql ? guarded_addition(statement) : std::nullopt) {
-    const Substitution unguarded{.reason = "varve checks the catalog itself"};
+    Substitution unguarded{.reason = "varve checks the catalog itself"};
     if (addition->empty()) return unguarded;
     return replay_framework(db, *addition).value_or(Substitution{{*addition}, unguarded.reason});
   }
