@@ -53,8 +53,8 @@ install_build_tools() {
 
 install_test_tools() {
   install_build_tools
-  install_packages fish git groff-base libgtest-dev librapidcheck-dev mariadb-client mold postgresql-client python3 \
-    sqlite3 zsh
+  install_packages fish git groff-base libgtest-dev librapidcheck-dev mariadb-client mold openssl pgbouncer \
+    postgresql-client python3 sqlite3 zsh
 }
 
 # install_from_conda NAME PACKAGE...: fills $tools/NAME. False when that takes a micromamba that is not there.

@@ -58,7 +58,7 @@ constexpr std::array kMigrate{
     Flag{.name = "strict-order", .help = "Refuse a pending file that sorts before an applied one"},
     kLockTimeout,
     Flag{.name = "generate", .help = "Run generate first"},
-    Flag{.name = "force", .letter = 'f', .help = "With --generate, allow every hazard"},
+    Flag{.name = "force", .letter = 'f', .help = "Do not ask first; with --generate, allow every hazard"},
     Flag{.name = "from-db", .help = "With --generate, compare the models with the live database"},
     Flag{.name = "no-rename", .help = "Do not guess renames, which is the default"},
     kAuth,

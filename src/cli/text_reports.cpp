@@ -96,6 +96,7 @@ std::string describe(const GenerateResult& result, const Telling& telling) {
 
 std::string describe(const MigrateResult& result, const Telling& telling) {
   std::string text = result.generated ? describe(*result.generated, telling) : "";
+  if (result.declined) return text + std::string(kDeclined);
   if (result.created_database) {
     text += fmt::format("{} {}\n", verb(telling, "created", "create"), result.database);
   }

@@ -75,10 +75,11 @@ Migrating::Migrating(const Project& project, MigrateOptions options)
 
 std::vector<std::string> Migrating::tables() { return db_ ? db_->table_names() : std::vector<std::string>(); }
 
-Agenda Migrating::plan(std::span<const LedgerRow> ledger) {
-  Agenda agenda = plan_agenda(history_, ledger,
+Agenda Migrating::plan(const Past& past) {
+  Agenda agenda = plan_agenda(history_, past.rows,
                               {.to = options_.to,
                                .strict_order = options_.strict_order,
+                               .unfinished = past.unfinished,
                                .gate = [this](const Migration& file) { return conventions_->gate(file); }});
   project_.check_dialect(files_to_run(agenda));
   for (const Diagnostic& warning : agenda.warnings) observer_.warn(warning);
@@ -89,23 +90,27 @@ MigrateResult Migrating::preview(Start start) {
   const bool may_create = options_.create_database || project_.create_database() == CreateDatabase::always;
   if (!db_ && target_.dialect != Dialect::sqlite && !may_create) fail_for_missing_database(target_);
   const bool has_past = db_ && start == Start::as_it_is;
-  Agenda agenda = plan(has_past ? Ledger(*db_).rows() : std::vector<LedgerRow>());
+  Past past;
+  if (has_past) {
+    Ledger ledger(*db_);
+    past = Past::in(ledger);
+  }
+  Agenda agenda = plan(past);
   for (const Migration& file : files_to_run(agenda)) survey_of(target_.dialect, file);
-  if (has_past) check_data_ahead(agenda.steps);
+  if (has_past) check_data_ahead(agenda.steps, past);
   for (const Step& step : agenda.steps) result_.files.push_back({step.file->name, step.outcome, step.reason});
   return result_;
 }
 
-void Migrating::check_data_ahead(std::vector<Step>& steps) {
+void Migrating::check_data_ahead(std::vector<Step>& steps, const Past& past) {
   const Interruptible interruptible(*db_, [this] { return observer_.cancelled(); });
-  const std::vector<Progress> unfinished = Ledger(*db_).unfinished();
   std::vector<Diagnostic> problems;
   Changes ahead;
   std::string unknown;  // The latest pending file that may change rows in ways that no header tells.
   for (Step& step : steps) {
     if (!step.runs()) continue;
     Header header = read_header(*step.file);
-    const Progress* progress = find_named(unfinished, step.file->name);
+    const Progress* progress = find_named(past.unfinished, step.file->name);
     if (header.author != Author::varve || (progress != nullptr && progress->statements > 0)) {
       unknown = step.file->name;
     } else if (header.role == Header::Role::baseline && has_baseline(*db_, *step.file)) {
@@ -161,15 +166,15 @@ MigrateResult Migrating::run(Start start) {
   if (result_.declined) return result_;
 
   Migrator migrator(*db_, *conventions_, observer_, options_.lock_timeout);
-  std::vector<LedgerRow> ledger;
-  if (start == Start::as_it_is) migrator.exclusively([&] { ledger = migrator.ledger().rows(); });
-  const Agenda agenda = whole && ledger.empty() ? std::move(*whole) : plan(ledger);
+  Past past;
+  if (start == Start::as_it_is) migrator.exclusively([&] { past = Past::in(migrator.ledger()); });
+  const Agenda agenda = whole && past.rows.empty() ? std::move(*whole) : plan(past);
   const std::vector<Survey> surveys = migrator.survey(agenda.steps);
   result_.declined = !confirmed(agenda);
   if (result_.declined) return result_;
 
   if (start == Start::from_nothing) migrator.exclusively([this] { db_->drop_everything(); });
-  if (ledger.empty() || changes_ledger(agenda)) {
+  if (past.rows.empty() || changes_ledger(agenda)) {
     migrator.edit_ledger([&](Ledger& rows) {
       for (const auto& [file, entry] : agenda.unvouched) rows.vouch_for(*file, entry);
     });

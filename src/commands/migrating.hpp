@@ -30,8 +30,15 @@ class Migrating {
   MigrateResult run(Start start);
 
  private:
-  Agenda plan(std::span<const LedgerRow> ledger);
-  void check_data_ahead(std::vector<Step>& steps);
+  /// What a database has been through.
+  struct Past {
+    std::vector<LedgerRow> rows;
+    std::vector<Progress> unfinished;
+    static Past in(Ledger& ledger) { return {ledger.rows(), ledger.unfinished()}; }
+  };
+
+  Agenda plan(const Past& past);
+  void check_data_ahead(std::vector<Step>& steps, const Past& past);
   bool open_missing_database();
   bool confirmed(const Agenda& agenda);
   void apply(Migrator& migrator, const Agenda& agenda, std::span<const Survey> surveys);

@@ -58,6 +58,7 @@ class Planner {
       if (step.runs()) apply_gate(step);
       if (step.runs()) check_pending(*step.file);
     }
+    for (const Progress& progress : options_.unfinished) check_unfinished(progress);
     throw_if_any(std::move(errors_));
     if (!orphans_.empty()) warn_of_orphans();
     return std::move(agenda_);
@@ -130,6 +131,23 @@ class Planner {
       errors_.push_back(std::move(late));
     } else {
       agenda_.warnings.push_back(as_warning(std::move(late)));
+    }
+  }
+
+  /// It may be among the pending files under another name, where its first part would run again.
+  void check_unfinished(const Progress& progress) {
+    if (progress.statements == 0 || history_.find(progress.name) != nullptr) return;
+    Diagnostic problem{.code = "unfinished-migration",
+                       .message = fmt::format("an earlier run stopped after {} of `{}`",
+                                              counted(progress.statements, "statement"), progress.name),
+                       .hint = progress.name.starts_with(kUndoing)
+                                   ? "run `varve rollback` again to finish it"
+                                   : "restore that file under that name, or undo those statements and delete "
+                                     "its row from varve_progress"};
+    if (agenda_.steps.empty()) {
+      agenda_.warnings.push_back(as_warning(std::move(problem)));
+    } else {
+      errors_.push_back(std::move(problem));
     }
   }
 

@@ -30,6 +30,7 @@ std::vector<Step> pending_steps(const History& history, std::span<const LedgerRo
 struct AgendaOptions {
   std::string to;
   bool strict_order = false;
+  std::span<const Progress> unfinished;
   /// Why a file is held back, if it is.
   std::function<std::optional<std::string>(const Migration&)> gate;
 };

@@ -19,6 +19,9 @@ struct LedgerRow {
   bool ran = true;       ///< False when it was recorded without running.
 };
 
+/// Starts the name under which the reversal of a file keeps its progress.
+inline constexpr std::string_view kUndoing = "undo ";
+
 /// How far a file has come that cannot run as one transaction.
 struct Progress {
   std::string name;
