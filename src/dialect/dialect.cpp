@@ -14,11 +14,12 @@ namespace varve {
 namespace {
 
 /// Columns can use types, sequences and functions, so whatever needs no table is made before them.
-bool precedes_tables(Dialect dialect, const Object& object, const Schema& schema) {
+/// `later` names the tables, and the objects so far that come after them.
+bool precedes_tables(Dialect dialect, const Object& object, const std::vector<std::string>& later) {
   if (dialect != Dialect::postgres || !object.table.empty() || object.kind.ends_with("view")) return false;
   if (object.kind == "comment") return false;
   return std::ranges::none_of(
-      schema.tables, [&](const auto& table) { return mentions(dialect, object.definition, table.first); });
+      later, [&](const std::string& name) { return mentions(dialect, object.definition, name); });
 }
 
 /// In the order of their names, with each key that points ahead added at the end.
@@ -63,8 +64,12 @@ std::vector<Statement> render_schema(Dialect dialect, const Schema& schema) {
   std::vector<Statement> statements;
   std::vector<Statement> after_tables;
   for (const auto& [name, values] : schema.enums) statements.push_back({postgres::create_enum(name, values)});
+  std::vector<std::string> later;
+  for (const auto& [name, table] : schema.tables) later.push_back(name);
   for (const Object& object : schema.objects) {
-    (precedes_tables(dialect, object, schema) ? statements : after_tables).push_back({object.definition});
+    const bool first = precedes_tables(dialect, object, later);
+    (first ? statements : after_tables).push_back({object.definition});
+    if (!first) later.push_back(object.name);
   }
   append(statements,
          render(dialect, create_tables(dialect, schema), Schema{.enums = schema.enums}).statements);

@@ -3,26 +3,17 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "base/text.hpp"
 #include "base/values.hpp"
 #include "dialect/dialect.hpp"
+#include "sql/ddl.hpp"
 #include "sql/lexer.hpp"
 #include "sql/quote.hpp"
 
 namespace varve {
 namespace {
-
-bool is_textual(const ColumnType& type) {
-  return contains(std::array{TypeKind::string, TypeKind::text, TypeKind::enumeration}, type.kind);
-}
-
-bool is_numeric(const ColumnType& type) {
-  using enum TypeKind;
-  return contains(std::array{integer, bigint, real, double_precision, decimal}, type.kind);
-}
 
 /// The SQL as a value of that type, as far as the type bears on how it compares.
 std::string typed(Dialect dialect, const std::string& sql, const ColumnType& type) {
@@ -85,12 +76,7 @@ void FutureRows::convert(Value& value, const AlterColumn& change) const {
   if (dialect_ == Dialect::postgres && before.kind == TypeKind::enumeration) {
     value.sql = typed(dialect_, value.sql, before);
   }
-  if (change.renamed_values.empty()) return;
-  const std::string cases = join(change.renamed_values, " ", [this](const auto& rename) {
-    return fmt::format("WHEN {} THEN {}", quote_text(dialect_, rename.first),
-                       quote_text(dialect_, rename.second));
-  });
-  value.sql = fmt::format("CASE {0} {1} ELSE {0} END", value.sql, cases);
+  value.sql = Ddl{dialect_}.renamed(change, value.sql);
 }
 
 void FutureRows::apply(const RenameColumn& change) {

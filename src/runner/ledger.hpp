@@ -21,6 +21,7 @@ struct LedgerRow {
 
 /// Starts the name under which the reversal of a file keeps its progress.
 inline constexpr std::string_view kUndoing = "undo ";
+inline std::string undo_bookmark(const std::string& file) { return std::string(kUndoing) + file; }
 
 /// How far a file has come that cannot run as one transaction.
 struct Progress {

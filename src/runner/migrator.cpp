@@ -263,7 +263,7 @@ void Migrator::undo(const Migration& script) {
   const Work work{script, read_header(script), survey_of(db_.dialect(), script)};
   require_direct(script, work.survey);
   edit_ledger([](Ledger& /*ledger*/) {});
-  const std::string bookmark_name = std::string(kUndoing) + script.name;
+  const std::string bookmark_name = undo_bookmark(script.name);
   with_retries(script.name, [&] {
     try {
       if (db_.pooled()) begin();

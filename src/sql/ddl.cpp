@@ -44,8 +44,11 @@ std::string Ddl::parts(const Index& index) const {
 }
 
 std::string Ddl::references(const ForeignKey& key) const {
-  return phrase({"REFERENCES", name(key.target), names(key.target_columns),
-                 clause("ON DELETE", key.on_delete), clause("ON UPDATE", key.on_update), key.extra});
+  // MATCH goes before the actions, and every other clause after them.
+  const std::string_view match = when(key.extra.starts_with("MATCH FULL"), "MATCH FULL");
+  return phrase({"REFERENCES", name(key.target), names(key.target_columns), match,
+                 clause("ON DELETE", key.on_delete), clause("ON UPDATE", key.on_update),
+                 trim(std::string_view(key.extra).substr(match.size()))});
 }
 
 std::string Ddl::constraint(const PrimaryKey& key) const {

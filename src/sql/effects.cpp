@@ -88,6 +88,7 @@ void read_name(Cursor& sql, Effect& effect) {
   QualifiedName name = sql.qualified_name();
   effect.temporary |= name.qualifier == (sql.dialect() == Dialect::sqlite ? "temp" : "pg_temp");
   effect.name = std::move(name.name);
+  effect.qualifier = std::move(name.qualifier);
   if (effect.kind == Kind::table) effect.table = effect.name;
 }
 
@@ -104,7 +105,10 @@ Effect read_subject(Cursor& sql, Verb verb, std::string_view statement) {
 
 void read_owner(Cursor& sql, Effect& effect) {
   sql.skip_to({"ON"});
-  if (sql.accept_any({"ON ONLY", "ON"})) effect.table = sql.qualified_name().name;
+  if (!sql.accept_any({"ON ONLY", "ON"})) return;
+  QualifiedName table = sql.qualified_name();
+  effect.table = std::move(table.name);
+  if (!table.qualifier.empty()) effect.qualifier = std::move(table.qualifier);
 }
 
 Effect read_create(Cursor& sql, std::string_view statement) {
@@ -221,6 +225,7 @@ std::vector<Effect> read_alter(Cursor& sql, std::string_view statement) {
     for (const std::string_view clause : split_list(sql.dialect(), sql.rest())) {
       clauses.push_back(read_clause(sql.dialect(), clause, subject.table));
       clauses.back().temporary = subject.temporary;
+      clauses.back().qualifier = subject.qualifier;
     }
     return clauses;
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-// What one statement does, as far as its own words tell. Names are bare: their qualifiers are left out.
+// What one statement does, as far as its own words tell. Names are bare.
 
 #include <cstdint>
 #include <string>
@@ -21,7 +21,8 @@ struct Effect {
   std::string name;  ///< Empty for an index or constraint that the statement does not name.
   /// The table that it is, or that it belongs to. Empty where DROP INDEX or DROP TRIGGER does not say.
   std::string table;
-  std::string new_name;  ///< Of a rename.
+  std::string new_name;   ///< Of a rename.
+  std::string qualifier;  ///< The schema or database, where the statement names one.
   /// A new table's columns, the plain columns of a new index, or the values given to an enum type.
   std::vector<std::string> members;
   bool unique = false;       ///< Of a new index.

@@ -11,6 +11,7 @@
 #include "base/values.hpp"
 #include "db/common/catalog.hpp"
 #include "db/postgres/catalog_queries.hpp"
+#include "dialect/postgres/stable_text.hpp"
 #include "sql/clauses.hpp"
 #include "sql/quote.hpp"
 
@@ -68,7 +69,7 @@ Column to_column(const Row& row, const Schema& schema) {
                 .nullable = field(row, 3) != "t",
                 .collation = field(row, 7),
                 .sequence = field(row, 8)};
-  const std::string& expression = field(row, 4);
+  const std::string expression = stable_text(field(row, 4));
   column.auto_increment = field(row, 5) == "d" || !column.sequence.empty();
   if (field(row, 5) == "a") column.extra = "GENERATED ALWAYS AS IDENTITY";
   if (!field(row, 6).empty()) {
@@ -116,7 +117,7 @@ std::vector<Object> read_constraints(Connection& db, TableFilter wanted, Schema&
   std::vector<Object> left_over;
   for (const Row& row : ask(db, kConstraints, wanted)) {
     Table* table = find_in(schema.tables, field(row, 0));
-    if (table == nullptr || add_constraint(*table, field(row, 1), field(row, 2))) continue;
+    if (table == nullptr || add_constraint(*table, field(row, 1), stable_text(field(row, 2)))) continue;
     left_over.push_back(
         {.kind = "constraint",
          .name = field(row, 1),
@@ -140,15 +141,16 @@ void read_tables(Connection& db, TableFilter wanted, Schema& schema) {
   }
   for (const Row& row : ask(db, kIndexes, wanted)) {
     if (Table* table = find_in(schema.tables, field(row, 0))) {
-      table->indexes.emplace_back(parse_index(kPostgres, field(row, 1))).valid = field(row, 2) == "t";
+      table->indexes.emplace_back(parse_index(kPostgres, stable_text(field(row, 1)))).valid =
+          field(row, 2) == "t";
     }
   }
 }
 
-std::string without_semicolon(std::string_view statement) {
+std::string to_definition(std::string_view statement) {
   statement = trim(statement);
   if (statement.ends_with(';')) statement.remove_suffix(1);
-  return std::string(statement);
+  return stable_text(statement);
 }
 
 std::vector<Object> read_objects(Connection& db) {
@@ -160,7 +162,7 @@ std::vector<Object> read_objects(Connection& db) {
     objects.push_back({.kind = field(row, 1),
                        .name = field(row, 2),
                        .table = field(row, 3),
-                       .definition = without_semicolon(field(row, 4))});
+                       .definition = to_definition(field(row, 4))});
   }
   if (objects.size() < 2) return objects;
   std::vector<std::vector<std::size_t>> needs(objects.size());

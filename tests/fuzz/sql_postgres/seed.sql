@@ -8,3 +8,4 @@ WITH x AS (DELETE FROM t) SELECT 1;
 COPY t (a) FROM stdin;
 a;b
 \.
+SELECT (ARRAY['a'::character varying])::text[], ARRAY[('a'::character varying)::text];

@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "base/values.hpp"
 #include "db/scratch.hpp"
+#include "dialect/dialect.hpp"
 #include "dialect/statements.hpp"
 
 namespace varve {
@@ -30,15 +31,19 @@ class Introspection : public testing::TestWithParam<std::string> {
     return db().introspect();
   }
 
-  /// Builds the objects again beside the same tables, in the order and from the text that were reported.
-  void expect_objects_come_back(std::string_view tables, const Schema& schema) {
+  /// Nothing is lost if the values alone build the same database.
+  void expect_lossless(Schema schema) {
+    // A serial column is built again as an identity.
+    for (auto& [name, table] : schema.tables) {
+      for (Column& column : table.columns) column.sequence.clear();
+    }
     db().drop_everything();
-    build(tables);
-    for (const Object& object : schema.objects) db().execute(object.definition);
-    const Schema again = db().introspect();
-    ASSERT_EQ(again.objects.size(), schema.objects.size());
+    for (const Statement& statement : render_schema(db().dialect(), schema)) db().execute(statement.sql);
+    const Schema copy = db().introspect();
+    EXPECT_TRUE(copy.tables == schema.tables && copy.enums == schema.enums);
+    EXPECT_EQ(copy.objects.size(), schema.objects.size());
     for (const Object& object : schema.objects)
-      EXPECT_TRUE(contains(again.objects, object)) << object.definition;
+      EXPECT_TRUE(contains(copy.objects, object)) << object.definition;
   }
 
  private:
@@ -109,6 +114,7 @@ TEST_P(Sqlite, ReadsEveryClauseOfATable) {
       {"pair", {{"n"}, {"bare", "", 0, "DESC"}}, true, "", true, true, "", "ON CONFLICT REPLACE"}};
   EXPECT_EQ(table.indexes, indexes);
   EXPECT_EQ(db().introspect({"t"}).tables, (decltype(schema.tables){{"t", table}}));
+  expect_lossless(schema);
 }
 
 TEST_P(Sqlite, KeepsTheConflictClauseOfAPrimaryKey) {
@@ -119,11 +125,12 @@ TEST_P(Sqlite, KeepsTheConflictClauseOfAPrimaryKey) {
   EXPECT_EQ(schema.tables.at("a").columns.at(0).extra, "PRIMARY KEY ON CONFLICT REPLACE");
   EXPECT_EQ(schema.tables.at("b").indexes.at(0).extra, "ON CONFLICT IGNORE");
   EXPECT_TRUE(schema.tables.at("c").columns.at(0).auto_increment);
+  expect_lossless(schema);
 }
 
 TEST_P(Sqlite, ReportsVirtualTablesViewsAndTriggersAsObjects) {
-  const std::string tables = "CREATE TABLE t (a); CREATE TABLE search_log (a);";
-  const Schema schema = build(tables + R"sql(
+  const Schema schema = build(R"sql(
+    CREATE TABLE t (a); CREATE TABLE search_log (a);
     CREATE TRIGGER g AFTER INSERT ON T BEGIN SELECT 1; END;
     CREATE VIEW v AS SELECT a FROM t;
     CREATE TRIGGER through INSTEAD OF INSERT ON v BEGIN SELECT 1; END;
@@ -131,7 +138,7 @@ TEST_P(Sqlite, ReportsVirtualTablesViewsAndTriggersAsObjects) {
   EXPECT_EQ(db().table_names(), (Texts{"search_log", "t"}));
   EXPECT_EQ(names(schema), "search v g through");
   EXPECT_EQ(schema.objects.at(2).table, "t");
-  expect_objects_come_back(tables, schema);
+  expect_lossless(schema);
 }
 
 TEST_P(Postgres, ReadsEveryClauseOfATable) {
@@ -143,7 +150,7 @@ TEST_P(Postgres, ReadsEveryClauseOfATable) {
       s "State" NOT NULL DEFAULT 'a', all_s "State"[], v varchar(5) COLLATE "C" DEFAULT NULL, d numeric(10,2),
       g integer GENERATED ALWAYS AS (length(v) + 1) STORED, at timestamptz DEFAULT now(),
       CONSTRAINT key PRIMARY KEY (n, id), CONSTRAINT one UNIQUE (v) DEFERRABLE, CONSTRAINT sound CHECK (n > 0),
-      CONSTRAINT up FOREIGN KEY (n) REFERENCES p ON DELETE RESTRICT DEFERRABLE) WITH (fillfactor = 70);
+      CONSTRAINT up FOREIGN KEY (n) REFERENCES p MATCH FULL ON DELETE RESTRICT DEFERRABLE) WITH (fillfactor = 70);
     CREATE UNIQUE INDEX live ON t (lower(v), (n + 1) DESC) INCLUDE (d) WHERE s = 'a';
     CREATE INDEX hashed ON t USING hash (v);)sql");
   EXPECT_EQ(schema.enums, (decltype(schema.enums){{"State", {"b", "a"}}, {"unused", {}}}));
@@ -163,7 +170,7 @@ TEST_P(Postgres, ReadsEveryClauseOfATable) {
   EXPECT_EQ(table.primary_key, (PrimaryKey{"key", {"n", "id"}}));
   EXPECT_EQ(table.checks, (std::vector<Check>{{"sound", "n > 0"}}));
   EXPECT_EQ(table.foreign_keys,
-            (std::vector<ForeignKey>{{"up", {"n"}, "p", {"id"}, "RESTRICT", "", "DEFERRABLE"}}));
+            (std::vector<ForeignKey>{{"up", {"n"}, "p", {"id"}, "RESTRICT", "", "MATCH FULL DEFERRABLE"}}));
   const std::vector<Index> indexes{{.name = "hashed", .parts = {{"v"}}, .method = "hash"},
                                    {.name = "live",
                                     .parts = {{"", "lower((v)::text)"}, {"", "n + 1", 0, "DESC"}},
@@ -175,13 +182,13 @@ TEST_P(Postgres, ReadsEveryClauseOfATable) {
   EXPECT_EQ(table.options, "WITH (fillfactor=70)");
   EXPECT_EQ(names(schema), "");
   EXPECT_EQ(db().introspect({"t"}).tables, (decltype(schema.tables){{"t", table}}));
+  expect_lossless(schema);
 }
 
 TEST_P(Postgres, ReportsObjectsInAnOrderThatBuilds) {
-  const std::string tables = R"sql(
+  const Schema schema = build(R"sql(
     CREATE TABLE t (id integer GENERATED BY DEFAULT AS IDENTITY, span int4range);
-    CREATE TABLE days (d date) PARTITION BY RANGE (d); CREATE TABLE early (d date);)sql";
-  const Schema schema = build(tables + R"sql(
+    CREATE TABLE days (d date) PARTITION BY RANGE (d); CREATE TABLE early (d date);
     CREATE EXTENSION citext; CREATE SEQUENCE numbers START 5;
     CREATE DOMAIN positive AS integer NOT NULL CHECK (VALUE > 0); CREATE TYPE pair AS (a positive, b citext);
     ALTER TABLE t ALTER id SET START WITH 100, ADD CONSTRAINT apart EXCLUDE USING gist (span WITH &&);
@@ -198,7 +205,16 @@ TEST_P(Postgres, ReportsObjectsInAnOrderThatBuilds) {
   EXPECT_EQ(names(schema),
             "citext positive pair numbers inner_view outer_view f() f(integer) pass part of days "
             "ENABLE ROW LEVEL SECURITY t_id_seq kept by_id g own apart COLUMN t.id");
-  expect_objects_come_back(tables, schema);
+  expect_lossless(schema);
+}
+
+TEST_P(Postgres, SpellsAListOfVarcharsAsItReadsBack) {
+  const Schema schema = build(R"sql(
+    CREATE TABLE t (v varchar(5) CHECK (v IN ('a', 'b')));
+    CREATE VIEW listed AS SELECT v FROM t WHERE v NOT IN ('a', 'b');)sql");
+  const std::string& expression = schema.tables.at("t").checks.at(0).expression;
+  EXPECT_EQ(expression, "(v)::text = ANY (ARRAY['a'::text, 'b'::text])");
+  expect_lossless(schema);
 }
 
 TEST_P(Mysql, ReadsTheSameTableOnBothEngines) {
@@ -239,11 +255,12 @@ TEST_P(Mysql, ReadsTheSameTableOnBothEngines) {
   EXPECT_EQ(table.foreign_keys, (std::vector<ForeignKey>{{"up", {"p_id"}, "p", {"id"}, "CASCADE"}}));
   EXPECT_EQ(table.options, "ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_unicode_ci");
   EXPECT_EQ(db().introspect({"t"}).tables, (decltype(schema.tables){{"t", table}}));
+  expect_lossless(schema);
 }
 
 TEST_P(Mysql, ReportsObjectsWithoutTheirDefinerOrDatabase) {
-  const std::string tables = "CREATE TABLE t (a int);";
-  const Schema schema = build(tables + R"sql(
+  const Schema schema = build(R"sql(
+    CREATE TABLE t (a int);
     CREATE FUNCTION twice(n int) RETURNS int DETERMINISTIC BEGIN RETURN n * 2; END;
     CREATE VIEW z AS SELECT twice(a) AS a FROM t; CREATE VIEW a AS SELECT * FROM z;
     CREATE TRIGGER second BEFORE INSERT ON t FOR EACH ROW SET NEW.a = 2;
@@ -254,7 +271,7 @@ TEST_P(Mysql, ReportsObjectsWithoutTheirDefinerOrDatabase) {
     EXPECT_EQ(object.definition.find("DEFINER"), std::string::npos) << object.definition;
     EXPECT_EQ(object.definition.find(database), std::string::npos) << object.definition;
   }
-  expect_objects_come_back(tables, schema);
+  expect_lossless(schema);
 }
 
 }  // namespace
