@@ -1,0 +1,17 @@
+#pragma once
+
+#include "schema/change.hpp"
+#include "schema/hazard.hpp"
+#include "schema/plan.hpp"
+#include "varve/generate.hpp"
+
+namespace varve {
+
+/// Throws for an `allow` that names no hazard.
+void check_allowances(const GenerateOptions& options);
+
+/// Asks about each hazard that needs consent and that the options do not allow. Throws for all that are
+/// not granted.
+void obtain_consent(const Changes& changes, const GenerateOptions& options, const Origins& origins, Observer& observer);
+
+}  // namespace varve

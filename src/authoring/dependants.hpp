@@ -1,0 +1,21 @@
+#pragma once
+
+// Views and triggers that a change would leave broken without any engine saying so.
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "base/diagnostic.hpp"
+#include "db/common/connection.hpp"
+#include "schema/change.hpp"
+
+namespace varve {
+
+/// The triggers that name a table or column which the changes take away.
+std::vector<Diagnostic> stranded_triggers(Dialect dialect, const Changes& changes, const Schema& schema);
+
+/// The views of `schema` that cannot be read, by name, with the engine's reason.
+std::map<std::string, Diagnostic> broken_views(Connection& db, const Schema& schema);
+
+}  // namespace varve

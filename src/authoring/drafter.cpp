@@ -1,0 +1,66 @@
+#include "authoring/drafter.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "base/text.hpp"
+#include "dialect/dialect.hpp"
+#include "diff/commits.hpp"
+#include "diff/schedule.hpp"
+#include "project/history_store.hpp"
+#include "sql/working_schema.hpp"
+
+namespace varve {
+
+Drafter::Drafter(Dialect dialect, const History& history, Rehearsal* rehearsal)
+    : dialect_(dialect), numbering_(history.application, history.archived), rehearsal_(rehearsal) {}
+
+void Drafter::add(std::string_view label, Header header, const Script& script) {
+  header.author = Author::varve;
+  header.hazards = script.hazards();
+  header.rebuilds = script.rebuilds;
+  PlannedFile planned = planned_file(numbering_.next(label), header.changes, header.hazards);
+  planned.sql = to_text(header) + "\n" + to_sql(dialect_, script.statements);
+  Migration file = draft_migration(planned.name, planned.sql);
+  try {
+    if (rehearsal_ != nullptr) rehearsal_->run(file);
+  } catch (const Error& error) {
+    std::vector<Diagnostic> causes = error.diagnostics();
+    causes.push_back({.code = "rehearsal-failed",
+                      .message = fmt::format("{} failed on a replay of the history, so nothing was written; it was to {}",
+                                             file.name, planned.changes.empty() ? label : join(planned.changes, "; ")),
+                      .hint = "change the model, or first remove the obstacle in a hand-written migration (`varve new`)"});
+    throw Error(std::move(causes));
+  }
+  drafts_.files.push_back(std::move(file));
+  drafts_.planned.push_back(std::move(planned));
+}
+
+void Drafter::add(std::vector<Changes> files, Schema schema, RenderOptions options) {
+  for (Changes& changes : files) {
+    const Script script = render(dialect_, changes, schema, options);
+    const std::string label = label_for(changes);
+    const std::string table = table_of(changes.front());
+    const bool renames = std::ranges::any_of(changes, is_one_of<RenameTable, RenameColumn>);
+    for (const Change& change : changes) follow(dialect_, change, schema);
+    add(label, {.changes = std::move(changes)}, script);
+    if (!script.validations.empty()) add("alter-" + table + "-validate", {}, {.statements = script.validations});
+    // Only the engine knows how a rename rewrites views and triggers.
+    if (renames && rehearsal_ != nullptr && !schema.objects.empty()) schema.objects = rehearsal_->db().introspect().objects;
+  }
+}
+
+PlannedFile planned_file(std::string name, const Changes& changes, const std::vector<Hazard>& hazards) {
+  PlannedFile file{.name = std::move(name)};
+  for (const Change& change : changes) {
+    // The header's line holds all that reversing a drop would need, which is more than a person wants.
+    const auto* drop = std::get_if<DropTable>(&change);
+    file.changes.push_back(describe(drop != nullptr ? DropTable{{.name = drop->definition.name}} : change));
+  }
+  for (const Hazard& hazard : hazards) file.risks.push_back({std::string(name_of(hazard.kind)), hazard.subject, hazard.reason});
+  return file;
+}
+
+}  // namespace varve

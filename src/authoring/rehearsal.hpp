@@ -1,0 +1,56 @@
+#pragma once
+
+#include <memory>
+#include <set>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "project/project.hpp"
+
+namespace varve {
+
+/// A scratch database on which a history is played, with every feature on.
+class Rehearsal {
+ public:
+  /// Throws `no-scratch` when there is no database to be had.
+  explicit Rehearsal(const Project& project);
+
+  [[nodiscard]] Dialect dialect() const { return project_.dialect(); }
+  Connection& db() { return scratch_->connection(); }
+
+  /// Empties the database and plays `files`, as the first part of a history that goes on with `later`.
+  void start(std::vector<Migration> files, std::span<const PackageFile> later);
+  void run(const Migration& file);
+  /// Adds what a framework adds after the history.
+  void finish();
+
+  /// The tables that are there before the first file.
+  [[nodiscard]] const std::vector<std::string>& given_tables() const { return given_; }
+  /// See `Conventions::framework_statements`.
+  std::vector<std::string> framework_statements(const std::string& table);
+
+  /// The named tables of `models` as the engine reports them once built. That takes an empty database, so
+  /// asking for a new one after `start` means that all is played again.
+  const Schema& spell(const Schema& models, const std::vector<std::string>& names);
+
+ private:
+  void clear();
+  void play();
+  std::size_t restore_from_cache();
+
+  const Project& project_;
+  std::unique_ptr<Scratch> scratch_;
+  std::unique_ptr<Conventions> conventions_;
+  std::vector<Migration> played_;
+  std::vector<Migration> later_;
+  std::vector<std::string> given_;
+  Schema spelled_;
+  bool started_ = false;
+  bool used_ = false;
+};
+
+std::vector<Migration> as_migrations(std::span<const ApplicationFile> files);
+std::vector<std::string> table_names(const Schema& schema);
+
+}  // namespace varve

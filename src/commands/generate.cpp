@@ -1,0 +1,179 @@
+#include "varve/generate.hpp"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "authoring/adoption.hpp"
+#include "authoring/consent.hpp"
+#include "authoring/evolution.hpp"
+#include "authoring/ownership.hpp"
+#include "base/hash.hpp"
+#include "base/values.hpp"
+#include "diff/schedule.hpp"
+#include "project/packages.hpp"
+#include "schema/physical_names.hpp"
+
+namespace varve {
+namespace {
+
+/// Remembers that these very models, records and files leave nothing to do, so that the next run need
+/// only hash them.
+class Verdict {
+ public:
+  Verdict(const Project& project, const HistoryStore& store) : project_(project), store_(store) {}
+
+  [[nodiscard]] bool is_known() const {
+    const std::optional<std::string> fingerprint = project_.models_fingerprint();
+    const std::optional<std::string> verdict = fingerprint ? project_.cache().load(slot(), key(*fingerprint)) : std::nullopt;
+    if (verdict == kWarned) {
+      for (const Diagnostic& warning : project_.read_models().warnings) project_.observer().warn(warning);
+    }
+    return verdict.has_value();
+  }
+
+  void remember(const Models& models) const {
+    project_.cache().store(slot(), key(models.fingerprint), models.warnings.empty() ? "" : kWarned);
+  }
+
+ private:
+  static constexpr const char* kWarned = "warned";
+
+  [[nodiscard]] std::string slot() const { return "settled " + project_.migrations_folder(); }
+
+  [[nodiscard]] std::string key(const std::string& fingerprint) const {
+    Sha256 hash;
+    hash.add_field(fingerprint).add_field(project_.profile());
+    for (const auto* record : {&store_.snapshot_record(), &store_.state_record(), &store_.checksum_record()}) {
+      hash.add_field(record->text ? std::string_view(*record->text) : "");
+    }
+    // Every listed file is as listed, so their number tells whether there are others.
+    const History& history = store_.history();
+    return hash.add(std::to_string(history.application.size() + history.packages.size() + history.archived.size())).finish();
+  }
+
+  const Project& project_;
+  const HistoryStore& store_;
+};
+
+bool asks_for_nothing_special(const GenerateOptions& options) {
+  return !options.catch_up && !options.from_db && options.renames.empty() && options.keep.empty();
+}
+
+std::vector<PlannedFile> outline(const Request& request, Changes changes) {
+  std::vector<PlannedFile> files;
+  for (const Changes& file : schedule(request.intent.dialect, std::move(changes), request.intent.before, request.order, false)) {
+    std::vector<Hazard> hazards;
+    for (const Change& change : file) append(hazards, hazards_of(change));
+    files.push_back(planned_file("", file, hazards));
+  }
+  return files;
+}
+
+/// A full index admits the same rows as a partial one that is not unique, and only takes more space.
+void warn_of_widened_indexes(const Occasion& occasion) {
+  const Intent& intent = occasion.request.intent;
+  if (intent.dialect != Dialect::mysql) return;
+  for (const PlanTable& table : occasion.request.snapshot.plan.tables) {
+    const Table* before = find_in(intent.before.tables, table.name);
+    for (const PlanIndex& index : table.indexes) {
+      const std::string name = index_name(table.name, index.name);
+      const bool is_new = intent.wanted.tables.contains(table.name) && (before == nullptr || find_named(before->indexes, name) == nullptr);
+      if (!is_new || index.unique || index.where.empty()) continue;
+      occasion.project.observer().warn(as_warning({.code = "full-index",
+                                                   .message = fmt::format("MySQL has no partial indexes, so {} covers every row", name),
+                                                   .location = declared_at(occasion.origins, table.name, index.name)}));
+    }
+  }
+}
+
+/// Nothing when there is no scratch database and the run can do without one.
+std::optional<Rehearsal> open_rehearsal(const Project& project, bool needed) {
+  try {
+    return std::optional<Rehearsal>(std::in_place, project);
+  } catch (const Error& error) {
+    if (needed || error.diagnostics().front().code != "no-scratch") throw;
+    project.observer().detail("the snapshot was not held against the history: " + error.diagnostics().front().message);
+    return std::nullopt;
+  }
+}
+
+class Generation {
+ public:
+  Generation(const Context& context, const GenerateOptions& options)
+      : options_(options), project_(context), writes_(!options.check && !options.dry_run),
+        store_(project_, writes_ ? HistoryStore::Access::write : HistoryStore::Access::read),
+        result_{.folder = relative_to(project_.root(), project_.migrations_folder())} {}
+
+  GenerateResult run() {
+    check_allowances(options_);
+    throw_if_any(store_.problems());
+    const std::vector<PackageFile> unstaged = unstaged_files(project_, store_.history());
+    const bool plain = unstaged.empty() && asks_for_nothing_special(options_);
+    const Verdict verdict(project_, store_);
+    if (plain && verdict.is_known()) return std::move(result_);
+
+    History history = store_.history();
+    HistoryUpdate update{.state = store_.state()};
+    for (const PackageFile& file : unstaged) {
+      history.add(file);
+      update.added.push_back(file);
+      result_.staged.push_back(file.name);
+    }
+    Models models = project_.read_models();
+    for (const Diagnostic& warning : models.warnings) project_.observer().warn(warning);
+    throw_if_any(trespasses(history.packages, models.plan, models.origins));
+    Request request = make_request(project_, store_, std::move(models.plan), options_,
+                                   options_.rehearse ? Scope::changed_tables : Scope::every_table);
+
+    const bool accounted_for = draft({project_, options_, history, request, models.origins}, update);
+    const bool same_plan = request.trust == Trust::full && request.intent.wanted.tables.empty() &&
+                           request.intent.before.tables.empty() && !request.lets_go;
+    if (accounted_for && !same_plan) update.snapshot = std::move(request.snapshot);
+    const bool settled = writes_ ? store_.commit(std::move(update)).empty() && accounted_for
+                                 : same_plan && store_.listed() == checksums_of(history);
+    if (plain && settled) verdict.remember(models);
+    return std::move(result_);
+  }
+
+ private:
+  /// Returns whether the models may become the snapshot.
+  bool draft(const Occasion& occasion, HistoryUpdate& update) {
+    const Request& request = occasion.request;
+    const bool is_first = !request.has_snapshot && occasion.history.application.empty();
+    const bool from_snapshot = (request.has_snapshot || is_first) && !request.intent.catch_up;
+    if (options_.check && from_snapshot) {
+      result_.files = outline(request, request.changes());
+      return false;
+    }
+    const bool has_work = !from_snapshot || is_first || !update.added.empty() || !request.changes().empty();
+    if (!has_work && request.trust == Trust::full) return true;
+
+    warn_of_widened_indexes(occasion);
+    Drafts drafts;
+    if (!options_.rehearse) {
+      drafts = evolve_unrehearsed(occasion);
+    } else if (std::optional<Rehearsal> rehearsal = open_rehearsal(project_, has_work)) {
+      Evolution evolution = evolve(occasion, *rehearsal);
+      result_.adopted = adopt(update.state, request, evolution.remaining);
+      drafts = std::move(evolution.drafts);
+    } else {
+      return false;
+    }
+    append(update.added, std::move(drafts.files));
+    result_.files = std::move(drafts.planned);
+    return true;
+  }
+
+  const GenerateOptions& options_;
+  Project project_;
+  bool writes_;
+  HistoryStore store_;
+  GenerateResult result_;
+};
+
+}  // namespace
+
+GenerateResult generate(const Context& context, const GenerateOptions& options) { return Generation(context, options).run(); }
+
+}  // namespace varve
