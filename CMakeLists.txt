@@ -20,6 +20,7 @@ elseif(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
 endif()
 
 include(cmake/dependencies.cmake)
+include(cmake/embed.cmake)
 include(cmake/layers.cmake)
 include(cmake/products.cmake)
 add_subdirectory(src)

@@ -21,12 +21,14 @@ find_path(VARVE_MARIADB_HEADERS mariadb_version.h PATH_SUFFIXES mariadb REQUIRED
 
 include(${CMAKE_CURRENT_LIST_DIR}/tree_sitter.cmake)
 
-# The TypeScript grammar is C source in an npm package, pinned by cmake/grammar/package-lock.json.
+# The TypeScript grammar's C source and the diagram's layout library are npm packages, pinned by
+# cmake/npm/package-lock.json.
 set(grammar_prefix ${PROJECT_BINARY_DIR}/grammar)
 set(grammar ${grammar_prefix}/node_modules/tree-sitter-typescript/typescript/src)
-if(NOT EXISTS ${grammar}/parser.c)
+set(dagre ${grammar_prefix}/node_modules/@dagrejs/dagre)
+if(NOT EXISTS ${grammar}/parser.c OR NOT EXISTS ${dagre}/dist/dagre.min.js)
   find_program(VARVE_NPM npm REQUIRED)
-  file(COPY ${CMAKE_CURRENT_LIST_DIR}/grammar/ DESTINATION ${grammar_prefix})
+  file(COPY ${CMAKE_CURRENT_LIST_DIR}/npm/ DESTINATION ${grammar_prefix})
   execute_process(
     COMMAND ${VARVE_NPM} ci --global=false --ignore-scripts --omit=peer --no-audit --no-fund --silent
     WORKING_DIRECTORY ${grammar_prefix}

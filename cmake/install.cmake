@@ -24,6 +24,7 @@ install_printed(fish/vendor_completions.d/varve.fish completions fish)
 # The licences of what NOTICE.md lists.
 set(licenses DESTINATION ${CMAKE_INSTALL_DOCDIR}/licenses COMPONENT program)
 install(FILES ${grammar}/../../LICENSE RENAME tree-sitter-typescript ${licenses})
+install(FILES ${dagre}/LICENSE RENAME dagre ${licenses})
 install(FILES /usr/share/common-licenses/Apache-2.0 OPTIONAL ${licenses})
 foreach(library cli11 fmt simdjson sqlite3 ssl tomlplusplus tree-sitter)
   install(FILES /usr/share/doc/lib${library}-dev/copyright RENAME ${library} OPTIONAL ${licenses})

@@ -9,6 +9,7 @@ varve_layer(dialect/sqlite USES sql)
 varve_layer(dialect/postgres USES sql)
 varve_layer(dialect/mysql USES sql)
 varve_layer(dialect USES dialect/sqlite dialect/postgres dialect/mysql)
+varve_layer(pull USES models diff dialect)
 varve_layer(history USES schema)
 
 # The edge.
@@ -21,7 +22,17 @@ varve_layer(db USES db/sqlite db/postgres db/mysql)
 varve_layer(runner USES history db)
 varve_layer(stacks USES runner models LINKS OpenSSL::Crypto)
 varve_layer(project USES stacks)
-varve_layer(commands USES project diff diagram)
+varve_layer(commands USES project diff diagram pull)
+
+set(page ${CMAKE_CURRENT_SOURCE_DIR}/diagram/page)
+varve_embed(varve_diagram
+  kPageMarkup=${page}/page.html kPageStyle=${page}/page.css kLayoutScript=${page}/layout.js
+  kCanvasScript=${page}/canvas.js kPanelsScript=${page}/panels.js
+  kLayoutLibrary=${dagre}/dist/dagre.min.js kLayoutLicence=${dagre}/LICENSE)
+set(starter ${CMAKE_CURRENT_SOURCE_DIR}/commands/starter)
+varve_embed(varve_commands
+  kModelTypes=${starter}/model.d.ts kGlobalTypes=${starter}/globals.d.ts kStacksTypes=${starter}/stacks.d.ts
+  kFirstModel=${starter}/User.ts kCompilerSettings=${starter}/tsconfig.json)
 
 target_include_directories(varve_db_postgres SYSTEM PRIVATE ${VARVE_LIBPQ_HEADERS})
 target_include_directories(varve_db_mysql SYSTEM PRIVATE ${VARVE_MARIADB_HEADERS})

@@ -155,7 +155,8 @@ std::string describe(const RegenerateResult& result, const Telling& telling) {
 std::string describe(const PullResult& result, const Telling& telling) {
   std::string text = lines("wrote ", result.models);
   if (!result.baseline.empty())
-    text += fmt::format("wrote {}, and recorded it as applied\n", result.baseline);
+    text +=
+        fmt::format("wrote {}{}\n", result.baseline, result.recorded ? ", and recorded it as applied" : "");
   text += section("only in the SQL, since models cannot express it", result.unexpressed);
   return text + summary(telling, "pulled " + counted(result.models.size(), "model"));
 }

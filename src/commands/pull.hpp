@@ -14,6 +14,7 @@ struct PullOptions {
 struct PullResult {
   std::vector<std::string> models;  ///< The files written, relative to the project's root.
   std::string baseline;             ///< The migration written, or empty when history builds these tables.
+  bool recorded = false;            ///< Whether the database has the baseline in its ledger.
   /// What models cannot express and only the SQL holds, a line each.
   std::vector<std::string> unexpressed;
 };

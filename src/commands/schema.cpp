@@ -1,5 +1,6 @@
 #include "commands/schema.hpp"
 
+#include "commands/schema_survey.hpp"
 #include "diagram/listing.hpp"
 #include "diagram/mermaid.hpp"
 #include "dialect/dialect.hpp"
@@ -17,6 +18,7 @@ std::string show_schema(const Context& context, SchemaFormat format) {
   if (format == SchemaFormat::sql)
     return to_sql(plan.dialect, render_schema(plan.dialect, physical_form(plan)));
   if (format == SchemaFormat::mermaid) return to_mermaid(plan);
+  if (format == SchemaFormat::html) return to_page(survey_tables(project, models), plan.dialect);
   return to_listing(plan);
 }
 

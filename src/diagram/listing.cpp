@@ -11,19 +11,10 @@
 namespace varve {
 namespace {
 
-std::string remarks_on(const PlanColumn& column) {
-  std::vector<std::string> remarks;
-  if (column.is_primary_key) remarks.emplace_back("primary key");
-  if (!column.is_primary_key && !column.is_nullable) remarks.emplace_back("required");
-  if (!column.enum_values.empty()) remarks.push_back(join(column.enum_values, " | ", json_quote));
-  if (const std::string initial = default_label(column); !initial.empty())
-    remarks.push_back("default " + initial);
-  if (const auto& target = column.references) {
-    remarks.push_back(fmt::format("refers to {}.{}", target->table, target->column));
-    if (!target->on_delete.empty()) remarks.push_back("on delete " + target->on_delete);
-    if (!target->on_update.empty()) remarks.push_back("on update " + target->on_update);
-  }
-  return join(remarks, ", ");
+std::string default_label(const PlanColumn& column) {
+  const std::optional<Literal>& initial = column.default_value;
+  if (!initial || initial->kind == Literal::Kind::null) return "";
+  return initial->kind == Literal::Kind::text ? json_quote(initial->value) : initial->value;
 }
 
 std::string list_table(const PlanTable& table) {
@@ -55,10 +46,19 @@ std::string type_label(const PlanColumn& column) {
                      column.scale.value_or(2));
 }
 
-std::string default_label(const PlanColumn& column) {
-  const std::optional<Literal>& initial = column.default_value;
-  if (!initial || initial->kind == Literal::Kind::null) return "";
-  return initial->kind == Literal::Kind::text ? json_quote(initial->value) : initial->value;
+std::string remarks_on(const PlanColumn& column) {
+  std::vector<std::string> remarks;
+  if (column.is_primary_key) remarks.emplace_back("primary key");
+  if (!column.is_primary_key && !column.is_nullable) remarks.emplace_back("required");
+  if (!column.enum_values.empty()) remarks.push_back(join(column.enum_values, " | ", json_quote));
+  if (const std::string initial = default_label(column); !initial.empty())
+    remarks.push_back("default " + initial);
+  if (const auto& target = column.references) {
+    remarks.push_back(fmt::format("refers to {}.{}", target->table, target->column));
+    if (!target->on_delete.empty()) remarks.push_back("on delete " + target->on_delete);
+    if (!target->on_update.empty()) remarks.push_back("on update " + target->on_update);
+  }
+  return join(remarks, ", ");
 }
 
 std::string index_label(const PlanIndex& index) {

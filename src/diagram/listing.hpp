@@ -8,8 +8,8 @@ namespace varve {
 
 /// Such as `string(80)` or `decimal(12,4)`.
 std::string type_label(const PlanColumn& column);
-/// A default as a model would write it, or nothing.
-std::string default_label(const PlanColumn& column);
+/// Such as `required, default 0`.
+std::string remarks_on(const PlanColumn& column);
 /// Such as `unique (team, lower(email)) where active`.
 std::string index_label(const PlanIndex& index);
 

@@ -1,0 +1,232 @@
+#include "commands/pull.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <iterator>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "base/text.hpp"
+#include "base/values.hpp"
+#include "db/connect.hpp"
+#include "dialect/dialect.hpp"
+#include "diff/compare.hpp"
+#include "history/ordinals.hpp"
+#include "io/files.hpp"
+#include "models/file_rules.hpp"
+#include "models/paths.hpp"
+#include "models/read_plan.hpp"
+#include "project/history_store.hpp"
+#include "project/model_files.hpp"
+#include "pull/baseline.hpp"
+#include "pull/model_text.hpp"
+#include "runner/migrator.hpp"
+#include "runner/replay.hpp"
+
+namespace varve {
+namespace {
+
+constexpr std::string_view kStacksImports =
+    "import { defineModel } from '@stacksjs/orm'\nimport { schema } from '@stacksjs/validation'\n\n";
+
+std::unique_ptr<Connection> open_database(const Project& project) {
+  std::unique_ptr<Connection> db = connect_if_exists(project.target());
+  if (db && !db->table_names().empty()) return db;
+  throw Error({.code = "nothing-to-pull",
+               .message = db ? "the database has no tables" : "the database does not exist",
+               .hint = "name the one to read with --url, or in the DB_* variables"});
+}
+
+class Pull {
+ public:
+  Pull(const Project& project, const PullOptions& options)
+      : project_(project),
+        options_(options),
+        dialect_(project.dialect()),
+        store_(project, HistoryStore::Access::write),
+        db_(open_database(project)),
+        conventions_(project.conventions(Project::Features::all_on)),
+        live_(db_->introspect()) {}
+
+  PullResult run() {
+    refuse_if_unready();
+    const Schema baseline = baseline_of(live_, replay_history(), options_.tables);
+    std::optional<Migration> file;
+    if (baseline != Schema{}) file = draft_baseline(baseline);
+    for (const Object& object : baseline.objects)
+      result_.unexpressed.push_back(object.kind + " " + object.name);
+
+    name_key_targets(live_);
+    draft_models();
+    if (!file && drafts_.empty()) return std::move(result_);
+    HistoryUpdate update = update_for_models();
+    if (file) update.added.push_back(*file);
+    write(std::move(update));
+    if (file) record(*file);
+    return std::move(result_);
+  }
+
+ private:
+  void refuse_if_unready() {
+    throw_if_any(store_.problems());
+    if (store_.snapshot() && !store_.snapshot_is_ours()) {
+      throw Error({.code = "snapshot-not-adopted",
+                   .message = fmt::format("another tool wrote {}", store_.snapshot_record().name),
+                   .hint = "run `varve generate` first, which takes it over"});
+    }
+    for (const std::string& table : options_.tables) {
+      if (live_.tables.contains(table)) continue;
+      const std::optional<std::string> meant = closest(table, db_->table_names());
+      throw Error(
+          {.code = "nothing-to-pull",
+           .message = fmt::format("the database has no table `{}`", table),
+           .hint = meant ? fmt::format("did you mean `{}`?", *meant) : "leave out --table to pull them all"});
+    }
+  }
+
+  /// What the history builds, with the tables that a framework makes around it.
+  Schema replay_history() {
+    const std::vector<Migration> files = store_.history().in_order();
+    try {
+      scratch_ = project_.open_scratch();
+    } catch (const Error& error) {
+      // A first pull often reads production, which has no scratch database.
+      if (!files.empty() || !project_.profile().empty()) throw;
+      Diagnostic warning = as_warning(error.diagnostics().front());
+      warning.message = "the baseline is not rehearsed: " + warning.message;
+      project_.observer().warn(warning);
+      return {};
+    }
+    Connection& scratch = scratch_->connection();
+    const auto noting_others = [&](const auto& work) {
+      const std::vector<std::string> before = scratch.table_names();
+      work();
+      std::ranges::set_difference(scratch.table_names(), before, std::inserter(others_, others_.end()));
+    };
+    const auto band = std::ranges::find_if(files, [](const Migration& file) { return in_band(file.name); });
+    const auto rest =
+        std::find_if(band, files.end(), [](const Migration& file) { return !in_band(file.name); });
+    noting_others([&] { conventions_->before_history(scratch, files); });
+    replay(scratch, {files.begin(), band}, *conventions_, project_.observer());
+    noting_others([&] { replay(scratch, {band, rest}, *conventions_, project_.observer()); });
+    replay(scratch, {rest, files.end()}, *conventions_, project_.observer());
+    noting_others([&] { conventions_->after_history(scratch); });
+    return scratch.introspect();
+  }
+
+  Migration draft_baseline(const Schema& baseline) {
+    const Header header{.author = Author::varve, .role = Header::Role::baseline};
+    const History& history = store_.history();
+    Migration file =
+        draft_migration(Numbering(history.application, history.archived).next("baseline"),
+                        to_text(header) + "\n" + to_sql(dialect_, render_schema(dialect_, baseline)));
+    if (!scratch_) return file;
+    replay(scratch_->connection(), {&file, 1}, *conventions_, project_.observer());
+    const std::vector<Difference> lost =
+        shortfalls(scratch_->connection().introspect(), baseline, {dialect_, Strictness::structure});
+    if (lost.empty()) return file;
+    throw Error({.code = "baseline-mismatch",
+                 .message = "the baseline would not rebuild this database: " +
+                            join(lost, "; ", [](const Difference& each) { return each.key(); }),
+                 .hint = "nothing was written; pull the other tables with --table"});
+  }
+
+  /// The tables that models declare. Their names and file names are added to `taken`.
+  std::set<std::string> read_existing_models(std::set<std::string>& taken) const {
+    for (const std::string& folder : project_.model_roots()) {
+      for (const std::string& path : list_model_files(project_.root(), folder)) {
+        const std::string_view name = models::file_name_of(path);
+        taken.insert(lower(name.substr(0, name.size() - 3)));
+      }
+      for (const ModelFacts& facts : model_facts(project_.root(), folder, project_.cache()))
+        taken.insert(lower(facts.name));
+    }
+    std::set<std::string> tables;
+    if (taken.empty()) return tables;
+    for (const PlanTable& table : project_.read_models().plan.tables) tables.insert(table.name);
+    return tables;
+  }
+
+  void draft_models() {
+    std::set<std::string> taken;
+    const std::set<std::string> modelled = read_existing_models(taken);
+    const std::string_view imports = project_.profile().empty() ? "" : kStacksImports;
+    for (const auto& [name, table] : live_.tables) {
+      const bool wanted = options_.tables.empty() ? !others_.contains(name) : contains(options_.tables, name);
+      if (!wanted || modelled.contains(name)) continue;
+      if (const std::string reason = why_no_model(table); !reason.empty()) {
+        result_.unexpressed.push_back(fmt::format("table {} has no model: {}", name, reason));
+        continue;
+      }
+      const std::string model = name_model(name, taken);
+      result_.models.push_back(
+          relative_to(project_.root(), join_path(project_.models_folder(), model + ".ts")));
+      drafts_[result_.models.back()] = std::string(imports) + model_text(dialect_, model, table);
+    }
+  }
+
+  /// The snapshot gets what the new files really say, so that `generate` finds nothing to do.
+  HistoryUpdate update_for_models() {
+    const ReadSource read = [this](const std::string& path) { return std::optional(drafts_.at(path)); };
+    Plan pulled = read_plan(read, in_reading_order({result_.models}), dialect_).plan;
+    const Schema modelled = physical_form(pulled);
+    HistoryUpdate update{.state = store_.state()};
+    update.state.dialect = dialect_;
+    for (const auto& [name, table] : modelled.tables)
+      append(result_.unexpressed, unexpressed_in(dialect_, live_.tables.at(name), table));
+    for (const Difference& each : shortfalls(live_, modelled, {dialect_, Strictness::structure}))
+      update.state.adopted.insert(each.key());
+
+    Snapshot snapshot = store_.snapshot().value_or(Snapshot{.plan = {.dialect = dialect_}});
+    std::erase_if(snapshot.plan.tables,
+                  [&](const PlanTable& table) { return modelled.tables.contains(table.name); });
+    append(snapshot.plan.tables, std::move(pulled.tables));
+    update.snapshot = std::move(snapshot);
+    return update;
+  }
+
+  // The models go first. A run that is killed after them has written no history, so the next one writes it;
+  // the other way round, the snapshot would have tables whose models seem to have been deleted.
+  void write(HistoryUpdate update) {
+    for (const auto& [path, text] : drafts_) replace_file(join_path(project_.root(), path), text);
+    store_.commit(std::move(update));
+  }
+
+  void record(const Migration& file) {
+    result_.baseline = file.name;
+    try {
+      Migrator(*db_, *conventions_, project_.observer()).edit_ledger([&file](Ledger& ledger) {
+        ledger.record(file, Ledger::Entry::not_run);
+      });
+      result_.recorded = true;
+    } catch (const Error& error) {
+      project_.observer().warn(as_warning(
+          {.code = "baseline-not-recorded",
+           .message = "the baseline is not in the ledger yet: " + error.diagnostics().front().message,
+           .hint = "`varve migrate` records it without running it, given the right to write"}));
+    }
+  }
+
+  const Project& project_;
+  const PullOptions& options_;
+  Dialect dialect_;
+  HistoryStore store_;
+  std::unique_ptr<Connection> db_;
+  std::unique_ptr<Conventions> conventions_;
+  Schema live_;
+  std::unique_ptr<Scratch> scratch_;
+  std::set<std::string> others_;               ///< The tables of packages and of the framework.
+  std::map<std::string, std::string> drafts_;  ///< The text of each new model file.
+  PullResult result_;
+};
+
+}  // namespace
+
+PullResult pull(const Context& context, const PullOptions& options) {
+  const Project project(context);
+  return Pull(project, options).run();
+}
+
+}  // namespace varve

@@ -1,0 +1,151 @@
+#include "commands/schema_survey.hpp"
+
+#include <map>
+#include <utility>
+
+#include "base/values.hpp"
+#include "dialect/dialect.hpp"
+#include "diff/compare.hpp"
+#include "io/files.hpp"
+#include "project/history_store.hpp"
+#include "runner/source.hpp"
+#include "sql/effects.hpp"
+
+namespace varve {
+namespace {
+
+/// Follows the tables through the migrations, by their words alone.
+class TableStories {
+ public:
+  void read(Dialect dialect, const Migration& file, const std::string& owner) {
+    for_each_statement(dialect, file, [&](const SourceStatement& statement) {
+      const Effects effects = effects_of(dialect, statement.sql);
+      for (const Effect& effect : effects.changes) follow(effect, file, owner);
+      DrawnTable* drawn = find_in(standing_, effects.table);
+      if (drawn == nullptr) return;
+      touch(effects.table, file);
+      for (const std::string& parent : effects.references) {
+        if (!contains(drawn->parents, parent)) drawn->parents.push_back(parent);
+      }
+    });
+  }
+
+  std::map<std::string, DrawnTable> take_standing() {
+    for (auto& [name, drawn] : standing_) drawn.migrations = std::move(touched_[name]);
+    return std::move(standing_);
+  }
+
+ private:
+  // Kept by name, apart from the tables, so that a table's story outlives SQLite's rebuilding of it.
+  void touch(const std::string& table, const Migration& file) {
+    if (!contains(touched_[table], file.name)) touched_[table].push_back(file.name);
+  }
+
+  void follow(const Effect& effect, const Migration& file, const std::string& owner) {
+    if (effect.temporary) return;
+    if (effect.kind == Effect::Kind::table) follow_table(effect, file, owner);
+    DrawnTable* drawn = find_in(standing_, effect.table);
+    if (effect.kind != Effect::Kind::column || drawn == nullptr) return;
+    std::vector<PlanColumn>& columns = drawn->table.columns;
+    PlanColumn* column = find_named(columns, effect.name);
+    if (effect.verb == Effect::Verb::create && column == nullptr) columns.push_back({.name = effect.name});
+    if (effect.verb == Effect::Verb::rename && column != nullptr) column->name = effect.new_name;
+    if (effect.verb == Effect::Verb::drop) {
+      std::erase_if(columns, [&](const PlanColumn& each) { return each.name == effect.name; });
+    }
+  }
+
+  void follow_table(const Effect& effect, const Migration& file, const std::string& owner) {
+    if (effect.verb == Effect::Verb::create && !standing_.contains(effect.table)) {
+      DrawnTable& drawn =
+          standing_[effect.table] = {.table = {.name = effect.table}, .has_model = false, .owner = owner};
+      for (const std::string& column : effect.members) drawn.table.columns.push_back({.name = column});
+    } else if (effect.verb == Effect::Verb::drop) {
+      standing_.erase(effect.table);
+    } else if (effect.verb == Effect::Verb::rename && standing_.contains(effect.table)) {
+      DrawnTable moved = std::move(standing_.extract(effect.table).mapped());
+      moved.table.name = effect.new_name;
+      standing_[effect.new_name] = std::move(moved);
+      touched_.try_emplace(effect.new_name, std::exchange(touched_[effect.table], {}));
+      touch(effect.new_name, file);
+    }
+  }
+
+  std::map<std::string, DrawnTable> standing_;
+  std::map<std::string, std::vector<std::string>> touched_;
+};
+
+void add_model(std::map<std::string, DrawnTable>& tables, const PlanTable& table, const Origin& origin,
+               const std::string& framework_folder) {
+  const bool in_history = tables.contains(table.name);
+  DrawnTable& drawn = tables[table.name];
+  const bool is_default = !framework_folder.empty() && origin.file.starts_with(framework_folder);
+  drawn = {.table = table,
+           .owner = is_default ? "framework" : "application",
+           .file = origin.file,
+           .migrations = std::move(drawn.migrations),
+           .pending = in_history ? Pending::nothing : Pending::added};
+  for (const PlanColumn& column : table.columns) {
+    if (column.references && !contains(drawn.parents, column.references->table)) {
+      drawn.parents.push_back(column.references->table);
+    }
+  }
+}
+
+Pending pending_for(Difference::Kind kind) {
+  if (kind == Difference::Kind::differs) return Pending::changed;
+  return kind == Difference::Kind::missing ? Pending::added : Pending::removed;
+}
+
+void mark_changes(std::map<std::string, DrawnTable>& tables, const Project& project, const Plan& before,
+                  const Plan& now) {
+  const Protected kept = project.protected_from_dropping(before, now);
+  for (const PlanTable& table : now.tables) {
+    if (find_named(before.tables, table.name) != nullptr) tables[table.name].pending = Pending::nothing;
+  }
+  for (const Difference& change :
+       differences(physical_form(before), physical_form(now), {now.dialect, Strictness::meaning})) {
+    DrawnTable* drawn = find_in(tables, change.table);
+    if (drawn == nullptr || kept.tables.contains(change.table) ||
+        kept.columns.contains({change.table, change.name}))
+      continue;
+    if (change.part == Difference::Part::table) {
+      if (change.kind == Difference::Kind::extra) drawn->pending = Pending::removed;
+      continue;
+    }
+    drawn->pending = Pending::changed;
+    if (change.part != Difference::Part::column) continue;
+    drawn->pending_columns[change.name] = pending_for(change.kind);
+    if (change.kind != Difference::Kind::extra) continue;
+    if (const PlanColumn* gone = find_named(find_named(before.tables, change.table)->columns, change.name)) {
+      drawn->table.columns.push_back(*gone);
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<DrawnTable> survey_tables(const Project& project, const Models& models) {
+  const HistoryStore store(project, HistoryStore::Access::read);
+  TableStories stories;
+  for (const ApplicationFile& file : store.history().application)
+    stories.read(project.dialect(), file, "no model");
+  for (const PackageFile& file : store.history().packages)
+    stories.read(project.dialect(), file, file.package());
+
+  std::map<std::string, DrawnTable> tables = stories.take_standing();
+  const std::string last_root = project.model_roots().back();
+  const std::string framework =
+      last_root == project.models_folder() ? "" : relative_to(project.root(), last_root);
+  for (const PlanTable& table : models.plan.tables)
+    add_model(tables, table, models.origins.at(table.name), framework);
+  if (const std::optional<Snapshot> snapshot = store.snapshot())
+    mark_changes(tables, project, snapshot->plan, models.plan);
+
+  std::vector<DrawnTable> by_name;
+  by_name.reserve(tables.size());
+  for (auto& [name, drawn] : tables) by_name.push_back(std::move(drawn));
+  return by_name;
+}
+
+}  // namespace varve

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "schema/plan.hpp"
+
+namespace varve {
+
+/// What the next `generate` would do to a table or one of its columns.
+enum class Pending : std::uint8_t { nothing, added, changed, removed };
+
+struct DrawnTable {
+  PlanTable table;
+  bool has_model = true;  ///< Without one, only the names of its columns are known.
+  std::string owner;
+  std::string file;                  ///< Of its model.
+  std::vector<std::string> parents;  ///< The tables that it refers to.
+  std::vector<std::string> migrations;
+  Pending pending = Pending::nothing;
+  std::map<std::string, Pending> pending_columns;
+};
+
+/// One HTML page that needs no other file and no network.
+std::string to_page(const std::vector<DrawnTable>& tables, Dialect dialect);
+
+}  // namespace varve
