@@ -58,8 +58,11 @@ class Peers:
         """The program itself, without npm's launcher."""
         return min(self.folder.glob(f"node_modules/{pattern}"), key=lambda path: len(str(path)))
 
+    def bun(self) -> Path:
+        return self._native("@oven/bun-*/bin/bun")
+
     def generate(self) -> list[str | Path]:
-        return [self._native("@oven/bun-*/bin/bun"), "--no-install", self.folder / "generate.ts"]
+        return [self.bun(), "--no-install", self.folder / "generate.ts"]
 
     def dbmate(self) -> Path:
         return self._native("@dbmate/*/bin/dbmate")

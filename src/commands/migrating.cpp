@@ -20,6 +20,14 @@ namespace {
 
 bool is_yes(const std::string& answer) { return lower(answer) == "y" || lower(answer) == "yes"; }
 
+void warn_if_empty(const Project& project, const History& history) {
+  if (!history.application.empty() || !history.packages.empty()) return;
+  project.observer().warn(
+      as_warning({.code = "no-migrations",
+                  .message = fmt::format("there are no migrations in {}", project.migrations_folder()),
+                  .hint = "run `varve generate`, or name the project's folder with -C"}));
+}
+
 /// What is staged is what runs, so no trouble with the installed packages stops a deploy.
 void warn_of_unstaged(const Project& project, const History& history) {
   try {
@@ -70,6 +78,7 @@ Migrating::Migrating(const Project& project, MigrateOptions options)
                                                                              : Project::AuthTables::skipped)),
       db_(connect_if_exists(target_)),
       result_{.database = relative_to(project.root(), describe(target_))} {
+  warn_if_empty(project, history_);
   warn_of_unstaged(project, history_);
 }
 

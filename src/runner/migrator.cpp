@@ -24,39 +24,41 @@ constexpr milliseconds kDefaultLockTimeout{5000};
 constexpr int kAttempts = 5;
 constexpr milliseconds kFirstPause{250};
 
-constexpr milliseconds kLongRun{2000};
+constexpr milliseconds kLongestSilence{2000};
 
 /// Files share a transaction, to share its sync, until it has been open for this long.
 constexpr milliseconds kLongestBatch{1000};
 /// PostgreSQL keeps a lock on all that a transaction has made, and has room for a few thousand.
 constexpr std::size_t kLargestPostgresBatch = 50;
 
-/// The files that are done. A short run that succeeds leaves them to its result; any other tells each.
+/// The files that are done. It tells of each slow one, of the latest now and then, and of the last one
+/// before a failure.
 class Report {
  public:
-  explicit Report(Observer& observer) : observer_(observer) {}
+  Report(Observer& observer, std::size_t total) : observer_(observer), total_(total) {}
   Report(const Report&) = delete;
   Report& operator=(const Report&) = delete;
-  ~Report() { tell(); }
+  ~Report() { tell_latest(); }
 
   void add(std::vector<MigratedFile> files) {
     append(files_, std::move(files));
-    if (running_.elapsed() >= kLongRun) tell();
+    if (silent_.elapsed() >= kLongestSilence) tell_latest();
   }
 
   std::vector<MigratedFile> take() { return std::exchange(files_, {}); }
 
  private:
-  void tell() {
-    for (; told_ < files_.size(); ++told_) {
-      const MigratedFile& file = files_[told_];
-      if (file.outcome == Outcome::gated) continue;
-      observer_.progress(fmt::format("finished {} in {}", file.name, describe(file.duration)));
-    }
+  void tell_latest() {
+    if (files_.size() <= told_ || files_.back().outcome == Outcome::gated) return;
+    told_ = files_.size();
+    silent_ = {};
+    observer_.progress(fmt::format("finished {} in {} ({} of {})", files_.back().name,
+                                   describe(files_.back().duration), told_, total_));
   }
 
   Observer& observer_;
-  Stopwatch running_;
+  std::size_t total_;
+  Stopwatch silent_;
   std::vector<MigratedFile> files_;
   std::size_t told_ = 0;
 };
@@ -157,7 +159,7 @@ std::vector<Survey> Migrator::survey(std::span<const Step> steps) const {
 std::vector<MigratedFile> Migrator::apply(std::span<const Step> steps, std::span<const Survey> surveys) {
   if (steps.empty()) return {};
   exclusively([this] { was_empty_ = db_.dialect() == Dialect::postgres && ledger_.rows().empty(); });
-  Report report(observer_);
+  Report report(observer_, steps.size());
   for (std::size_t next = 0; next < steps.size();) {
     stop_if_cancelled(observer_);
     Batch batch{steps.subspan(next), surveys.subspan(next), report};

@@ -16,6 +16,8 @@ FileLock::~FileLock() {
 bool FileLock::try_lock() {
   if (held_.is_open()) return true;
   Descriptor file(::open(path_.c_str(), O_RDONLY | O_CREAT | O_CLOEXEC, 0666));
+  // Where this cannot be made, neither can a journal, so the database is only read.
+  if (!file.is_open() && (errno == EROFS || errno == EACCES)) return true;
   if (!file.is_open()) fail_with_errno("create", path_);
   if (::flock(file.get(), LOCK_EX | LOCK_NB) != 0) {
     if (errno == EWOULDBLOCK) return false;
