@@ -22,7 +22,8 @@ varve_layer(db USES db/sqlite db/postgres db/mysql)
 varve_layer(runner USES history db)
 varve_layer(stacks USES runner models LINKS OpenSSL::Crypto)
 varve_layer(project USES stacks)
-varve_layer(commands USES project diff diagram pull)
+varve_layer(authoring USES project diff)
+varve_layer(commands USES authoring diagram pull)
 
 set(page ${CMAKE_CURRENT_SOURCE_DIR}/diagram/page)
 varve_embed(varve_diagram

@@ -34,7 +34,8 @@ void vet(const Occasion& occasion, const Schema& real, const Schema& target, con
     }
   }
   throw_if_any(std::move(errors));
-  if (!occasion.options.dry_run && !occasion.options.check) obtain_consent(changes, occasion.options, occasion.origins, observer);
+  if (!occasion.options.dry_run && !occasion.options.check)
+    obtain_consent(changes, occasion.options, occasion.origins, observer);
 }
 
 /// The tables that the changes are about, and those that their new keys point at.
@@ -52,16 +53,21 @@ std::set<std::string> tables_involved(const Changes& changes) {
 }
 
 [[noreturn]] void refuse_mismatch(const std::vector<Difference>& mismatches) {
-  throw Error({.code = "rehearsal-mismatch",
-               .message = "the new migrations ran, but did not build what was asked, so nothing was written: " +
-                          join(mismatches, "; ", [](const Difference& each) { return each.key(); }),
-               .hint = "make this change in a hand-written migration (`varve new`), and report it as a fault of varve"});
+  throw Error(
+      {.code = "rehearsal-mismatch",
+       .message = "the new migrations ran, but did not build what was asked, so nothing was written: " +
+                  join(mismatches, "; ", [](const Difference& each) { return each.key(); }),
+       .hint =
+           "make this change in a hand-written migration (`varve new`), and report it as a fault of varve"});
 }
 
 class Evolver {
  public:
   Evolver(const Occasion& occasion, Rehearsal& rehearsal)
-      : occasion_(occasion), intent_(occasion.request.intent), dialect_(intent_.dialect), rehearsal_(rehearsal),
+      : occasion_(occasion),
+        intent_(occasion.request.intent),
+        dialect_(intent_.dialect),
+        rehearsal_(rehearsal),
         drafter_(dialect_, occasion.history, &rehearsal) {}
 
   Evolution run() {
@@ -69,8 +75,9 @@ class Evolver {
     const bool adopts = !occasion_.request.has_snapshot && !history.application.empty();
     const Schema likely = renamed(dialect_, intent_.hints, adopts ? intent_.wanted : intent_.before);
     rehearsal_.spell(intent_.wanted, table_names(likely));
-    rehearsal_.start(as_migrations(history.application), history.packages);
-    if (occasion_.options.from_db) draft_live_baseline(occasion_.project, history, intent_, rehearsal_, drafter_);
+    rehearsal_.start(as_migrations(history.application), as_migrations(history.packages));
+    if (occasion_.options.from_db)
+      draft_live_baseline(occasion_.project, history, intent_, rehearsal_, drafter_);
 
     Changes changes = plan();
     if (draft_framework_files(changes)) changes = plan();
@@ -97,7 +104,8 @@ class Evolver {
     const std::vector<std::string> existing = rehearsal_.db().table_names();
     const auto exists = [&](const auto& entry) { return std::ranges::binary_search(existing, entry.first); };
     involved_.reset();
-    if (intent_.before.tables.empty() && intent_.hints.tables_renamed_from.empty() && std::ranges::none_of(intent_.wanted.tables, exists)) {
+    if (intent_.before.tables.empty() && intent_.hints.tables_renamed_from.empty() &&
+        std::ranges::none_of(intent_.wanted.tables, exists)) {
       std::set<std::string> names;
       for (const auto& [name, table] : intent_.wanted.tables) {
         names.insert(name);
@@ -115,7 +123,8 @@ class Evolver {
   bool draft_framework_files(const Changes& changes) {
     bool drafted = false;
     for (const std::string& table : tables_involved(changes)) {
-      for (auto next = rehearsal_.framework_statements(table); !next.empty(); next = rehearsal_.framework_statements(table)) {
+      for (auto next = rehearsal_.framework_statements(table); !next.empty();
+           next = rehearsal_.framework_statements(table)) {
         Script script;
         for (std::string& sql : next) script.add(std::move(sql));
         drafter_.add("alter-" + table + "-framework", {.role = Header::Role::framework}, script);
@@ -128,7 +137,8 @@ class Evolver {
   void draft_and_prove(Changes changes) {
     const auto broken_before = broken_views(rehearsal_.db(), real_);
     const RenderOptions options{.online = occasion_.options.online};
-    drafter_.add(schedule(dialect_, std::move(changes), real_, occasion_.request.order, options.online), real_, options);
+    drafter_.add(schedule(dialect_, std::move(changes), real_, occasion_.request.order, options.online),
+                 real_, options);
 
     const Schema built = look();
     std::vector<Diagnostic> newly_broken;
@@ -139,11 +149,14 @@ class Evolver {
 
     // First that nothing is missing or left over, then that new expressions say what the models say.
     std::vector<Difference> mismatches = differences(built, target_, {dialect_, Strictness::structure});
-    std::erase_if(mismatches, [](const Difference& each) { return each.part == Difference::Part::object && each.name.starts_with("comment"); });
+    std::erase_if(mismatches, [](const Difference& each) {
+      return each.part == Difference::Part::object && each.name.starts_with("comment");
+    });
     target_ = {};
     if (mismatches.empty() && !involved_) {
       const Likeness like{dialect_, Strictness::meaning};
-      const std::vector<Difference> accepted = shortfalls(merge_as_spelled(intent_, real_, *spelled_), *spelled_, like);
+      const std::vector<Difference> accepted =
+          shortfalls(merge_as_spelled(intent_, real_, *spelled_), *spelled_, like);
       mismatches = shortfalls(built, *spelled_, like);
       std::erase_if(mismatches, [&](const Difference& each) { return contains(accepted, each); });
     }
@@ -171,7 +184,8 @@ class Evolver {
       for (const PackageFile& file : occasion_.history.packages) packages.insert(file.package());
       std::vector<Diagnostic> causes = error.diagnostics();
       causes.push_back({.code = "breaks-package",
-                        .message = fmt::format("this fails on a database that has run the files of {}", join(packages, ", ")),
+                        .message = fmt::format("this fails on a database that has run the files of {}",
+                                               join(packages, ", ")),
                         .hint = "a package's tables, keys or triggers depend on what would change"});
       throw Error(std::move(causes));
     }
@@ -189,29 +203,36 @@ class Evolver {
 };
 
 [[noreturn]] void refuse_unrehearsed(const std::string& what) {
-  throw Error({.code = "needs-rehearsal",
-               .message = what + " depends on what the history really contains, which --no-rehearse cannot tell",
-               .hint = "leave the flag out; on a server, --scratch-url names an empty database to rehearse on"});
+  throw Error(
+      {.code = "needs-rehearsal",
+       .message = what + " depends on what the history really contains, which --no-rehearse cannot tell",
+       .hint = "leave the flag out; on a server, --scratch-url names an empty database to rehearse on"});
 }
 
 }  // namespace
 
-Evolution evolve(const Occasion& occasion, Rehearsal& rehearsal) { return Evolver(occasion, rehearsal).run(); }
+Evolution evolve(const Occasion& occasion, Rehearsal& rehearsal) {
+  return Evolver(occasion, rehearsal).run();
+}
 
 Drafts evolve_unrehearsed(const Occasion& occasion) {
   const Request& request = occasion.request;
   const Intent& intent = request.intent;
   if (intent.catch_up) refuse_unrehearsed("catching up");
-  if (!request.has_snapshot && !occasion.history.application.empty()) refuse_unrehearsed("adopting a history without a snapshot");
-  if (request.trust != Trust::none && request.trust != Trust::full) refuse_unrehearsed("a snapshot that is not as varve left it");
+  if (!request.has_snapshot && !occasion.history.application.empty())
+    refuse_unrehearsed("adopting a history without a snapshot");
+  if (request.trust != Trust::none && request.trust != Trust::full)
+    refuse_unrehearsed("a snapshot that is not as varve left it");
 
   Changes changes = request.changes();
   for (const Change& change : changes) {
-    if (!is_one_of<CreateTable, AddColumn, AddIndex, AddForeignKey, AddCheck>(change)) refuse_unrehearsed("`" + describe(change) + "`");
+    if (!is_one_of<CreateTable, AddColumn, AddIndex, AddForeignKey, AddCheck>(change))
+      refuse_unrehearsed("`" + describe(change) + "`");
   }
   vet(occasion, intent.before, intent.wanted, changes);
   const RenderOptions options{.online = occasion.options.online};
-  std::vector<Changes> files = schedule(intent.dialect, std::move(changes), intent.before, request.order, options.online);
+  std::vector<Changes> files =
+      schedule(intent.dialect, std::move(changes), intent.before, request.order, options.online);
   for (const Changes& file : files) {
     if (!is_one_of<CreateTable>(file.front()) && intent.before.tables.contains(table_of(file.front())) &&
         !render(intent.dialect, file, intent.before).rebuilds.empty()) {

@@ -19,7 +19,8 @@ namespace {
 /// By the table's name in lower case.
 using Owners = std::map<std::string, const PackageFile*>;
 
-void follow_owner(Owners& owners, const Effect& effect, const PackageFile& file, std::vector<Diagnostic>& clashes) {
+void follow_owner(Owners& owners, const Effect& effect, const PackageFile& file,
+                  std::vector<Diagnostic>& clashes) {
   if (effect.kind != Effect::Kind::table || effect.temporary || effect.verb == Effect::Verb::alter) return;
   if (effect.verb != Effect::Verb::create) {
     const bool was_owned = owners.erase(lower(effect.name)) > 0;
@@ -29,7 +30,8 @@ void follow_owner(Owners& owners, const Effect& effect, const PackageFile& file,
   const PackageFile* first = owners.emplace(lower(effect.name), &file).first->second;
   if (first->package() == file.package()) return;
   clashes.push_back({.code = "table-owned",
-                     .message = fmt::format("the packages {} and {} both create the table {}", first->package(), file.package(), effect.name),
+                     .message = fmt::format("the packages {} and {} both create the table {}",
+                                            first->package(), file.package(), effect.name),
                      .hint = "an application can have only one of them",
                      .location = Location{.file = file.name}});
 }
@@ -38,30 +40,34 @@ Owners owners_of(Dialect dialect, std::span<const PackageFile> packages, std::ve
   Owners owners;
   for (const PackageFile& file : packages) {
     for_each_statement(dialect, file, [&](const SourceStatement& statement) {
-      for (const Effect& effect : effects_of(dialect, statement.sql).changes) follow_owner(owners, effect, file, clashes);
+      for (const Effect& effect : effects_of(dialect, statement.sql).changes)
+        follow_owner(owners, effect, file, clashes);
     });
   }
   return owners;
 }
 
 Diagnostic breaks(const PackageFile& file, const std::string& problem) {
-  return {.code = "breaks-package",
-          .message = fmt::format("on a fresh install, the package {} {}", file.package(), problem),
-          .hint = "its files run after all of the application's, so the application must keep what they refer to",
-          .location = Location{.file = file.name}};
+  return {
+      .code = "breaks-package",
+      .message = fmt::format("on a fresh install, the package {} {}", file.package(), problem),
+      .hint = "its files run after all of the application's, so the application must keep what they refer to",
+      .location = Location{.file = file.name}};
 }
 
 bool mixes_text_and_integer(const Table& child, const ForeignKey& key, const Schema& schema) {
   const Table* parent = find_in(schema.tables, key.target);
   if (parent == nullptr) return false;
-  const std::vector<std::string>& targets = key.target_columns.empty() ? parent->primary_key.columns : key.target_columns;
+  const std::vector<std::string>& targets =
+      key.target_columns.empty() ? parent->primary_key.columns : key.target_columns;
   const Column* from = find_named(child.columns, key.columns.front());
   const Column* to = targets.empty() ? nullptr : find_named(parent->columns, targets.front());
   if (from == nullptr || to == nullptr) return false;
   const auto is = [](const Column* column, TypeKind kind) {
     return Likeness{Dialect::sqlite, Strictness::meaning}.same_type(column->type, {.kind = kind});
   };
-  return (is(from, TypeKind::text) && is(to, TypeKind::integer)) || (is(from, TypeKind::integer) && is(to, TypeKind::text));
+  return (is(from, TypeKind::text) && is(to, TypeKind::integer)) ||
+         (is(from, TypeKind::integer) && is(to, TypeKind::text));
 }
 
 /// SQLite accepts any key, and only complains at the first write.
@@ -73,9 +79,12 @@ std::vector<Diagnostic> unsound_keys(Connection& db, const Owners& owners) {
     if (owner == nullptr) continue;
     for (const ForeignKey& key : table.foreign_keys) {
       const Table* parent = find_in(schema.tables, key.target);
-      const std::string subject = fmt::format("would have a key from {} to {} ({})", name, key.target, join(key.target_columns, ", "));
-      if (parent != nullptr && !is_key_of(*parent, key.target_columns)) flaws.push_back(breaks(**owner, subject + ", which is no unique key"));
-      if (mixes_text_and_integer(table, key, schema)) flaws.push_back(breaks(**owner, subject + ", which has another type"));
+      const std::string subject = fmt::format("would have a key from {} to {} ({})", name, key.target,
+                                              join(key.target_columns, ", "));
+      if (parent != nullptr && !is_key_of(*parent, key.target_columns))
+        flaws.push_back(breaks(**owner, subject + ", which is no unique key"));
+      if (mixes_text_and_integer(table, key, schema))
+        flaws.push_back(breaks(**owner, subject + ", which has another type"));
     }
   }
   return flaws;
@@ -83,25 +92,29 @@ std::vector<Diagnostic> unsound_keys(Connection& db, const Owners& owners) {
 
 }  // namespace
 
-std::vector<Diagnostic> trespasses(std::span<const PackageFile> packages, const Plan& models, const Origins& origins) {
+std::vector<Diagnostic> trespasses(std::span<const PackageFile> packages, const Plan& models,
+                                   const Origins& origins) {
   std::vector<Diagnostic> found;
   const Owners owners = owners_of(models.dialect, packages, found);
   if (owners.empty()) return found;
   for (const PlanTable& table : models.tables) {
     if (const auto* owner = find_in(owners, lower(table.name))) {
-      found.push_back({.code = "table-owned",
-                       .message = fmt::format("this model claims the table {}, which belongs to the package {}", table.name, (*owner)->package()),
-                       .hint = "give the model another table",
-                       .location = declared_at(origins, table.name)});
+      found.push_back(
+          {.code = "table-owned",
+           .message = fmt::format("this model claims the table {}, which belongs to the package {}",
+                                  table.name, (*owner)->package()),
+           .hint = "give the model another table",
+           .location = declared_at(origins, table.name)});
     }
     for (const PlanColumn& column : table.columns) {
       const auto* owner = column.references ? find_in(owners, lower(column.references->table)) : nullptr;
       if (owner == nullptr || !column.references) continue;
-      found.push_back({.code = "key-into-package",
-                       .message = fmt::format("{}.{} refers to the table {}, which belongs to the package {}", table.name,
-                                              column.name, column.references->table, (*owner)->package()),
-                       .hint = "on a fresh install that table is made last; keep the column and set `foreignKey: false`",
-                       .location = declared_at(origins, table.name, column.name)});
+      found.push_back(
+          {.code = "key-into-package",
+           .message = fmt::format("{}.{} refers to the table {}, which belongs to the package {}", table.name,
+                                  column.name, column.references->table, (*owner)->package()),
+           .hint = "on a fresh install that table is made last; keep the column and set `foreignKey: false`",
+           .location = declared_at(origins, table.name, column.name)});
     }
   }
   return found;
@@ -109,12 +122,15 @@ std::vector<Diagnostic> trespasses(std::span<const PackageFile> packages, const 
 
 void run_packages(Rehearsal& rehearsal, std::span<const PackageFile> packages) {
   if (packages.empty()) return;
-  const std::vector<Migration> files(packages.begin(), packages.end());
+  const std::vector<Migration> files = as_migrations(packages);
   std::vector<Diagnostic> errors;
-  for (const EarlyReference& early : early_references(rehearsal.dialect(), files, rehearsal.db().table_names())) {
+  for (const EarlyReference& early :
+       early_references(rehearsal.dialect(), files, rehearsal.db().table_names())) {
     const PackageFile file{*early.file};
-    errors.push_back(early.creator != nullptr ? describe(early)
-                                              : breaks(file, fmt::format("would need the table {}, which would not exist", early.table)));
+    errors.push_back(
+        early.creator != nullptr
+            ? describe(early)
+            : breaks(file, fmt::format("would need the table {}, which would not exist", early.table)));
   }
   throw_if_any(std::move(errors));
   for (const PackageFile& file : packages) {
@@ -127,7 +143,8 @@ void run_packages(Rehearsal& rehearsal, std::span<const PackageFile> packages) {
     }
   }
   std::vector<Diagnostic> clashes;
-  if (rehearsal.dialect() == Dialect::sqlite) throw_if_any(unsound_keys(rehearsal.db(), owners_of(Dialect::sqlite, packages, clashes)));
+  if (rehearsal.dialect() == Dialect::sqlite)
+    throw_if_any(unsound_keys(rehearsal.db(), owners_of(Dialect::sqlite, packages, clashes)));
 }
 
 }  // namespace varve

@@ -33,11 +33,16 @@ std::string cache_key(const Project& project, const Connection& db, const std::v
 
 Rehearsal::Rehearsal(const Project& project) : project_(project), scratch_(project.open_scratch()) {}
 
-void Rehearsal::start(std::vector<Migration> files, std::span<const PackageFile> later) {
+void Rehearsal::start(std::vector<Migration> files, std::vector<Migration> later) {
   played_ = std::move(files);
-  later_.assign(later.begin(), later.end());
+  later_ = std::move(later);
   started_ = true;
   play();
+}
+
+std::vector<std::string> Rehearsal::given_tables(std::vector<Migration> files) {
+  start({}, std::move(files));
+  return given_;
 }
 
 void Rehearsal::clear() {
@@ -56,19 +61,24 @@ void Rehearsal::play() {
 
   const std::span<const Migration> rest = std::span(played_).subspan(restore_from_cache());
   replay(db(), rest, *conventions_, project_.observer());
-  const std::optional<std::string> image = rest.size() >= kFewestFilesWorthCaching ? scratch_->image() : std::nullopt;
+  const std::optional<std::string> image =
+      rest.size() >= kFewestFilesWorthCaching ? scratch_->image() : std::nullopt;
   if (image && image->size() <= kLargestCachedImage) {
-    project_.cache().store(cache_slot(project_), cache_key(project_, db(), given_), cache_heading(played_) + *image);
+    project_.cache().store(cache_slot(project_), cache_key(project_, db(), given_),
+                           cache_heading(played_) + *image);
   }
 }
 
 std::size_t Rehearsal::restore_from_cache() {
-  const std::optional<std::string> entry = project_.cache().load(cache_slot(project_), cache_key(project_, db(), given_));
+  const std::optional<std::string> entry =
+      project_.cache().load(cache_slot(project_), cache_key(project_, db(), given_));
   if (!entry) return 0;
   const auto count = static_cast<std::size_t>(parse_integer(entry->substr(0, entry->find(' '))).value_or(0));
   if (count > played_.size()) return 0;
   const std::string heading = cache_heading(std::span(played_).first(count));
-  return entry->starts_with(heading) && scratch_->restore(std::string_view(*entry).substr(heading.size())) ? count : 0;
+  return entry->starts_with(heading) && scratch_->restore(std::string_view(*entry).substr(heading.size()))
+             ? count
+             : 0;
 }
 
 void Rehearsal::run(const Migration& file) {
@@ -88,7 +98,8 @@ const Schema& Rehearsal::spell(const Schema& models, const std::vector<std::stri
     const Table* table = find_in(models.tables, name);
     if (table != nullptr && spelled_.tables.try_emplace(name, *table).second) fresh.push_back(name);
   }
-  if (fresh.empty() || dialect() == Dialect::sqlite) return spelled_;  // SQLite keeps the text that it is given.
+  if (fresh.empty() || dialect() == Dialect::sqlite)
+    return spelled_;  // SQLite keeps the text that it is given.
 
   clear();
   std::vector<std::string> built;
@@ -96,7 +107,8 @@ const Schema& Rehearsal::spell(const Schema& models, const std::vector<std::stri
     Table table = models.tables.at(name);
     table.foreign_keys.clear();  // They have one spelling, and would need their parents.
     try {
-      for (const Statement& statement : render(dialect(), {CreateTable{table}}, {}).statements) db().execute(statement.sql);
+      for (const Statement& statement : render(dialect(), {CreateTable{table}}, {}).statements)
+        db().execute(statement.sql);
       built.push_back(name);
     } catch (const EngineError& error) {
       // It stays as varve spells it. If a migration must say the same, its rehearsal fails in the same way.
@@ -110,8 +122,6 @@ const Schema& Rehearsal::spell(const Schema& models, const std::vector<std::stri
   if (started_) play();
   return spelled_;
 }
-
-std::vector<Migration> as_migrations(std::span<const ApplicationFile> files) { return {files.begin(), files.end()}; }
 
 std::vector<std::string> table_names(const Schema& schema) {
   std::vector<std::string> names;

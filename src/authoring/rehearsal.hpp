@@ -20,13 +20,13 @@ class Rehearsal {
   Connection& db() { return scratch_->connection(); }
 
   /// Empties the database and plays `files`, as the first part of a history that goes on with `later`.
-  void start(std::vector<Migration> files, std::span<const PackageFile> later);
+  void start(std::vector<Migration> files, std::vector<Migration> later);
   void run(const Migration& file);
   /// Adds what a framework adds after the history.
   void finish();
 
-  /// The tables that are there before the first file.
-  [[nodiscard]] const std::vector<std::string>& given_tables() const { return given_; }
+  /// Empties the database, and returns the tables that are there before the first of these files.
+  std::vector<std::string> given_tables(std::vector<Migration> files);
   /// See `Conventions::framework_statements`.
   std::vector<std::string> framework_statements(const std::string& table);
 
@@ -50,7 +50,11 @@ class Rehearsal {
   bool used_ = false;
 };
 
-std::vector<Migration> as_migrations(std::span<const ApplicationFile> files);
+template <class Files>
+std::vector<Migration> as_migrations(const Files& files) {
+  return {files.begin(), files.end()};
+}
+
 std::vector<std::string> table_names(const Schema& schema);
 
 }  // namespace varve

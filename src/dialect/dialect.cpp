@@ -13,7 +13,6 @@
 namespace varve {
 namespace {
 
-/// Columns can use types, sequences and functions, so whatever needs no table is made before them.
 /// `later` names the tables, and the objects so far that come after them.
 bool precedes_tables(Dialect dialect, const Object& object, const std::vector<std::string>& later) {
   if (dialect != Dialect::postgres || !object.table.empty() || object.kind.ends_with("view")) return false;
@@ -60,17 +59,31 @@ Script render(Dialect dialect, const Changes& changes, const Schema& schema, Ren
                                       : mysql::render(changes, std::move(working), options);
 }
 
-std::vector<Statement> render_schema(Dialect dialect, const Schema& schema) {
-  std::vector<Statement> statements;
-  std::vector<Statement> after_tables;
-  for (const auto& [name, values] : schema.enums) statements.push_back({postgres::create_enum(name, values)});
+ObjectStatements render_objects(Dialect dialect, const Schema& schema, const Schema& existing) {
+  ObjectStatements statements;
+  for (const auto& [name, values] : schema.enums) {
+    if (existing.enums.contains(name) || columns_using(schema, name) > 0) continue;
+    statements.before_tables.push_back({postgres::create_enum(name, values)});
+  }
   std::vector<std::string> later;
   for (const auto& [name, table] : schema.tables) later.push_back(name);
   for (const Object& object : schema.objects) {
+    const auto is_it = [&](const Object& each) {
+      return each.kind == object.kind && each.name == object.name;
+    };
+    if (std::ranges::any_of(existing.objects, is_it)) continue;
     const bool first = precedes_tables(dialect, object, later);
-    (first ? statements : after_tables).push_back({object.definition});
+    (first ? statements.before_tables : statements.after_tables).push_back({object.definition});
     if (!first) later.push_back(object.name);
   }
+  return statements;
+}
+
+std::vector<Statement> render_schema(Dialect dialect, const Schema& schema) {
+  std::vector<Statement> statements;
+  for (const auto& [name, values] : schema.enums) statements.push_back({postgres::create_enum(name, values)});
+  auto [before_tables, after_tables] = render_objects(dialect, schema, {.enums = schema.enums});
+  append(statements, std::move(before_tables));
   append(statements,
          render(dialect, create_tables(dialect, schema), Schema{.enums = schema.enums}).statements);
   append(statements, std::move(after_tables));

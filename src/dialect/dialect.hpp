@@ -20,6 +20,14 @@ Script render(Dialect dialect, const Changes& changes, const Schema& schema, Ren
 /// The SQL that builds all of a schema, with its objects, in an empty database.
 std::vector<Statement> render_schema(Dialect dialect, const Schema& schema);
 
+/// Columns can use types, sequences and functions, so whatever needs no table is made before them.
+struct ObjectStatements {
+  std::vector<Statement> before_tables;
+  std::vector<Statement> after_tables;
+};
+/// The SQL for what `schema` has besides its tables and their enum types, unless `existing` has it.
+ObjectStatements render_objects(Dialect dialect, const Schema& schema, const Schema& existing);
+
 std::string type_sql(Dialect dialect, const ColumnType& type);
 
 /// A condition that holds where the SQL `value`, of the column's old type and not NULL, would not fit

@@ -10,28 +10,9 @@
 #include "diff/likeness.hpp"
 #include "schema/physical_names.hpp"
 #include "sql/expression.hpp"
-#include "sql/lexer.hpp"
 
 namespace varve {
 namespace {
-
-bool is_key_of(const Table& table, const std::vector<std::string>& columns) {
-  const auto covers = [&](const Index& index) {
-    return index.unique && index.where.empty() && index.parts.size() == columns.size() &&
-           std::ranges::is_permutation(columns_of(index), columns);
-  };
-  if (columns.empty()) return !table.primary_key.columns.empty();
-  return std::ranges::is_permutation(table.primary_key.columns, columns) ||
-         std::ranges::any_of(table.indexes, covers);
-}
-
-bool reads_the_clock(const std::string& expression) {
-  const auto clocks = {"NOW",     "CURRENT_TIMESTAMP", "CURRENT_DATE", "CURRENT_TIME",
-                       "CURDATE", "UTC_TIMESTAMP",     "SYSDATE",      "RAND"};
-  return std::ranges::any_of(tokenize(Dialect::mysql, expression), [&](const Token& token) {
-    return std::ranges::any_of(clocks, [&](const char* clock) { return token.is(clock); });
-  });
-}
 
 class Inspection {
  public:
@@ -105,7 +86,7 @@ class Inspection {
     const auto counts = [&](const Column& other) {
       return other.auto_increment && mentions(dialect_, column.generated, other.name);
     };
-    if (reads_the_clock(column.generated) || std::ranges::any_of(table_->columns, counts)) {
+    if (is_volatile(dialect_, column.generated) || std::ranges::any_of(table_->columns, counts)) {
       report({.code = "bad-index",
               .message =
                   fmt::format("MySQL cannot index `{}` on {}: it reads the clock or an auto-increment column",
@@ -219,6 +200,16 @@ class Inspection {
 };
 
 }  // namespace
+
+bool is_key_of(const Table& table, const std::vector<std::string>& columns) {
+  const auto covers = [&](const Index& index) {
+    return index.unique && index.where.empty() && index.parts.size() == columns.size() &&
+           std::ranges::is_permutation(columns_of(index), columns);
+  };
+  if (columns.empty()) return !table.primary_key.columns.empty();
+  return std::ranges::is_permutation(table.primary_key.columns, columns) ||
+         std::ranges::any_of(table.indexes, covers);
+}
 
 std::vector<Diagnostic> new_flaws(Dialect dialect, const Schema& before, const Schema& after,
                                   const Origins& origins) {

@@ -74,7 +74,9 @@ State parse_state(std::string_view text, const std::string& file) {
               .last_file = root.string_at("lastFile"),
               .files_hash = root.string_at("filesHash")};
   for (const auto& [table, keys] : root.members_at("tables")) state.tables[table] = read_keys(keys);
-  for (std::string& difference : root.strings_at("adopted")) state.adopted.insert(std::move(difference));
+  for (const auto& [table, differences] : root.members_at("adopted")) {
+    for (std::string& difference : differences.strings()) state.adopted[table].insert(std::move(difference));
+  }
   for (const Json& each : root.items_at("regenerations")) {
     state.regenerations.push_back({each["replaced"].strings(), each["written"].strings()});
   }
@@ -83,8 +85,11 @@ State parse_state(std::string_view text, const std::string& file) {
 
 std::string to_text(const State& state) {
   JsonWriter json;
-  json.begin_object().key("adopted").strings({state.adopted.begin(), state.adopted.end()});
-  json.key("dialect").string(name_of(state.dialect));
+  json.begin_object().key("adopted").begin_object();
+  for (const auto& [table, differences] : state.adopted) {
+    if (!differences.empty()) json.key(table).strings({differences.begin(), differences.end()});
+  }
+  json.end().key("dialect").string(name_of(state.dialect));
   json.key("filesHash").string(state.files_hash).key("lastFile").string(state.last_file);
   json.key("regenerations").begin_array();
   for (const Regeneration& each : state.regenerations) {

@@ -38,8 +38,8 @@ struct State {
   std::string last_file;
   std::string files_hash;
   std::map<std::string, OwnKeys> tables;
-  /// Where history differs from the snapshot and is left so: `Difference::key`.
-  std::set<std::string> adopted;
+  /// Where history differs from the snapshot and is left so: by table, each `Difference::key`.
+  std::map<std::string, std::set<std::string>> adopted;
   std::vector<Regeneration> regenerations;
 };
 

@@ -145,14 +145,16 @@ std::vector<std::string> HistoryStore::commit(HistoryUpdate update) {
     rewritten.push_back(record.name);
   };
   rewrite(checksums_, to_text(checksums_of(history_)));
+  State& state = update.state;
   if (update.snapshot) {
     std::string text = to_text(*update.snapshot);
-    State& state = update.state;
     state.snapshot_hash = hash_snapshot(text);
-    state.last_file = last_numbered(history_.application);
-    state.files_hash = hash_files(history_.application, state.last_file);
     state.tables = own_keys_of(update.snapshot->plan);
     rewrite(snapshot_record(), std::move(text));
+  }
+  if (update.snapshot || !update.archived.empty()) {
+    state.last_file = last_numbered(history_.application);
+    state.files_hash = hash_files(history_.application, state.last_file);
     rewrite(state_record_, to_text(state));
   }
   journal_.commit();

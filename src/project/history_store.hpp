@@ -17,8 +17,8 @@ namespace varve {
 struct HistoryUpdate {
   std::vector<Migration> added;  ///< With their `text`, or a `path` to copy.
   std::vector<ApplicationFile> archived;
-  /// With it the state is written too, tied to this snapshot and to the files.
   std::optional<Snapshot> snapshot;
+  /// Written, and tied to the snapshot and the files, when there is a snapshot or something is archived.
   State state;
 };
 

@@ -39,6 +39,18 @@ bool reads(Dialect dialect, const Index& index, std::string_view column) {
          });
 }
 
+bool is_volatile(Dialect dialect, std::string_view sql) {
+  for (Cursor cursor(dialect, sql); !cursor.at_end(); cursor.next()) {
+    if (cursor.at_any({"CURRENT_TIMESTAMP", "CURRENT_DATE", "CURRENT_TIME", "UTC_TIMESTAMP", "NOW (",
+                       "CURDATE (", "SYSDATE (", "RAND (", "RANDOM (", "RANDOMBLOB (", "UUID (",
+                       "GEN_RANDOM_UUID ("}) ||
+        cursor.peek().text == "'now'") {
+      return true;
+    }
+  }
+  return false;
+}
+
 std::string with_renamed(Dialect dialect, std::string_view sql, std::string_view from, std::string_view to) {
   std::string result;
   std::size_t copied = 0;

@@ -16,6 +16,9 @@ bool mentions(Dialect dialect, std::string_view sql, std::string_view name);
 /// Whether the index has the column as a part, in an expression or in its predicate.
 bool reads(Dialect dialect, const Index& index, std::string_view column);
 
+/// Whether the expression reads the clock or draws a random value.
+bool is_volatile(Dialect dialect, std::string_view sql);
+
 /// The expression with a column's new name.
 std::string with_renamed(Dialect dialect, std::string_view sql, std::string_view from, std::string_view to);
 

@@ -1,0 +1,26 @@
+#pragma once
+
+// The records of a history as a merge left them: one version of each, or two where it is in conflict.
+
+#include <string>
+#include <vector>
+
+#include "project/history_store.hpp"
+
+namespace varve {
+
+struct MergedRecords {
+  std::vector<Checksums> checksums;
+  std::vector<Snapshot> snapshots;
+  State state;  ///< The union of both sides.
+};
+
+MergedRecords read_merged_records(const HistoryStore& store, Dialect dialect);
+
+/// What both sides list, less the files of one side that were removed in order to be generated again.
+Checksums merged_checksums(const MergedRecords& records, const History& history);
+
+/// The columns, indexes and tables that a file of each side changes.
+std::vector<std::string> overlaps(const MergedRecords& records, const History& history);
+
+}  // namespace varve

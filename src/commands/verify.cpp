@@ -1,0 +1,169 @@
+#include "varve/verify.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "authoring/adoption.hpp"
+#include "authoring/ownership.hpp"
+#include "authoring/references.hpp"
+#include "base/values.hpp"
+#include "history/order.hpp"
+#include "project/packages.hpp"
+#include "runner/source.hpp"
+
+namespace varve {
+namespace {
+
+class Verification {
+ public:
+  Verification(const Context& context, const VerifyOptions& options)
+      : strict_(options.strict),
+        project_(context),
+        store_(project_, HistoryStore::Access::read),
+        history_(store_.history()) {}
+
+  VerifyResult run() {
+    result_.files = history_.application.size() + history_.packages.size();
+    attempt([&] { check_files(); });
+    attempt([&] { check_staging(); });
+    attempt([&] { check_models(); });
+    attempt([&] { check_replay(); });
+    return std::move(result_);
+  }
+
+ private:
+  /// One run tells of every problem that it can reach.
+  template <class Check>
+  void attempt(Check check) {
+    try {
+      check();
+    } catch (const Error& error) {
+      for (const Diagnostic& problem : error.diagnostics()) report(problem);
+    }
+  }
+
+  void report(Diagnostic diagnostic) {
+    if (auto& at = diagnostic.location; at && history_.find(at->file) != nullptr) {
+      at->file = relative_to(project_.root(), history_.find(at->file)->path);
+    }
+    std::vector<Diagnostic>& list =
+        diagnostic.severity == Severity::error ? result_.problems : result_.warnings;
+    if (!contains(list, diagnostic)) list.push_back(std::move(diagnostic));
+  }
+
+  void report_adopted(Diagnostic diagnostic) {
+    report(strict_ ? std::move(diagnostic) : as_warning(std::move(diagnostic)));
+  }
+
+  void check_files() {
+    for (const Diagnostic& problem : store_.problems()) report(problem);
+    for (const Diagnostic& flaw : order_flaws(history_)) report(flaw);
+    const Checksums listed = store_.listed();
+    std::vector<std::string> unlisted;
+    for (const auto& [name, checksum] : checksums_of(history_)) {
+      if (!listed.contains(name)) unlisted.push_back(name);
+    }
+    if (unlisted.empty()) return;
+    report(as_warning(
+        {.code = "unsealed",
+         .message = fmt::format("{} has no checksum for {} of the files, so an edit would go unnoticed",
+                                kChecksumFile, unlisted.size()),
+         .hint = "run `varve seal`",
+         .location = Location{.file = unlisted.front()}}));
+  }
+
+  void check_staging() {
+    for (const PackageFile& file : unstaged_files(project_, history_)) {
+      report({.code = "out-of-date",
+              .message =
+                  fmt::format("the package {} has a file that is not staged: {}", file.package(), file.name),
+              .hint = "run `varve generate`"});
+    }
+  }
+
+  void check_models() {
+    // A history that is all written by hand has no models to be held against.
+    if (!store_.snapshot_record().text && std::ranges::none_of(project_.model_roots(), is_folder)) return;
+    Models models = project_.read_models();
+    for (const Diagnostic& warning : models.warnings) report(warning);
+    for (const Diagnostic& problem : trespasses(history_.packages, models.plan, models.origins))
+      report(problem);
+    origins_ = std::move(models.origins);
+    request_ = make_request(project_, store_, std::move(models.plan), {}, Scope::every_table);
+    for (const Change& change : request_->has_snapshot ? request_->changes() : Changes()) {
+      report({.code = "out-of-date",
+              .message = "no migration makes this change yet: " + describe(change),
+              .hint = "run `varve generate`",
+              .location = declared_at(origins_, table_of(change))});
+      pending_tables_.push_back(table_of(change));
+    }
+  }
+
+  void check_replay() {
+    Rehearsal rehearsal(project_);
+    const Schema* spelled = request_ ? &rehearsal.spell(request_->intent.wanted, request_->order) : nullptr;
+    attempt([&] { check_references(rehearsal); });
+    rehearsal.start(as_migrations(history_.application), as_migrations(history_.packages));
+    run_packages(rehearsal, history_.packages);
+    if (!request_) return;
+    rehearsal.finish();
+    for (const Difference& difference :
+         shortfalls(rehearsal.db().introspect(), *spelled, {project_.dialect(), Strictness::meaning})) {
+      if (!contains(pending_tables_, difference.table)) report_difference(difference, *request_);
+    }
+  }
+
+  /// What Stacks' generator and its users wrote before varve came cannot be reordered any more.
+  void check_references(Rehearsal& rehearsal) {
+    const std::vector<Migration> files = history_.in_order();
+    const auto is_ours = [](const Migration& file) { return read_header(file).author == Author::varve; };
+    const Migration* first_of_ours = find_where(files, is_ours);
+    for (const EarlyReference& early :
+         early_references(project_.dialect(), files, rehearsal.given_tables(files))) {
+      const bool involves_package =
+          in_band(early.file->name) || (early.creator != nullptr && in_band(early.creator->name));
+      const bool inherited =
+          !project_.profile().empty() && (first_of_ours == nullptr || early.file < first_of_ours);
+      if ((inherited || read_header(*early.file).author == Author::stacks) && !involves_package) {
+        report_adopted(describe(early));
+      } else {
+        report(describe(early));
+      }
+    }
+  }
+
+  void report_difference(const Difference& difference, const Request& request) {
+    Diagnostic diagnostic{
+        .code = "history-differs",
+        .message = "in the history, " + difference.key(),
+        .hint = "`varve generate --catch-up` writes a migration that makes it match the model",
+        .location = declared_at(origins_, difference.table, difference.name)};
+    const bool lacks_data =
+        difference.kind == Difference::Kind::missing && difference.part <= Difference::Part::column;
+    // Until the first `generate` lists them, the differences that it would adopt count as adopted.
+    if (is_adopted(store_.state(), difference) || (request.trust == Trust::none && !lacks_data)) {
+      report_adopted(std::move(diagnostic));
+    } else {
+      report(std::move(diagnostic));
+    }
+  }
+
+  bool strict_;
+  Project project_;
+  HistoryStore store_;
+  const History& history_;
+  std::optional<Request> request_;
+  Origins origins_;
+  std::vector<std::string> pending_tables_;
+  VerifyResult result_;
+};
+
+}  // namespace
+
+VerifyResult verify(const Context& context, const VerifyOptions& options) {
+  return Verification(context, options).run();
+}
+
+}  // namespace varve
