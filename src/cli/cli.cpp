@@ -1,7 +1,5 @@
 #include "cli/cli.hpp"
 
-#include <fmt/core.h>
-
 #include <new>
 #include <utility>
 
@@ -9,7 +7,6 @@
 #include "cli/handlers.hpp"
 #include "cli/manual.hpp"
 #include "cli/process.hpp"
-#include "io/files.hpp"
 
 namespace varve::cli {
 namespace {
@@ -17,19 +14,6 @@ namespace {
 constexpr int kSuccess = 0;
 constexpr int kFailure = 1;
 constexpr int kWrongUsage = 2;
-
-std::string directory_of(const Arguments& arguments) {
-  arguments.allow_one_of({"directory", "project"});
-  std::string given = arguments.value(arguments.has("project") ? "project" : "directory");
-  if (given.empty()) return ".";
-  // Otherwise the search for the root would go up from a mistyped name and find some other project.
-  if (!is_folder(given)) {
-    throw Error({.code = "no-such-folder",
-                 .message = fmt::format("there is no folder {}", given),
-                 .hint = "-C and --project take the path of the project's folder"});
-  }
-  return given;
-}
 
 Report perform(const Arguments& arguments, Console& console) {
   Call call{.arguments = arguments, .console = &console};
@@ -40,7 +24,9 @@ Report perform(const Arguments& arguments, Console& console) {
     throw UsageError("name a command");
   }
   arguments.allow_one_of({"quiet", "verbose"});
-  call.context = {.directory = directory_of(arguments),
+  arguments.allow_one_of({"directory", "project"});
+  const std::string directory = arguments.value(arguments.has("project") ? "project" : "directory");
+  call.context = {.directory = directory.empty() ? "." : directory,
                   .dialect = arguments.value("dialect"),
                   .url = arguments.value("url"),
                   .scratch_url = arguments.value("scratch-url"),

@@ -23,8 +23,8 @@ constexpr std::string_view kManPageEnd = R"(.SH EXIT STATUS
 .B DB_CONNECTION, DB_HOST, DB_PORT, DB_USERNAME, DB_PASSWORD, DB_DATABASE, DB_DATABASE_PATH
 The database. They are also read from the project's .env files.
 .TP
-.B VARVE_SCRATCH_URL
-The same as \-\-scratch\-url.
+.B VARVE_URL, VARVE_SCRATCH_URL
+The same as \-\-url and \-\-scratch\-url.
 .TP
 .B CI
 When set, varve asks no question.
