@@ -97,9 +97,10 @@ void spell_table(Line& line, Table& table, bool in_full) {
   if (line.clause("primary key", in_full && !table.primary_key.columns.empty()))
     spell(line, table.primary_key);
   spell_members(line, "indexes", table.indexes, in_full);
+  if (!in_full) return;
   spell_members(line, "foreign keys", table.foreign_keys, in_full);
   spell_members(line, "checks", table.checks, in_full);
-  if (in_full) line.option("options", table.options);
+  line.option("options", table.options);
 }
 
 void spell_new_name(Line& line, std::string& name) {

@@ -1,0 +1,8 @@
+-- varve:generated
+-- format: 1
+-- change: drop index users.users_i ("lower(email)" computed) unique where "price > 1"
+-- change: alter column users.role from enum (a, b) default "'a'" to enum (a, c) not null default "'a'" backfill "'a'" renaming (b to c)
+-- change: add index users.users_i ("lower(email)" computed) unique where "price > 2"
+-- hazard: may-fail on users since "existing rows may not be unique"
+-- hazard: rewrites on users since "SQLite makes this change by copying the table"
+-- rebuild: users expecting columns (id, price, email, role, user_id) and (users_i)
