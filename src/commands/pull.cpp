@@ -177,7 +177,7 @@ class Pull {
     for (const auto& [name, table] : modelled.tables)
       append(result_.unexpressed, unexpressed_in(dialect_, live_.tables.at(name), table));
     for (const Difference& each : shortfalls(live_, modelled, {dialect_, Strictness::structure}))
-      update.state.adopted.insert(each.key());
+      update.state.adopted[each.table].insert(each.key());
 
     Snapshot snapshot = store_.snapshot().value_or(Snapshot{.plan = {.dialect = dialect_}});
     std::erase_if(snapshot.plan.tables,
