@@ -38,16 +38,19 @@ void vet(const Occasion& occasion, const Schema& real, const Schema& target, con
     obtain_consent(changes, occasion.options, occasion.origins, observer);
 }
 
-/// The tables that the changes are about, and those that their new keys point at.
-std::set<std::string> tables_involved(const Changes& changes) {
+/// The tables that the changes are about, and those that their new keys need and `real` cannot offer.
+std::set<std::string> tables_involved(const Changes& changes, const Schema& real) {
   std::set<std::string> tables;
+  const auto need = [&](const ForeignKey& key) {
+    const Table* parent = find_in(real.tables, key.target);
+    if (parent == nullptr || !is_key_of(*parent, key.target_columns)) tables.insert(key.target);
+  };
   for (const Change& change : changes) {
     const auto* rename = std::get_if<RenameTable>(&change);
     tables.insert(rename != nullptr ? rename->from : table_of(change));
-    if (const auto* add = std::get_if<AddForeignKey>(&change)) tables.insert(add->key.target);
-    if (const auto* create = std::get_if<CreateTable>(&change)) {
-      for (const ForeignKey& key : create->definition.foreign_keys) tables.insert(key.target);
-    }
+    if (const auto* add = std::get_if<AddForeignKey>(&change)) need(add->key);
+    if (const auto* create = std::get_if<CreateTable>(&change))
+      std::ranges::for_each(create->definition.foreign_keys, need);
   }
   return tables;
 }
@@ -122,7 +125,7 @@ class Evolver {
   /// A live database has what the framework adds after the history, and a fresh one does not yet.
   bool draft_framework_files(const Changes& changes) {
     bool drafted = false;
-    for (const std::string& table : tables_involved(changes)) {
+    for (const std::string& table : tables_involved(changes, real_)) {
       for (auto next = rehearsal_.framework_statements(table); !next.empty();
            next = rehearsal_.framework_statements(table)) {
         Script script;

@@ -165,12 +165,18 @@ std::string hash_of(const Plan& plan) {
 /// A new item stays behind its neighbour, so two branches seldom add lines at the same place.
 template <class Item>
 void keep_order(std::vector<Item>& items, const std::vector<Item>& previous) {
-  std::unordered_map<std::string, std::size_t> ranks;
-  for (const Item& item : previous) ranks.emplace(item.name, ranks.size() + 1);
+  if (std::ranges::equal(items, previous, {}, &Item::name, &Item::name)) return;
+  std::multimap<std::string_view, std::size_t> places;  // A model can declare one index twice.
+  for (const Item& item : previous) places.emplace(item.name, places.size() + 1);
+  std::multimap<std::size_t, Item> ranked;
   std::size_t rank = 0;
-  for (const Item& item : items) rank = ranks.emplace(item.name, rank).first->second;
-  const auto rank_of = [&](const Item& item) { return ranks.at(item.name); };
-  if (!std::ranges::is_sorted(items, {}, rank_of)) std::ranges::stable_sort(items, {}, rank_of);
+  for (Item& item : items) {
+    const auto place = places.lower_bound(item.name);
+    if (place != places.end() && place->first == item.name) rank = places.extract(place).mapped();
+    ranked.emplace(rank, std::move(item));
+  }
+  items.clear();
+  for (auto& [place, item] : ranked) items.push_back(std::move(item));
 }
 
 }  // namespace

@@ -25,7 +25,8 @@ static_assert(!std::is_constructible_v<Numbering, std::vector<PackageFile>&, std
 TEST(Band, IsTenDigitsFromNineBillion) {
   EXPECT_TRUE(in_band("9000000000-logs__a.sql"));
   EXPECT_TRUE(in_band("9999999999-a.sql"));
-  for (const char* name : {"8999999999-a.sql", "9000000000000-a.sql", "1785502251845-a.sql", "9-a.sql", "stray.sql"}) {
+  for (const char* name :
+       {"8999999999-a.sql", "9000000000000-a.sql", "1785502251845-a.sql", "9-a.sql", "stray.sql"}) {
     EXPECT_FALSE(in_band(name)) << name;
   }
 }
@@ -61,18 +62,23 @@ TEST(Header, ReadsBackEveryKindOfChange) {
                    .extra = "COMMENT 'y'"};
   Column widened = odd;
   widened.type.values.emplace_back("z");
-  const Index index{.name = "i", .parts = {{.column = "a", .prefix = 9}, {.expression = "lower(b)"}}, .unique = true, .where = "a > 1"};
+  const Index index{.name = "i",
+                    .parts = {{.column = "a", .prefix = 9}, {.expression = "lower(b)"}},
+                    .unique = true,
+                    .where = "a > 1"};
   const ForeignKey key{.columns = {"a"}, .target = "p", .target_columns = {"id"}, .on_delete = "SET NULL"};
   const PrimaryKey primary{"pk", {"a", "b"}};
   const Check check{"c", "a <> ')'"};
   const Header header{
       .author = Author::varve,
       .changes = {CreateTable{{.name = "t", .columns = {{.name = "id"}}}},
-                  DropTable{{"t", {plain, odd}, primary, {index}, {key}, {check}, "STRICT"}}, RenameTable{"a", "b"},
-                  AddColumn{"t", odd, "1"}, DropColumn{"t", plain}, RenameColumn{"t", "a", "b"},
-                  AlterColumn{"t", odd, widened, "2", {{"it's", "z"}}}, AddPrimaryKey{"t", primary}, DropPrimaryKey{"t", primary},
-                  AddIndex{"t", index}, DropIndex{"t", index}, AddForeignKey{"t", key}, DropForeignKey{"t", key}, AddCheck{"t", check},
-                  DropCheck{"t", check}, RenameMember{"t", RenameMember::Kind::foreign_key, "a", "b"}},
+                  DropTable{{"t", {plain, odd}, primary, {index}, {key}, {check}, "STRICT"}},
+                  RenameTable{"a", "b"}, AddColumn{"t", odd, "1"}, DropColumn{"t", plain},
+                  RenameColumn{"t", "a", "b"}, AlterColumn{"t", odd, widened, "2", {{"it's", "z"}}},
+                  AddPrimaryKey{"t", primary}, DropPrimaryKey{"t", primary}, AddIndex{"t", index},
+                  DropIndex{"t", index}, AddForeignKey{"t", key}, DropForeignKey{"t", key},
+                  AddCheck{"t", check}, DropCheck{"t", check},
+                  RenameMember{"t", RenameMember::Kind::foreign_key, "a", "b"}},
       .hazards = {{HazardKind::data_loss, "t.a", "it goes"}},
       .rebuilds = {{"t", {"a"}, {"i"}}}};
   ASSERT_EQ(header.changes.size(), std::variant_size_v<Change>);
@@ -83,9 +89,18 @@ TEST(Header, ReadsBackEveryKindOfChange) {
 TEST(Snapshot, HasStacksHashOfThePlan) {
   const Snapshot snapshot{{.tables = {{.name = "t", .columns = {{.name = "a"}}}}}};
   // The SHA-256 of the plan as compact JSON with sorted keys, computed apart from this code.
-  EXPECT_NE(to_text(snapshot).find("74a8025c13f36cca8ed4465226177bbf87cd2b89701dab9ab0b12e9c95aabedd"), std::string::npos);
+  EXPECT_NE(to_text(snapshot).find("74a8025c13f36cca8ed4465226177bbf87cd2b89701dab9ab0b12e9c95aabedd"),
+            std::string::npos);
   EXPECT_EQ(parse_snapshot(to_text(snapshot), "f").plan, snapshot.plan);
   EXPECT_EQ(parse_snapshot(plan_json(snapshot.plan), "f").plan, snapshot.plan);
+}
+
+TEST(Snapshot, KeepsItsOrderWithAnIndexDeclaredTwice) {
+  const Plan previous{
+      .tables = {{.name = "b", .indexes = {{.name = "i"}, {.name = "j"}, {.name = "i"}}}, {.name = "a"}}};
+  Plan plan{.tables = {{.name = "a"}, {.name = "new"}, previous.tables.front()}};
+  keep_order(plan, previous);
+  EXPECT_EQ(plan.tables, (std::vector<PlanTable>{previous.tables.front(), {.name = "a"}, {.name = "new"}}));
 }
 
 TEST(Checksums, NameTheLineThatIsDamaged) {
@@ -93,7 +108,8 @@ TEST(Checksums, NameTheLineThatIsDamaged) {
     parse_checksums("varve.sum version 1\na.sql sha256:short\n", "varve.sum");
     FAIL() << "accepted";
   } catch (const Error& error) {
-    EXPECT_TRUE(std::string_view(error.what()).starts_with("varve.sum:2:1: error[bad-checksums]")) << error.what();
+    EXPECT_TRUE(std::string_view(error.what()).starts_with("varve.sum:2:1: error[bad-checksums]"))
+        << error.what();
   }
 }
 
