@@ -8,6 +8,7 @@
 #include <set>
 #include <utility>
 
+#include "authoring/rehearsal.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
 #include "db/connect.hpp"
@@ -23,7 +24,6 @@
 #include "pull/baseline.hpp"
 #include "pull/model_text.hpp"
 #include "runner/migrator.hpp"
-#include "runner/replay.hpp"
 
 namespace varve {
 namespace {
@@ -88,32 +88,24 @@ class Pull {
 
   /// What the history builds, with the tables that a framework makes around it.
   Schema replay_history() {
-    const std::vector<Migration> files = store_.history().in_order();
+    const History& history = store_.history();
     try {
-      scratch_ = project_.open_scratch();
+      rehearsal_ = std::make_unique<Rehearsal>(project_);
     } catch (const Error& error) {
       // A first pull often reads production, which has no scratch database.
-      if (!files.empty() || !project_.profile().empty()) throw;
+      if (!history.in_order().empty() || !project_.profile().empty()) throw;
       Diagnostic warning = as_warning(error.diagnostics().front());
       warning.message = "the baseline is not rehearsed: " + warning.message;
       project_.observer().warn(warning);
       return {};
     }
-    Connection& scratch = scratch_->connection();
-    const auto noting_others = [&](const auto& work) {
-      const std::vector<std::string> before = scratch.table_names();
-      work();
-      std::ranges::set_difference(scratch.table_names(), before, std::inserter(others_, others_.end()));
-    };
-    const auto band = std::ranges::find_if(files, [](const Migration& file) { return in_band(file.name); });
-    const auto rest =
-        std::find_if(band, files.end(), [](const Migration& file) { return !in_band(file.name); });
-    noting_others([&] { conventions_->before_history(scratch, files); });
-    replay(scratch, {files.begin(), band}, *conventions_, project_.observer());
-    noting_others([&] { replay(scratch, {band, rest}, *conventions_, project_.observer()); });
-    replay(scratch, {rest, files.end()}, *conventions_, project_.observer());
-    noting_others([&] { conventions_->after_history(scratch); });
-    return scratch.introspect();
+    for (std::string& table : rehearsal_->given_tables(history.in_order())) others_.insert(std::move(table));
+    rehearsal_->start(as_migrations(history.application), as_migrations(history.packages));
+    const std::vector<std::string> own = rehearsal_->db().table_names();
+    for (const PackageFile& file : history.packages) rehearsal_->run(file);
+    rehearsal_->finish();
+    std::ranges::set_difference(rehearsal_->db().table_names(), own, std::inserter(others_, others_.end()));
+    return rehearsal_->db().introspect();
   }
 
   Migration draft_baseline(const Schema& baseline) {
@@ -122,10 +114,10 @@ class Pull {
     Migration file =
         draft_migration(Numbering(history.application, history.archived).next("baseline"),
                         to_text(header) + "\n" + to_sql(dialect_, render_schema(dialect_, baseline)));
-    if (!scratch_) return file;
-    replay(scratch_->connection(), {&file, 1}, *conventions_, project_.observer());
+    if (!rehearsal_) return file;
+    rehearsal_->run(file);
     const std::vector<Difference> lost =
-        shortfalls(scratch_->connection().introspect(), baseline, {dialect_, Strictness::structure});
+        shortfalls(rehearsal_->db().introspect(), baseline, {dialect_, Strictness::structure});
     if (lost.empty()) return file;
     throw Error({.code = "baseline-mismatch",
                  .message = "the baseline would not rebuild this database: " +
@@ -176,7 +168,10 @@ class Pull {
     update.state.dialect = dialect_;
     for (const auto& [name, table] : modelled.tables)
       append(result_.unexpressed, unexpressed_in(dialect_, live_.tables.at(name), table));
-    for (const Difference& each : shortfalls(live_, modelled, {dialect_, Strictness::structure}))
+    // Expressions can only be compared once the engine has respelled the models' too.
+    const Schema& expected = rehearsal_ ? rehearsal_->spell(modelled, table_names(modelled)) : modelled;
+    const Likeness like{dialect_, rehearsal_ ? Strictness::meaning : Strictness::structure};
+    for (const Difference& each : shortfalls(live_, expected, like))
       update.state.adopted[each.table].insert(each.key());
 
     Snapshot snapshot = store_.snapshot().value_or(Snapshot{.plan = {.dialect = dialect_}});
@@ -216,7 +211,7 @@ class Pull {
   std::unique_ptr<Connection> db_;
   std::unique_ptr<Conventions> conventions_;
   Schema live_;
-  std::unique_ptr<Scratch> scratch_;
+  std::unique_ptr<Rehearsal> rehearsal_;       ///< Null when there is no scratch database.
   std::set<std::string> others_;               ///< The tables of packages and of the framework.
   std::map<std::string, std::string> drafts_;  ///< The text of each new model file.
   PullResult result_;

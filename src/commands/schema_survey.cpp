@@ -6,6 +6,7 @@
 #include "base/values.hpp"
 #include "dialect/dialect.hpp"
 #include "diff/compare.hpp"
+#include "history/older_snapshots.hpp"
 #include "io/files.hpp"
 #include "project/history_store.hpp"
 #include "runner/source.hpp"
@@ -139,8 +140,10 @@ std::vector<DrawnTable> survey_tables(const Project& project, const Models& mode
       last_root == project.models_folder() ? "" : relative_to(project.root(), last_root);
   for (const PlanTable& table : models.plan.tables)
     add_model(tables, table, models.origins.at(table.name), framework);
-  if (const std::optional<Snapshot> snapshot = store.snapshot())
+  if (std::optional<Snapshot> snapshot = store.snapshot()) {
+    if (!store.snapshot_is_ours()) modernize(snapshot->plan, models.plan);
     mark_changes(tables, project, snapshot->plan, models.plan);
+  }
 
   std::vector<DrawnTable> by_name;
   by_name.reserve(tables.size());

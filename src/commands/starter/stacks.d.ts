@@ -4,7 +4,7 @@ declare module '@stacksjs/orm' {
   interface StacksModelDefinition extends Varve.OwnModelKeys {}
 }
 declare module 'bun-query-builder' {
-  interface ModelAttribute extends Varve.OwnAttributeKeys {}
+  interface TypedAttribute<T = unknown> extends Varve.OwnAttributeKeys {}
 }
 
 export {}
