@@ -45,6 +45,4 @@ if(VARVE_BUILD_PROGRAM)
   varve_layer(cli USES commands LINKS CLI11::CLI11)
   set_property(SOURCE cli/manual.cpp PROPERTY COMPILE_DEFINITIONS VARVE_VERSION="${PROJECT_VERSION}")
   varve_program(main.cpp cli)
-  # Until every command has its body, one that is missing fails when it is called.
-  target_link_options(varve PRIVATE -fuse-ld=lld LINKER:--unresolved-symbols=ignore-all)
 endif()
