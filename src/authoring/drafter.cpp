@@ -1,7 +1,5 @@
 #include "authoring/drafter.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <utility>
 
@@ -27,12 +25,12 @@ void Drafter::add(std::string_view label, Header header, const Script& script) {
   try {
     if (rehearsal_ != nullptr) rehearsal_->run(file);
   } catch (const Error& error) {
-    std::vector<Diagnostic> causes = error.diagnostics();
-    causes.push_back({.code = "rehearsal-failed",
-                      .message = fmt::format("{} failed on a replay of the history, so nothing was written; it was to {}",
-                                             file.name, planned.changes.empty() ? label : join(planned.changes, "; ")),
-                      .hint = "change the model, or first remove the obstacle in a hand-written migration (`varve new`)"});
-    throw Error(std::move(causes));
+    throw with_context(
+        error,
+        {.code = "rehearsal-failed",
+         .message = file.name + " failed on a replay of the history, so nothing was written" +
+                    join(planned.changes, "", [](const std::string& change) { return "\n    " + change; }),
+         .hint = "change the model, or first remove the obstacle in a hand-written migration (`varve new`)"});
   }
   drafts_.files.push_back(std::move(file));
   drafts_.planned.push_back(std::move(planned));
@@ -46,9 +44,11 @@ void Drafter::add(std::vector<Changes> files, Schema schema, RenderOptions optio
     const bool renames = std::ranges::any_of(changes, is_one_of<RenameTable, RenameColumn>);
     for (const Change& change : changes) follow(dialect_, change, schema);
     add(label, {.changes = std::move(changes)}, script);
-    if (!script.validations.empty()) add("alter-" + table + "-validate", {}, {.statements = script.validations});
+    if (!script.validations.empty())
+      add("alter-" + table + "-validate", {}, {.statements = script.validations});
     // Only the engine knows how a rename rewrites views and triggers.
-    if (renames && rehearsal_ != nullptr && !schema.objects.empty()) schema.objects = rehearsal_->db().introspect().objects;
+    if (renames && rehearsal_ != nullptr && !schema.objects.empty())
+      schema.objects = rehearsal_->db().introspect().objects;
   }
 }
 
@@ -59,7 +59,8 @@ PlannedFile planned_file(std::string name, const Changes& changes, const std::ve
     const auto* drop = std::get_if<DropTable>(&change);
     file.changes.push_back(describe(drop != nullptr ? DropTable{{.name = drop->definition.name}} : change));
   }
-  for (const Hazard& hazard : hazards) file.risks.push_back({std::string(name_of(hazard.kind)), hazard.subject, hazard.reason});
+  for (const Hazard& hazard : hazards)
+    file.risks.push_back({std::string(name_of(hazard.kind)), hazard.subject, hazard.reason});
   return file;
 }
 

@@ -185,12 +185,11 @@ class Evolver {
     } catch (const Error& error) {
       std::set<std::string> packages;
       for (const PackageFile& file : occasion_.history.packages) packages.insert(file.package());
-      std::vector<Diagnostic> causes = error.diagnostics();
-      causes.push_back({.code = "breaks-package",
-                        .message = fmt::format("this fails on a database that has run the files of {}",
-                                               join(packages, ", ")),
-                        .hint = "a package's tables, keys or triggers depend on what would change"});
-      throw Error(std::move(causes));
+      throw with_context(error,
+                         {.code = "breaks-package",
+                          .message = fmt::format("this fails on a database that has run the files of {}",
+                                                 join(packages, ", ")),
+                          .hint = "a package's tables, keys or triggers depend on what would change"});
     }
   }
 

@@ -55,6 +55,12 @@ Diagnostic breaks(const PackageFile& file, const std::string& problem) {
       .location = Location{.file = file.name}};
 }
 
+Diagnostic explain(const EarlyReference& reference) {
+  if (reference.creator != nullptr) return describe(reference);
+  return breaks(PackageFile{*reference.file},
+                fmt::format("would need the table {}, which would not exist", reference.table));
+}
+
 bool mixes_text_and_integer(const Table& child, const ForeignKey& key, const Schema& schema) {
   const Table* parent = find_in(schema.tables, key.target);
   if (parent == nullptr) return false;
@@ -123,23 +129,21 @@ std::vector<Diagnostic> trespasses(std::span<const PackageFile> packages, const 
 void run_packages(Rehearsal& rehearsal, std::span<const PackageFile> packages) {
   if (packages.empty()) return;
   const std::vector<Migration> files = as_migrations(packages);
+  const std::vector<EarlyReference> early =
+      early_references(rehearsal.dialect(), files, rehearsal.db().table_names());
   std::vector<Diagnostic> errors;
-  for (const EarlyReference& early :
-       early_references(rehearsal.dialect(), files, rehearsal.db().table_names())) {
-    const PackageFile file{*early.file};
-    errors.push_back(
-        early.creator != nullptr
-            ? describe(early)
-            : breaks(file, fmt::format("would need the table {}, which would not exist", early.table)));
+  for (const EarlyReference& reference : early) {
+    if (reference.certain) errors.push_back(explain(reference));
   }
   throw_if_any(std::move(errors));
   for (const PackageFile& file : packages) {
     try {
       rehearsal.run(file);
     } catch (const Error& error) {
-      std::vector<Diagnostic> causes = error.diagnostics();
-      causes.push_back(breaks(file, "would fail with this error"));
-      throw Error(std::move(causes));
+      const auto* cause =
+          find_where(early, [&](const EarlyReference& each) { return each.file->name == file.name; });
+      throw with_context(error,
+                         cause != nullptr ? explain(*cause) : breaks(file, "would fail with this error"));
     }
   }
   std::vector<Diagnostic> clashes;

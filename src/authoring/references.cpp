@@ -23,9 +23,10 @@ class Scan {
     const bool is_judged = read_header(file).author != Author::varve || in_band(file.name);
     for_each_statement(dialect_, file, [&](const SourceStatement& statement) {
       const Effects effects = effects_of(dialect_, statement.sql);
-      const bool needs_its_table = !effects.table.empty() && std::ranges::none_of(effects.changes, [](const Effect& effect) {
-        return effect.kind == Effect::Kind::table && effect.verb != Effect::Verb::alter;
-      });
+      const bool needs_its_table =
+          !effects.table.empty() && std::ranges::none_of(effects.changes, [](const Effect& effect) {
+            return effect.kind == Effect::Kind::table && effect.verb != Effect::Verb::alter;
+          });
       if (is_judged && needs_its_table) need(file, statement.line, effects.table, false);
       for (const Effect& effect : effects.changes) follow(file, effect);
       for (const std::string& table : effects.references) {
@@ -34,17 +35,12 @@ class Scan {
     });
   }
 
-  std::vector<EarlyReference> take() {
-    std::vector<EarlyReference> found;
-    for (const auto& [reference, goes_unnoticed] : early_) {
-      if (reference.creator != nullptr || goes_unnoticed) found.push_back(reference);
-    }
-    return found;
-  }
+  std::vector<EarlyReference> take() { return std::move(early_); }
 
  private:
   void need(const Migration& file, std::uint32_t line, const std::string& table, bool goes_unnoticed) {
-    if (!existing_.contains(lower(table))) early_.push_back({{&file, line, table}, goes_unnoticed});
+    if (!existing_.contains(lower(table)))
+      early_.push_back({.file = &file, .line = line, .table = table, .certain = goes_unnoticed});
   }
 
   void follow(const Migration& file, const Effect& effect) {
@@ -53,14 +49,16 @@ class Scan {
     if (effect.verb == Effect::Verb::drop) return;
     const std::string& name = effect.verb == Effect::Verb::rename ? effect.new_name : effect.name;
     existing_.insert(lower(name));
-    for (auto& [reference, goes_unnoticed] : early_) {
-      if (reference.creator == nullptr && equal_ignoring_case(reference.table, name)) reference.creator = &file;
+    for (EarlyReference& reference : early_) {
+      if (reference.creator != nullptr || !equal_ignoring_case(reference.table, name)) continue;
+      reference.creator = &file;
+      reference.certain = true;
     }
   }
 
   Dialect dialect_;
   std::set<std::string> existing_;
-  std::vector<std::pair<EarlyReference, bool>> early_;
+  std::vector<EarlyReference> early_;
 };
 
 std::string author_of(const Migration& file) {
@@ -69,7 +67,8 @@ std::string author_of(const Migration& file) {
 
 }  // namespace
 
-std::vector<EarlyReference> early_references(Dialect dialect, std::span<const Migration> files, const std::vector<std::string>& tables) {
+std::vector<EarlyReference> early_references(Dialect dialect, std::span<const Migration> files,
+                                             const std::vector<std::string>& tables) {
   Scan scan(dialect, tables);
   for (const Migration& file : files) scan.read(file);
   return scan.take();
@@ -77,12 +76,15 @@ std::vector<EarlyReference> early_references(Dialect dialect, std::span<const Mi
 
 Diagnostic describe(const EarlyReference& reference) {
   const Migration* creator = reference.creator;
-  const std::string when = creator == nullptr ? "no migration creates"
-                                              : fmt::format("{} creates only later, in {}", author_of(*creator), creator->name);
+  const std::string when =
+      creator == nullptr ? "no migration creates"
+                         : fmt::format("{} creates only later, in {}", author_of(*creator), creator->name);
   const bool is_packages = creator != nullptr && in_band(creator->name);
   return {.code = "reference-order",
-          .message = fmt::format("{} needs the table {}, which {}", author_of(*reference.file), reference.table, when),
-          .hint = is_packages ? "packages run last, in the order of their names, so only one that sorts later can use another's tables"
+          .message = fmt::format("{} needs the table {}, which {}", author_of(*reference.file),
+                                 reference.table, when),
+          .hint = is_packages ? "packages run last, in the order of their names, so only one that sorts "
+                                "later can use another's tables"
                               : "SQLite lets this pass, but the servers do not: create the table first",
           .location = Location{.file = reference.file->name, .line = reference.line}};
 }

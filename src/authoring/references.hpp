@@ -17,10 +17,11 @@ struct EarlyReference {
   std::uint32_t line = 0;
   std::string table;
   const Migration* creator = nullptr;  ///< The file that creates the table too late. Null if none does.
+  /// False where the table may have been made in a way that no statement shows. The engine will tell.
+  bool certain = false;
 };
 
-/// `tables` are there before the first file. A server refuses for itself, and may have tables that no
-/// statement names, so there this reports only those that a later statement creates.
+/// `tables` are there before the first file.
 std::vector<EarlyReference> early_references(Dialect dialect, std::span<const Migration> files,
                                              const std::vector<std::string>& tables);
 

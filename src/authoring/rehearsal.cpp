@@ -123,6 +123,12 @@ const Schema& Rehearsal::spell(const Schema& models, const std::vector<std::stri
   return spelled_;
 }
 
+Error with_context(const Error& cause, Diagnostic context) {
+  std::vector<Diagnostic> all = cause.diagnostics();
+  all.push_back(std::move(context));
+  return Error(std::move(all));
+}
+
 std::vector<std::string> table_names(const Schema& schema) {
   std::vector<std::string> names;
   names.reserve(schema.tables.size());

@@ -50,6 +50,9 @@ class Rehearsal {
   bool used_ = false;
 };
 
+/// The engine's error, followed by what it means for this run.
+Error with_context(const Error& cause, Diagnostic context);
+
 template <class Files>
 std::vector<Migration> as_migrations(const Files& files) {
   return {files.begin(), files.end()};

@@ -90,14 +90,12 @@ void replay_merged(Rehearsal& rehearsal, const History& history, const std::vect
     run_packages(rehearsal, history.packages);
     rehearsal.finish();
   } catch (const Error& error) {
-    std::vector<Diagnostic> causes = error.diagnostics();
-    causes.push_back({.code = "branches-collide",
-                      .message = "the two branches' migrations cannot both run" +
-                                 (overlaps.empty() ? "" : "; both change " + join(overlaps, "; ")),
-                      .hint =
-                          "delete the file that is not merged yet and that no shared database has run; then "
-                          "`varve resolve` and `varve generate` write it again, on top of the other"});
-    throw Error(std::move(causes));
+    throw with_context(
+        error, {.code = "branches-collide",
+                .message = "the two branches' migrations cannot both run" +
+                           (overlaps.empty() ? "" : "; both change " + join(overlaps, "; ")),
+                .hint = "delete the file that is not merged yet and that no shared database has run; then "
+                        "`varve resolve` and `varve generate` write it again, on top of the other"});
   }
 }
 

@@ -122,6 +122,7 @@ class Verification {
     const Migration* first_of_ours = find_where(files, is_ours);
     for (const EarlyReference& early :
          early_references(project_.dialect(), files, rehearsal.given_tables(files))) {
+      if (!early.certain) continue;
       const bool involves_package =
           in_band(early.file->name) || (early.creator != nullptr && in_band(early.creator->name));
       const bool inherited =

@@ -56,7 +56,7 @@ class SetAside final : public Scratch {
     db_ = connect(scratch_);
     if (db_->pooled()) refuse(scratch_, "is behind a connection pooler");
     if (target && shares_locks_with(*target)) refuse(scratch_, "is the target database");
-    if (!db_->try_lock("varve-scratch")) refuse(scratch_, "is in use by another varve");
+    if (!db_->try_lock(kLock)) refuse(scratch_, "is in use by another varve");
     if (!db_->is_empty()) refuse(scratch_, "is not empty");
   }
 
@@ -66,11 +66,15 @@ class SetAside final : public Scratch {
       // A session of its own, since the files may have changed this one's settings.
       (scratch_.dialect == Dialect::sqlite ? std::move(db_) : connect(scratch_))->drop_everything();
     });
+    // A server frees a closed session's locks in its own time, which the next user would not wait for.
+    if (db_) db_->unlock(kLock);
   }
 
   Connection& connection() override { return *db_; }
 
  private:
+  static constexpr std::string_view kLock = "varve-scratch";
+
   [[nodiscard]] bool is_same_file(const Target& target) const {
     return scratch_.dialect == Dialect::sqlite && target.dialect == Dialect::sqlite &&
            real_path(scratch_.database) == real_path(target.database);

@@ -86,8 +86,8 @@ class TableMerge {
     // A default is spelled for its type, so a new type needs it stated again.
     const bool restated = real.type != old_type && !real.default_sql.empty() && !wanted.default_sql.empty();
     const bool asked = before == nullptr || before->default_sql != wanted.default_sql;
-    if ((asked || restated) &&
-        !like_.same_sql(real.default_sql, column_of(declared_.spelled, wanted).default_sql)) {
+    const bool differs = !like_.same_sql(real.default_sql, column_of(declared_.spelled, wanted).default_sql);
+    if (((asked || restated) && differs) || (restated && like_.dialect == Dialect::mysql)) {
       real.default_sql = column_of(declared_.source, wanted).default_sql;
     }
   }

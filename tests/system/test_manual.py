@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import shutil
 import unittest
 from collections.abc import Iterator
 from pathlib import Path
@@ -79,6 +80,10 @@ class Manual(unittest.TestCase):
 
     def test_tutorial(self) -> None:
         self.follow(ROOT / "docs/tutorial.md")
+
+    def test_packages_page(self) -> None:
+        shutil.copytree(ROOT / "examples/with-package", self.project.root, dirs_exist_ok=True)
+        self.follow(ROOT / "docs/packages.md")
 
     def test_demo(self) -> None:
         outcome = self.project.finish(

@@ -30,6 +30,14 @@ std::string without_zone(std::string iso) {
   return iso.substr(0, iso.find_first_of(".Z"));
 }
 
+/// MySQL stores an expression with backslash escapes, and reads it back by the rules of whichever session
+/// opens the table. Under NO_BACKSLASH_ESCAPES the default would change, or the table not open at all.
+std::string text_expression(const std::string& text) {
+  if (text.find_first_of("'\\\n\r") == std::string::npos) return enclosed(kDdl.text(text));
+  const std::string hex = join(text, "", [](unsigned char byte) { return fmt::format("{:02x}", byte); });
+  return fmt::format("(convert(0x{} using utf8mb4))", hex);
+}
+
 std::string default_sql(const PlanColumn& plan, const ColumnType& type) {
   const auto [kind, value] = default_of(plan);
   switch (kind) {
@@ -38,7 +46,7 @@ std::string default_sql(const PlanColumn& plan, const ColumnType& type) {
     case DefaultValue::Kind::clock:
       return type.kind == TypeKind::datetime && value == "CURRENT_TIMESTAMP" ? value : enclosed(value);
     case DefaultValue::Kind::text:
-      if (type.kind == TypeKind::text || type.kind == TypeKind::json) return enclosed(kDdl.text(value));
+      if (type.kind == TypeKind::text || type.kind == TypeKind::json) return text_expression(value);
       if (type.kind == TypeKind::date) return kDdl.text(value.substr(0, value.find('T')));
       return kDdl.text(type.kind == TypeKind::datetime ? without_zone(value) : value);
     default:
