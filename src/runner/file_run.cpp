@@ -161,15 +161,20 @@ class FileRun {
     }
     switch (handling_of(executor_.db().dialect(), sql)) {
       case Handling::transactional:
-        return take_in_transaction(sql);
+        take_in_transaction(sql);
+        break;
       case Handling::alone:
-        return take_alone(sql);
+        take_alone(sql);
+        break;
       case Handling::begin:
-        return open_bracket();
+        open_bracket();
+        break;
       case Handling::commit:
-        return close_bracket(/*keep=*/true);
+        close_bracket(/*keep=*/true);
+        break;
       case Handling::rollback:
-        return close_bracket(/*keep=*/false);
+        close_bracket(/*keep=*/false);
+        break;
     }
   }
 

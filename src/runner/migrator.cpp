@@ -105,7 +105,8 @@ void Migrator::with_retries(std::string_view what, const std::function<void()>& 
   for (int count = 1;; ++count, pause *= 2) {
     try {
       const Interruptible interruptible(db_, [this] { return observer_.cancelled(); });
-      return attempt();
+      attempt();
+      return;
     } catch (const EngineError& error) {
       executor_->abandon();
       if (!error.is(Failure::Cause::lock_timeout) || count == kAttempts) throw;

@@ -11,7 +11,7 @@ namespace {
 
 using Names = std::unordered_set<std::string_view>;
 
-/// The regenerations whose replaced files the database has begun, oldest first.
+/// The regenerations whose replaced files the database has begun, newest first.
 std::vector<const Regeneration*> begun(const History& history, const Names& recorded) {
   std::vector<const Regeneration*> regenerations;
   Names inherited;
@@ -20,7 +20,7 @@ std::vector<const Regeneration*> begun(const History& history, const Names& reco
       return recorded.contains(name) || inherited.contains(name);
     };
     if (std::ranges::none_of(regeneration.replaced, has)) continue;
-    regenerations.push_back(&regeneration);
+    regenerations.insert(regenerations.begin(), &regeneration);
     inherited.insert(regeneration.written.begin(), regeneration.written.end());
   }
   return regenerations;
@@ -78,9 +78,7 @@ std::vector<Step> pending_steps(const History& history, std::span<const LedgerRo
   };
   std::ranges::for_each(history.application, enter);
   std::ranges::for_each(history.packages, enter);
-  const std::vector<const Regeneration*> regenerations = begun(history, recorded);
-  std::for_each(regenerations.rbegin(), regenerations.rend(),
-                [&](const Regeneration* regeneration) { unfold(*regeneration, entries); });
+  for (const Regeneration* regeneration : begun(history, recorded)) unfold(*regeneration, entries);
 
   std::map<std::pair<Place, std::string_view>, Step> ordered;
   for (const auto& [name, entry] : entries) {

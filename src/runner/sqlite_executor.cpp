@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <limits>
+#include <span>
 
 #include "base/text.hpp"
 #include "db/sqlite/session.hpp"
@@ -111,8 +112,9 @@ class SqliteExecutor final : public Executor {
     if (sql.accept("SAVEPOINT")) {
       savepoints_.push_back(lower(sql.name()));
     } else if (sql.accept_any({"RELEASE SAVEPOINT", "RELEASE"})) {
-      const auto released = std::find(savepoints_.rbegin(), savepoints_.rend(), lower(sql.name()));
-      if (released != savepoints_.rend()) savepoints_.erase(released.base() - 1, savepoints_.end());
+      const std::string name = lower(sql.name());
+      const auto released = std::ranges::find_end(savepoints_, std::span(&name, 1));
+      savepoints_.erase(released.begin(), savepoints_.end());
     }
   }
 

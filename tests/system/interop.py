@@ -6,6 +6,7 @@ import unittest
 from pathlib import Path
 
 from bench.peers import Peers
+
 from harness import Project, on_engines
 
 PEERS = Peers(Path(os.environ["VARVE_TEST_PEERS"]))
@@ -45,7 +46,7 @@ def by_varve(project: Project) -> None:
 
 
 def by_builder(project: Project) -> None:
-    command = [PEERS.bun(), "--no-install", PEERS.folder / "apply.ts"]
+    command = [str(PEERS.bun()), "--no-install", str(PEERS.folder / "apply.ts")]
     environment = project.env | {"URL": project.db.url}
     subprocess.run(command, cwd=project.root, env=environment, check=True, stdout=subprocess.DEVNULL)
 

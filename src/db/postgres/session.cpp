@@ -72,7 +72,7 @@ PGconn* open(const Target& target) {
   return libpq().PQconnectdbParams(keys.data(), values.data(), 0);
 }
 
-std::string field(const PGresult* result, int code) {
+std::string field(const PGresult* result, char code) {
   const char* text = libpq().PQresultErrorField(result, code);
   return text == nullptr ? "" : text;
 }
@@ -91,7 +91,7 @@ Failure failure_of(const PGresult* result, std::string_view sql) {
                   .hint = on_one_line(field(result, PG_DIAG_MESSAGE_HINT)),
                   .state = field(result, PG_DIAG_SQLSTATE)};
   if (failure.message.empty()) failure.message = on_one_line(libpq().PQresultErrorMessage(result));
-  for (const int code : {PG_DIAG_MESSAGE_DETAIL, PG_DIAG_CONTEXT}) {
+  for (const char code : {PG_DIAG_MESSAGE_DETAIL, PG_DIAG_CONTEXT}) {
     const std::string more = field(result, code);
     if (!more.empty()) failure.message += fmt::format(" ({})", on_one_line(more));
   }
