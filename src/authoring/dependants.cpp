@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "base/text.hpp"
 #include "db/common/engine_error.hpp"
+#include "sql/cursor.hpp"
 #include "sql/expression.hpp"
 #include "sql/quote.hpp"
 
@@ -11,17 +13,46 @@ namespace {
 
 constexpr const char* kHint = "drop or replace it first in a hand-written migration (`varve new`)";
 
+/// The statements that a trigger runs. On PostgreSQL they are the quoted body of its function.
+std::string body_of(Dialect dialect, const Object& trigger, const Schema& schema) {
+  if (dialect != Dialect::postgres) return trigger.definition;
+  std::string body;
+  for (const Object& function : schema.objects) {
+    const std::string call = function.name.substr(0, function.name.find('(')) + "(";
+    if (function.kind != "function" || trigger.definition.find(call) == std::string::npos) continue;
+    for (const Token& token : tokenize(dialect, function.definition)) {
+      if (token.kind == Token::Kind::string) body += value_of(dialect, token) + "\n";
+    }
+  }
+  return body;
+}
+
+bool reads_from_its_row(Dialect dialect, const std::string& body, const std::string& column) {
+  for (Cursor sql(dialect, body); !sql.at_end(); sql.next()) {
+    if (sql.accept_any({"NEW .", "OLD ."}) && equal_ignoring_case(value_of(dialect, sql.peek()), column))
+      return true;
+  }
+  return false;
+}
+
 /// The name that the change takes away from this trigger, if any. SQLite carries renames into triggers
-/// and checks dropped columns itself; PostgreSQL's triggers only call functions.
-std::string name_taken(Dialect dialect, const Change& change, const Object& trigger) {
-  if (std::holds_alternative<DropTable>(change) && trigger.table != table_of(change)) return table_of(change);
-  if (dialect != Dialect::mysql) return "";
-  const auto* table = std::get_if<RenameTable>(&change);
-  if (table != nullptr && trigger.table != table->from) return table->from;
-  if (!mentions(dialect, trigger.definition, table_of(change))) return "";
-  if (const auto* rename = std::get_if<RenameColumn>(&change)) return rename->from;
-  const auto* drop = std::get_if<DropColumn>(&change);
-  return drop != nullptr ? drop->column.name : "";
+/// and checks dropped columns itself.
+std::string name_taken(Dialect dialect, const Change& change, const Object& trigger,
+                       const std::string& body) {
+  const auto* renamed = std::get_if<RenameTable>(&change);
+  const std::string& table = renamed != nullptr ? renamed->from : table_of(change);
+  const bool is_its_own = trigger.table == table;
+  const bool takes_table =
+      std::holds_alternative<DropTable>(change) || (renamed != nullptr && dialect != Dialect::sqlite);
+  if (takes_table) return !is_its_own && mentions_table(dialect, body, table) ? table : "";
+
+  std::string column;
+  if (const auto* rename = std::get_if<RenameColumn>(&change)) column = rename->from;
+  if (const auto* drop = std::get_if<DropColumn>(&change)) column = drop->column.name;
+  if (column.empty() || dialect == Dialect::sqlite) return "";
+  const bool reads_it = is_its_own ? reads_from_its_row(dialect, body, column)
+                                   : mentions_table(dialect, body, table) && mentions(dialect, body, column);
+  return reads_it ? table + "." + column : "";
 }
 
 }  // namespace
@@ -30,12 +61,14 @@ std::vector<Diagnostic> stranded_triggers(Dialect dialect, const Changes& change
   std::vector<Diagnostic> stranded;
   for (const Object& object : schema.objects) {
     if (object.kind != "trigger") continue;
+    const std::string body = body_of(dialect, object, schema);
     for (const Change& change : changes) {
-      const std::string name = name_taken(dialect, change, object);
-      if (name.empty() || !mentions(dialect, object.definition, name)) continue;
-      stranded.push_back({.code = "breaks-object",
-                          .message = fmt::format("the trigger {} uses {}, which would be gone", object.name, name),
-                          .hint = kHint});
+      const std::string name = name_taken(dialect, change, object, body);
+      if (name.empty()) continue;
+      stranded.push_back(
+          {.code = "breaks-object",
+           .message = fmt::format("the trigger {} uses {}, which would be gone", object.name, name),
+           .hint = kHint});
     }
   }
   return stranded;
@@ -49,8 +82,9 @@ std::map<std::string, Diagnostic> broken_views(Connection& db, const Schema& sch
       db.query(fmt::format("SELECT * FROM {} WHERE 1 = 0", quote_name(db.dialect(), object.name)));
     } catch (const EngineError& error) {
       broken[object.name] = {.code = "breaks-object",
-                        .message = fmt::format("the view {} would stop working: {}", object.name, error.diagnostics().front().message),
-                        .hint = kHint};
+                             .message = fmt::format("the view {} would stop working: {}", object.name,
+                                                    error.diagnostics().front().message),
+                             .hint = kHint};
     }
   }
   return broken;

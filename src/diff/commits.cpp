@@ -17,7 +17,9 @@ constexpr auto is_rename = is_one_of<RenameTable, RenameColumn>;
 Changes take_renames_under_objects(Dialect dialect, Changes& changes, const Schema& schema) {
   const auto* table_rename = std::get_if<RenameTable>(&changes.front());
   const std::string& table = table_rename != nullptr ? table_rename->from : table_of(changes.front());
-  const auto names_it = [&](const Object& object) { return mentions(dialect, object.definition, table); };
+  const auto names_it = [&](const Object& object) {
+    return mentions_table(dialect, object.definition, table);
+  };
   const auto end = std::find_if(changes.rbegin(), changes.rend(), is_rename).base();
   const bool restates = !std::all_of(end, changes.end(), is_one_of<RenameMember, AddIndex>);
   if (dialect == Dialect::mysql || end == changes.begin() || !restates ||

@@ -10,6 +10,7 @@
 #include "base/values.hpp"
 #include "history/conflict.hpp"
 #include "history/ordinals.hpp"
+#include "io/checksum.hpp"
 #include "project/history_problems.hpp"
 
 namespace varve {
@@ -17,13 +18,12 @@ namespace {
 
 std::vector<Migration> read_folder(const std::string& folder) {
   std::vector<Migration> files;
-  std::string piece;
   for (FolderEntry& entry : list_folder(folder)) {
     if (entry.is_folder || !entry.name.ends_with(".sql") || entry.name.starts_with('.')) continue;
     std::string path = join_path(folder, entry.name);
-    Sha256 hash;
-    for (TextReader reader(path); reader.read(piece); piece.clear()) hash.add(piece);
-    files.push_back({.name = std::move(entry.name), .path = std::move(path), .checksum = hash.finish()});
+    std::string checksum = checksum_of(path);
+    files.push_back(
+        {.name = std::move(entry.name), .path = std::move(path), .checksum = std::move(checksum)});
   }
   return files;
 }

@@ -6,9 +6,9 @@
 #include <map>
 #include <utility>
 
-#include "base/hash.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
+#include "io/checksum.hpp"
 #include "io/files.hpp"
 #include "project/installed_packages.hpp"
 
@@ -53,13 +53,6 @@ std::string staged_name(const Package& package, std::string_view file) {
                  .hint = "the staged name must fit 255 bytes, and hold no control character"});
   }
   return name;
-}
-
-std::string checksum_of(const std::string& path) {
-  Sha256 hash;
-  TextReader reader(path);
-  for (std::string piece; reader.read(piece); piece.clear()) hash.add(piece);
-  return hash.finish();
 }
 
 bool serves_other_dialects(const std::string& folder) {

@@ -32,6 +32,12 @@ bool mentions(Dialect dialect, std::string_view sql, std::string_view name) {
   return !next_use(cursor, name).text.empty();
 }
 
+bool mentions_table(Dialect dialect, std::string_view sql, std::string_view name) {
+  return std::ranges::any_of(tokenize(dialect, sql), [&](const Token& token) {
+    return is_name(token) && equal_ignoring_case(value_of(dialect, token), name);
+  });
+}
+
 bool reads(Dialect dialect, const Index& index, std::string_view column) {
   return mentions(dialect, index.where, column) ||
          std::ranges::any_of(index.parts, [&](const IndexPart& part) {

@@ -13,6 +13,9 @@ namespace varve {
 /// Whether the SQL uses this name, other than for a function that it calls.
 bool mentions(Dialect dialect, std::string_view sql, std::string_view name);
 
+/// The same for a table, whose name may come before a parenthesis.
+bool mentions_table(Dialect dialect, std::string_view sql, std::string_view name);
+
 /// Whether the index has the column as a part, in an expression or in its predicate.
 bool reads(Dialect dialect, const Index& index, std::string_view column);
 
