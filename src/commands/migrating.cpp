@@ -8,6 +8,7 @@
 #include "base/values.hpp"
 #include "db/common/engine_error.hpp"
 #include "db/connect.hpp"
+#include "db/sqlite/session.hpp"
 #include "io/files.hpp"
 #include "project/packages.hpp"
 #include "project/stored_history.hpp"
@@ -84,15 +85,35 @@ Migrating::Migrating(const Project& project, MigrateOptions options)
 
 std::vector<std::string> Migrating::tables() { return db_ ? db_->table_names() : std::vector<std::string>(); }
 
-Agenda Migrating::plan(const Past& past) {
+Agenda Migrating::agenda_for(const Past& past) const {
   Agenda agenda = plan_agenda(history_, past.rows,
                               {.to = options_.to,
                                .strict_order = options_.strict_order,
                                .unfinished = past.unfinished,
                                .gate = [this](const Migration& file) { return conventions_->gate(file); }});
   project_.check_dialect(files_to_run(agenda));
+  return agenda;
+}
+
+Agenda Migrating::plan(const Past& past) {
+  Agenda agenda = agenda_for(past);
   for (const Diagnostic& warning : agenda.warnings) observer_.warn(warning);
   return agenda;
+}
+
+// Loading a large schema is most of an idle run on SQLite, and the ledger is at its start.
+bool Migrating::is_settled_at_a_glance() const {
+  if (!db_ || target_.dialect != Dialect::sqlite || !project_.profile().empty()) return false;
+  try {
+    sqlite::Session db(target_);
+    db.glance();
+    Ledger ledger(db);
+    const Past past = Past::in(ledger);
+    const Agenda agenda = agenda_for(past);
+    return !past.rows.empty() && past.unfinished.empty() && !changes_ledger(agenda) && agenda.warnings.empty();
+  } catch (const Error&) {
+    return false;  // The full run meets the same cause, if it is a real one.
+  }
 }
 
 MigrateResult Migrating::preview(Start start) {
@@ -168,6 +189,7 @@ bool Migrating::confirmed(const Agenda& agenda) {
 }
 
 MigrateResult Migrating::run(Start start) {
+  if (start == Start::as_it_is && is_settled_at_a_glance()) return result_;
   // What can be refused without a database is refused before one is made.
   std::optional<Agenda> whole;
   if (!db_ || start == Start::from_nothing) whole = plan({});

@@ -37,7 +37,9 @@ class Migrating {
     static Past in(Ledger& ledger) { return {ledger.rows(), ledger.unfinished()}; }
   };
 
+  [[nodiscard]] Agenda agenda_for(const Past& past) const;
   Agenda plan(const Past& past);
+  [[nodiscard]] bool is_settled_at_a_glance() const;
   void check_data_ahead(std::vector<Step>& steps, const Past& past);
   bool open_missing_database();
   bool confirmed(const Agenda& agenda);

@@ -2,10 +2,11 @@
 
 #include <algorithm>
 #include <set>
+#include <tuple>
 
 #include "base/values.hpp"
-#include "diff/likeness.hpp"
-#include "sql/ddl.hpp"
+#include "diff/commits.hpp"
+#include "schema/hidden_columns.hpp"
 #include "sql/expression.hpp"
 
 namespace varve {
@@ -13,20 +14,33 @@ namespace {
 
 using ColumnSet = std::set<std::pair<std::string, std::string>>;
 
-/// A table in its three states. Drops come before renames, so they are told in the terms of `was`.
+/// A table in its three states. What is dropped before columns are renamed is told in the terms of `was`.
 struct Versions {
   const Table& was;
   const Table& renamed;  ///< Its members stand at the same positions as in `was`.
   const Table& to;
 };
 
-/// A generated column stands on others, so it goes before they change and comes after.
-std::size_t rank_of(const Change& change) {
-  const auto* drop = std::get_if<DropColumn>(&change);
+bool stands_on_generated_column(const Index& index) {
+  return std::ranges::any_of(index.parts, [](const IndexPart& part) { return part.column.starts_with(kHiddenColumnPrefix); });
+}
+
+/// Whether the drop must come before any column is renamed. The others come after: on MySQL an index or a
+/// primary key must go in the same statement that adds its successor, also when the file is reversed.
+bool clears_the_way(const Change& change) {
+  if (const auto* index = std::get_if<DropIndex>(&change)) return stands_on_generated_column(index->index);
+  if (const auto* column = std::get_if<DropColumn>(&change)) return !column->column.generated.empty();
+  return is_one_of<DropForeignKey, DropCheck>(change);
+}
+
+/// Within a stage, changes go in the order of `Change`'s alternatives.
+int stage_of(const Change& change) {
+  if (clears_the_way(change)) return 0;
+  if (is_one_of<RenameColumn>(change)) return 1;
   const auto* add = std::get_if<AddColumn>(&change);
-  if (drop != nullptr && !drop->column.generated.empty()) return Change(DropPrimaryKey{}).index();
-  if (add != nullptr && !add->column.generated.empty()) return Change(AddPrimaryKey{}).index();
-  return change.index();
+  const bool builds_on_columns = (add != nullptr && !add->column.generated.empty()) ||
+                                 is_one_of<AddPrimaryKey, AddIndex, AddCheck, AddForeignKey>(change);
+  return builds_on_columns ? 3 : 2;
 }
 
 template <class Member>
@@ -52,7 +66,7 @@ class Differ {
     compare_members<AddIndex, DropIndex>(table, &Table::indexes, RenameMember::Kind::index, never);
     for (std::size_t i = first; i < changes_.size(); ++i) {
       const auto* drop = std::get_if<DropIndex>(&changes_[i]);
-      if (drop != nullptr && drop->index.unique) unsettle_key(table, columns_of(drop->index));
+      if (drop != nullptr && drop->index.unique) lost_keys_.emplace(table.to.name, columns_of(drop->index));
     }
     compare_members<AddCheck, DropCheck>(table, &Table::checks, RenameMember::Kind::check, never);
   }
@@ -75,23 +89,13 @@ class Differ {
 
   Changes take() {
     const auto order = [](const Change& change) {
-      return std::pair<const std::string&, std::size_t>(table_of(change), rank_of(change));
+      return std::tuple<const std::string&, int, std::size_t>(table_of(change), stage_of(change), change.index());
     };
     if (!std::ranges::is_sorted(changes_, {}, order)) std::ranges::stable_sort(changes_, {}, order);
     return std::move(changes_);
   }
 
  private:
-  /// `columns` have their old names.
-  void unsettle_key(const Versions& table, std::vector<std::string> columns) {
-    for (std::string& column : columns) {
-      const Column* old = find_named(table.was.columns, column);
-      if (old != nullptr)
-        column = table.renamed.columns[static_cast<std::size_t>(old - table.was.columns.data())].name;
-    }
-    lost_keys_.emplace(table.to.name, std::move(columns));
-  }
-
   [[nodiscard]] ColumnHint hint_for(const Table& table, const Column& column) const {
     const ColumnHint* hint = find_in(hints_.columns, std::pair(table.name, column.name));
     return hint != nullptr ? *hint : ColumnHint();
@@ -144,9 +148,9 @@ class Differ {
         add(RenameMember{table.to.name, RenameMember::Kind::primary_key, before.name, after.name});
       return;
     }
-    if (!before.columns.empty()) add(DropPrimaryKey{table.to.name, table.was.primary_key});
+    if (!before.columns.empty()) add(DropPrimaryKey{table.to.name, before});
     if (!after.columns.empty()) add(AddPrimaryKey{table.to.name, after});
-    unsettle_key(table, table.was.primary_key.columns);
+    lost_keys_.emplace(table.to.name, before.columns);
   }
 
   template <class Add, class Drop, class Member, class MustGo>
@@ -164,7 +168,7 @@ class Differ {
         });
       }
       if (match == wanted.end() || must_go(before)) {
-        add(Drop{table.to.name, (table.was.*list)[i]});
+        add(Drop{table.to.name, clears_the_way(Drop{"", before}) ? (table.was.*list)[i] : before});
         continue;
       }
       if (match->name != before.name) add(RenameMember{table.to.name, kind, before.name, match->name});

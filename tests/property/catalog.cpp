@@ -8,7 +8,7 @@
 namespace varve::testing {
 namespace {
 
-// Each query's first column is a table's name.
+// MariaDB names a JSON column's own check after the column, and keeps that name through a rename.
 std::vector<std::string> queries_for(Dialect dialect) {
   if (dialect == Dialect::sqlite) {
     return {R"(SELECT t.name, c.name, c.type, c."notnull", c.dflt_value, c.pk FROM sqlite_master t, pragma_table_xinfo(t.name) c)",
@@ -31,7 +31,7 @@ std::vector<std::string> queries_for(Dialect dialect) {
              FROM information_schema.key_column_usage WHERE table_schema = database())",
           R"(SELECT table_name, constraint_name, replace(delete_rule, 'NO ACTION', 'RESTRICT')
              FROM information_schema.referential_constraints WHERE constraint_schema = database())",
-          R"(SELECT 'check', constraint_name, check_clause
+          R"(SELECT 'check', if(check_clause LIKE 'json_valid%', '', constraint_name), check_clause
              FROM information_schema.check_constraints WHERE constraint_schema = database())"};
 }
 

@@ -48,7 +48,9 @@ class AllOrNothing(unittest.TestCase):
         declare(project)
         before = project.tree()
         # The limit on a file's size lets the migrations through, and stops the snapshot as a full disk would.
-        limited = project.spawn(["bash", "-c", 'trap "" XFSZ; ulimit -f 4; exec "$0" generate', str(settings.binary())])
+        limited = project.spawn(
+            ["bash", "-c", 'trap "" XFSZ; ulimit -f 4; exec "$0" generate', str(settings.binary())]
+        )
         outcome = project.finish(limited)
         self.assertIn("cannot write", outcome.stderr)
         self.assertEqual(project.tree(), before)
@@ -57,6 +59,8 @@ class AllOrNothing(unittest.TestCase):
     def test_runs_at_once_do_not_interleave(self, project: Project) -> None:
         declare(project)
         outcomes = [project.finish(run) for run in [project.start("generate") for _ in range(4)]]
-        self.assertEqual(sorted("no changes" in outcome.stdout for outcome in outcomes), [False, True, True, True])
+        self.assertEqual(
+            sorted("no changes" in outcome.stdout for outcome in outcomes), [False, True, True, True]
+        )
         self.assertEqual(len(project.migrations()), MODELS)
         project.varve("verify")

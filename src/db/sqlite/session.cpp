@@ -156,6 +156,17 @@ bool Session::has_deferred_violations() const {
   return current != 0;
 }
 
+// SQLite parses all of a schema before its first statement. With `writable_schema` it makes do with what
+// it has when that is cut short, and a statement that needs more fails.
+void Session::glance() {
+  constexpr int kStepsOfSchema = 400;  // A few dozen rows.
+  set_lock_timeout({});
+  query("PRAGMA query_only = ON; PRAGMA writable_schema = ON; BEGIN");
+  sqlite3_progress_handler(db_.get(), kStepsOfSchema, [](void* /*unused*/) { return 1; }, nullptr);
+  sqlite3_exec(db_.get(), "SELECT 1 FROM sqlite_master LIMIT 0", nullptr, nullptr, nullptr);
+  install_handlers();
+}
+
 std::optional<std::string> Session::image() {
   sqlite3_int64 size = 0;
   const std::unique_ptr<unsigned char, Free> bytes(sqlite3_serialize(db_.get(), "main", &size, 0));

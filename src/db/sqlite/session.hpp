@@ -42,6 +42,9 @@ class Session final : public Connection {
   /// How long a statement waits for another writer.
   void set_lock_timeout(std::chrono::milliseconds timeout) { lock_timeout_ = timeout; }
 
+  /// Makes this a session that only reads, never waits, and knows only the tables that were made first.
+  void glance();
+
   /// The whole database as bytes.
   std::optional<std::string> image();
   /// Replaces an in-memory database. False, and no change, if the bytes are not a database.

@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "base/values.hpp"
 #include "dialect/mysql/mysql.hpp"
+#include "schema/hidden_columns.hpp"
 #include "schema/physical_names.hpp"
 #include "sql/expression.hpp"
 #include "sql/lowering.hpp"
@@ -61,7 +62,7 @@ IndexPart generated_part(Table& table, std::string expression, ColumnType type) 
   for (const Column& column : table.columns) {
     if (mentions(Dialect::mysql, expression, column.name)) identity += type_sql(column.type);
   }
-  const std::string name = "_varve_" + fingerprint(identity);
+  const std::string name = std::string(kHiddenColumnPrefix) + fingerprint(identity);
   if (find_named(table.columns, name) == nullptr) {
     const bool textual = is_textual(type);
     table.columns.push_back({.name = name,
@@ -141,7 +142,7 @@ void compare_exactly(Table& table, const std::vector<std::string>& key) {
 /// The engine would make one itself, and then keep or drop it as it saw fit.
 void add_backing_index(Table& table, const ForeignKey& key) {
   const IndexPart part{.column = key.columns.front()};
-  const auto is_generated = [&](const IndexPart& each) { return each.column.starts_with("_varve_"); };
+  const auto is_generated = [&](const IndexPart& each) { return each.column.starts_with(kHiddenColumnPrefix); };
   const auto serves = [&](const Index& index) {
     return !index.parts.empty() && index.parts.front() == part &&
            std::ranges::none_of(index.parts, is_generated);
