@@ -11,7 +11,8 @@ namespace {
 
 /// Stacks' generator writes the snapshot too, and its SQL differs from varve's in small ways.
 bool belies_snapshot(const Difference& difference, Trust trust) {
-  const bool is_absent = difference.kind == Difference::Kind::missing && difference.part != Difference::Part::foreign_key;
+  const bool is_absent =
+      difference.kind == Difference::Kind::missing && difference.part != Difference::Part::foreign_key;
   return trust == Trust::files_changed || (trust == Trust::snapshot_changed && is_absent);
 }
 
@@ -29,27 +30,33 @@ bool is_adopted(const State& state, const Difference& difference) {
   return adopted != nullptr && adopted->contains(difference.key());
 }
 
-std::vector<std::string> adopt(State& state, const Request& request, const std::vector<Difference>& remaining) {
+std::vector<std::string> adopt(State& state, const Request& request,
+                               const std::vector<Difference>& remaining) {
   const Intent& intent = request.intent;
   const State earlier = state;
   const std::set<std::string> declared(request.order.begin(), request.order.end());
-  std::erase_if(state.adopted, [&](const auto& entry) { return !declared.contains(entry.first) || intent.wanted.tables.contains(entry.first); });
+  std::erase_if(state.adopted, [&](const auto& entry) {
+    return !declared.contains(entry.first) || intent.wanted.tables.contains(entry.first);
+  });
 
   std::vector<std::string> fresh;
   std::vector<std::string> unmade;
   for (const Difference& difference : remaining) {
     if (!is_adopted(earlier, difference)) {
-      const bool was_owned = intent.before.tables.contains(difference.table) && !is_renamed(intent, difference.table);
-      // A hand-written file has made this one since. It is for `verify` to report, not for a passing run to bless.
+      const bool was_owned =
+          intent.before.tables.contains(difference.table) && !is_renamed(intent, difference.table);
+      // A hand-written file has made this one since. It is for `verify` to report, not for a passing run to
+      // bless.
       if (was_owned && request.trust == Trust::full) continue;
       (was_owned && belies_snapshot(difference, request.trust) ? unmade : fresh).push_back(difference.key());
     }
     state.adopted[difference.table].insert(difference.key());
   }
   if (unmade.empty()) return fresh;
-  throw Error({.code = "snapshot-mismatch",
-               .message = "the snapshot claims what no migration makes: in the history, " + join(unmade, "; "),
-               .hint = "restore the missing migration; or `varve generate --catch-up` writes the differences anew"});
+  throw Error(
+      {.code = "snapshot-mismatch",
+       .message = "the snapshot claims what no migration makes: in the history, " + join(unmade, "; "),
+       .hint = "restore the missing migration; or `varve generate --catch-up` writes the differences anew"});
 }
 
 }  // namespace varve

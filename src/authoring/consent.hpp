@@ -12,6 +12,7 @@ void check_allowances(const GenerateOptions& options);
 
 /// Asks about each hazard that needs consent and that the options do not allow. Throws for all that are
 /// not granted.
-void obtain_consent(const Changes& changes, const GenerateOptions& options, const Origins& origins, Observer& observer);
+void obtain_consent(const Changes& changes, const GenerateOptions& options, const Origins& origins,
+                    Observer& observer);
 
 }  // namespace varve

@@ -17,24 +17,28 @@ namespace {
 
 void require_migrated(const Project& project, const History& history, Connection* db) {
   const std::unique_ptr<Conventions> conventions = project.conventions(Project::Features::as_configured);
-  for (const Step& step : pending_steps(history, db != nullptr ? Ledger(*db).rows() : std::vector<LedgerRow>())) {
+  for (const Step& step :
+       pending_steps(history, db != nullptr ? Ledger(*db).rows() : std::vector<LedgerRow>())) {
     if (conventions->gate(*step.file)) continue;
-    throw Error({.code = "pending-migrations",
-                 .message = fmt::format("--from-db compares with a database that has not run {}", step.file->name),
-                 .hint = "run `varve migrate` first"});
+    throw Error(
+        {.code = "pending-migrations",
+         .message = fmt::format("--from-db compares with a database that has not run {}", step.file->name),
+         .hint = "run `varve migrate` first"});
   }
 }
 
 /// A table that the history has already gains only what its model declares.
 void keep_declared(Table& live, const Table& model) {
-  std::erase_if(live.columns, [&](const Column& column) { return find_named(model.columns, column.name) == nullptr; });
-  std::erase_if(live.indexes, [&](const Index& index) { return find_named(model.indexes, index.name) == nullptr; });
+  std::erase_if(live.columns,
+                [&](const Column& column) { return find_named(model.columns, column.name) == nullptr; });
+  std::erase_if(live.indexes,
+                [&](const Index& index) { return find_named(model.indexes, index.name) == nullptr; });
 }
 
 }  // namespace
 
-void draft_live_baseline(const Project& project, const History& history, const Intent& intent, Rehearsal& rehearsal,
-                         Drafter& drafter) {
+void draft_live_baseline(const Project& project, const History& history, const Intent& intent,
+                         Rehearsal& rehearsal, Drafter& drafter) {
   const std::unique_ptr<Connection> db = connect_if_exists(project.target());
   require_migrated(project, history, db.get());
   if (!db) return;
@@ -43,17 +47,20 @@ void draft_live_baseline(const Project& project, const History& history, const I
   const Schema built = rehearsal.db().introspect(names);
   Intent catch_up{.dialect = intent.dialect, .wanted = {.tables = db->introspect(names).tables}};
   for (const Difference& drift : shortfalls(catch_up.wanted, built, {intent.dialect, Strictness::meaning})) {
-    project.observer().warn(as_warning({.code = "database-drift",
-                                        .message = "in the database but not in its history, " + drift.key(),
-                                        .hint = "no migration can mend that, since other databases are not so; repair it by hand"}));
+    project.observer().warn(as_warning(
+        {.code = "database-drift",
+         .message = "in the database but not in its history, " + drift.key(),
+         .hint = "no migration can mend that, since other databases are not so; repair it by hand"}));
   }
   for (auto& [name, table] : catch_up.wanted.tables) {
     if (built.tables.contains(name)) keep_declared(table, intent.wanted.tables.at(name));
   }
 
   Changes changes;
-  for (Changes& file : schedule(intent.dialect, changes_between(intent.dialect, built, merge(catch_up, built, catch_up.wanted), {}),
-                                built, names, false)) {
+  for (Changes& file :
+       schedule(intent.dialect,
+                changes_between(intent.dialect, built, merge(catch_up, built, catch_up.wanted), {}), built,
+                names, false)) {
     append(changes, std::move(file));
   }
   if (changes.empty()) return;

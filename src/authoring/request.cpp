@@ -15,13 +15,17 @@
 namespace varve {
 namespace {
 
-[[noreturn]] void refuse_flag(std::string_view flag, const std::string& value, const std::string& problem, std::string hint) {
-  throw Error({.code = "bad-option", .message = fmt::format("--{} {}: {}", flag, value, problem), .hint = std::move(hint)});
+[[noreturn]] void refuse_flag(std::string_view flag, const std::string& value, const std::string& problem,
+                              std::string hint) {
+  throw Error({.code = "bad-option",
+               .message = fmt::format("--{} {}: {}", flag, value, problem),
+               .hint = std::move(hint)});
 }
 
 void add_rename(Hints& hints, const std::string& flag, const Plan& before, const Plan& models) {
   const auto refuse = [&](const std::string& problem) {
-    refuse_flag("rename", flag, problem, "write TABLE.OLD=NEW for a column or OLD=NEW for a table, with the names of the database");
+    refuse_flag("rename", flag, problem,
+                "write TABLE.OLD=NEW for a column or OLD=NEW for a table, with the names of the database");
   };
   const std::size_t equals = flag.find('=');
   if (equals == std::string::npos) refuse("there is no `=`");
@@ -35,28 +39,34 @@ void add_rename(Hints& hints, const std::string& flag, const Plan& before, const
   if (model == nullptr) refuse("no model has the table " + table);
   const PlanTable* old = find_named(before.tables, table);
   if (!of_column) {
-    if (!before.tables.empty() && old == nullptr && find_named(before.tables, from) == nullptr) refuse("there was no table " + from);
+    if (!before.tables.empty() && old == nullptr && find_named(before.tables, from) == nullptr)
+      refuse("there was no table " + from);
     hints.tables_renamed_from[table] = from;
     return;
   }
-  if (find_named(model->columns, to) == nullptr) refuse(fmt::format("the model of {} has no column {}", table, to));
-  if (old != nullptr && find_named(old->columns, from) == nullptr && find_named(old->columns, to) == nullptr) {
+  if (find_named(model->columns, to) == nullptr)
+    refuse(fmt::format("the model of {} has no column {}", table, to));
+  if (old != nullptr && find_named(old->columns, from) == nullptr &&
+      find_named(old->columns, to) == nullptr) {
     refuse(fmt::format("{} had no column {}", table, from));
   }
   hints.columns[{table, to}].renamed_from = from;
 }
 
 /// What leaves the snapshot here is never dropped. Returns whether anything may have.
-bool let_go(const Project& project, Plan& before, const Plan& models, const Hints& hints, const std::vector<std::string>& keep) {
+bool let_go(const Project& project, Plan& before, const Plan& models, const Hints& hints,
+            const std::vector<std::string>& keep) {
   Protected kept = project.protected_from_dropping(before, models);
   for (const std::string& table : keep) {
-    if (find_named(models.tables, table) != nullptr) refuse_flag("keep", table, "a model still has this table", "remove the model first");
+    if (find_named(models.tables, table) != nullptr)
+      refuse_flag("keep", table, "a model still has this table", "remove the model first");
     kept.tables.insert(table);
   }
   for (const auto& [to, from] : hints.tables_renamed_from) kept.tables.erase(from);
   std::erase_if(before.tables, [&](const PlanTable& table) { return kept.tables.contains(table.name); });
   for (PlanTable& table : before.tables) {
-    std::erase_if(table.columns, [&](const PlanColumn& column) { return kept.columns.contains({table.name, column.name}); });
+    std::erase_if(table.columns,
+                  [&](const PlanColumn& column) { return kept.columns.contains({table.name, column.name}); });
   }
   return !kept.tables.empty() || !kept.columns.empty();
 }
@@ -73,7 +83,8 @@ Schema changed_tables(const Plan& plan, const Plan& other) {
   Schema schema;
   for (const PlanTable& table : plan.tables) {
     const auto* twin = find_in(others, table.name);
-    if (twin == nullptr || **twin != table) follow(plan.dialect, CreateTable{physical_form(plan.dialect, table)}, schema);
+    if (twin == nullptr || **twin != table)
+      follow(plan.dialect, CreateTable{physical_form(plan.dialect, table)}, schema);
   }
   return schema;
 }
@@ -87,10 +98,12 @@ Trust trust_in(const HistoryStore& store) {
 }
 
 Changes Request::changes() const {
-  return changes_between(intent.dialect, intent.before, merge(intent, intent.before, intent.wanted), intent.hints);
+  return changes_between(intent.dialect, intent.before, merge(intent, intent.before, intent.wanted),
+                         intent.hints);
 }
 
-Request make_request(const Project& project, const HistoryStore& store, Plan models, const GenerateOptions& options, Scope scope) {
+Request make_request(const Project& project, const HistoryStore& store, Plan models,
+                     const GenerateOptions& options, Scope scope) {
   std::optional<Snapshot> stored = store.snapshot();
   Request request{.intent = {.dialect = models.dialect, .catch_up = options.catch_up || options.from_db},
                   .trust = trust_in(store),
@@ -110,7 +123,8 @@ Request make_request(const Project& project, const HistoryStore& store, Plan mod
   const bool renames_a_table = std::ranges::any_of(intent.hints.tables_renamed_from, [&](const auto& rename) {
     return find_named(before.tables, rename.first) == nullptr;
   });
-  const bool whole = scope == Scope::every_table || request.trust != Trust::full || intent.catch_up || renames_a_table;
+  const bool whole =
+      scope == Scope::every_table || request.trust != Trust::full || intent.catch_up || renames_a_table;
   intent.wanted = whole ? physical_form(models) : changed_tables(models, before);
   intent.before = whole ? physical_form(before) : changed_tables(before, models);
   keep_order(models, before);

@@ -38,7 +38,7 @@ struct Request {
 /// are as the snapshot has them.
 enum class Scope : std::uint8_t { changed_tables, every_table };
 
-Request make_request(const Project& project, const HistoryStore& store, Plan models, const GenerateOptions& options,
-                     Scope scope);
+Request make_request(const Project& project, const HistoryStore& store, Plan models,
+                     const GenerateOptions& options, Scope scope);
 
 }  // namespace varve

@@ -40,6 +40,7 @@ Rows read_rows(Connection& db, const Schema& schema) {
   Rows rows;
   for (const auto& [name, table] : schema.tables) {
     std::vector<std::string> columns;
+    columns.reserve(table.columns.size());
     for (const Column& column : table.columns) columns.push_back(column.name);
     for (Row& row : db.query(fmt::format("SELECT {} FROM {}", quote_names(db.dialect(), columns),
                                          quote_name(db.dialect(), name)))) {

@@ -25,7 +25,8 @@ class Verdict {
 
   [[nodiscard]] bool is_known() const {
     const std::optional<std::string> fingerprint = project_.models_fingerprint();
-    const std::optional<std::string> verdict = fingerprint ? project_.cache().load(slot(), key(*fingerprint)) : std::nullopt;
+    const std::optional<std::string> verdict =
+        fingerprint ? project_.cache().load(slot(), key(*fingerprint)) : std::nullopt;
     if (verdict == kWarned) {
       for (const Diagnostic& warning : project_.read_models().warnings) project_.observer().warn(warning);
     }
@@ -44,12 +45,15 @@ class Verdict {
   [[nodiscard]] std::string key(const std::string& fingerprint) const {
     Sha256 hash;
     hash.add_field(fingerprint).add_field(project_.profile());
-    for (const auto* record : {&store_.snapshot_record(), &store_.state_record(), &store_.checksum_record()}) {
+    for (const auto* record :
+         {&store_.snapshot_record(), &store_.state_record(), &store_.checksum_record()}) {
       hash.add_field(record->text ? std::string_view(*record->text) : "");
     }
     // Every listed file is as listed, so their number tells whether there are others.
     const History& history = store_.history();
-    return hash.add(std::to_string(history.application.size() + history.packages.size() + history.archived.size())).finish();
+    return hash
+        .add(std::to_string(history.application.size() + history.packages.size() + history.archived.size()))
+        .finish();
   }
 
   const Project& project_;
@@ -62,7 +66,8 @@ bool asks_for_nothing_special(const GenerateOptions& options) {
 
 std::vector<PlannedFile> outline(const Request& request, Changes changes) {
   std::vector<PlannedFile> files;
-  for (const Changes& file : schedule(request.intent.dialect, std::move(changes), request.intent.before, request.order, false)) {
+  for (const Changes& file :
+       schedule(request.intent.dialect, std::move(changes), request.intent.before, request.order, false)) {
     std::vector<Hazard> hazards;
     for (const Change& change : file) append(hazards, hazards_of(change));
     files.push_back(planned_file("", file, hazards));
@@ -78,11 +83,13 @@ void warn_of_widened_indexes(const Occasion& occasion) {
     const Table* before = find_in(intent.before.tables, table.name);
     for (const PlanIndex& index : table.indexes) {
       const std::string name = index_name(table.name, index.name);
-      const bool is_new = intent.wanted.tables.contains(table.name) && (before == nullptr || find_named(before->indexes, name) == nullptr);
+      const bool is_new = intent.wanted.tables.contains(table.name) &&
+                          (before == nullptr || find_named(before->indexes, name) == nullptr);
       if (!is_new || index.unique || index.where.empty()) continue;
-      occasion.project.observer().warn(as_warning({.code = "full-index",
-                                                   .message = fmt::format("MySQL has no partial indexes, so {} covers every row", name),
-                                                   .location = declared_at(occasion.origins, table.name, index.name)}));
+      occasion.project.observer().warn(
+          as_warning({.code = "full-index",
+                      .message = fmt::format("MySQL has no partial indexes, so {} covers every row", name),
+                      .location = declared_at(occasion.origins, table.name, index.name)}));
     }
   }
 }
@@ -93,7 +100,8 @@ std::optional<Rehearsal> open_rehearsal(const Project& project, bool needed) {
     return std::optional<Rehearsal>(std::in_place, project);
   } catch (const Error& error) {
     if (needed || error.diagnostics().front().code != "no-scratch") throw;
-    project.observer().detail("the snapshot was not held against the history: " + error.diagnostics().front().message);
+    project.observer().detail("the snapshot was not held against the history: " +
+                              error.diagnostics().front().message);
     return std::nullopt;
   }
 }
@@ -101,7 +109,9 @@ std::optional<Rehearsal> open_rehearsal(const Project& project, bool needed) {
 class Generation {
  public:
   Generation(const Context& context, const GenerateOptions& options)
-      : options_(options), project_(context), writes_(!options.check && !options.dry_run),
+      : options_(options),
+        project_(context),
+        writes_(!options.check && !options.dry_run),
         store_(project_, writes_ ? HistoryStore::Access::write : HistoryStore::Access::read),
         result_{.folder = relative_to(project_.root(), project_.migrations_folder())} {}
 
@@ -174,6 +184,8 @@ class Generation {
 
 }  // namespace
 
-GenerateResult generate(const Context& context, const GenerateOptions& options) { return Generation(context, options).run(); }
+GenerateResult generate(const Context& context, const GenerateOptions& options) {
+  return Generation(context, options).run();
+}
 
 }  // namespace varve

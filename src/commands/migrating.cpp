@@ -110,7 +110,8 @@ bool Migrating::is_settled_at_a_glance() const {
     Ledger ledger(db);
     const Past past = Past::in(ledger);
     const Agenda agenda = agenda_for(past);
-    return !past.rows.empty() && past.unfinished.empty() && !changes_ledger(agenda) && agenda.warnings.empty();
+    return !past.rows.empty() && past.unfinished.empty() && !changes_ledger(agenda) &&
+           agenda.warnings.empty();
   } catch (const Error&) {
     return false;  // The full run meets the same cause, if it is a real one.
   }

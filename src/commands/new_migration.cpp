@@ -37,14 +37,18 @@ std::string new_migration(const Context& context, const std::string& name) {
   }
   const std::string label = kebab_case(name.ends_with(".sql") ? name.substr(0, name.rfind('.')) : name);
   if (label.empty()) {
-    throw Error({.code = "bad-option", .message = "a migration's name needs a letter or a digit", .hint = "as in `varve new backfill-slugs`"});
+    throw Error({.code = "bad-option",
+                 .message = "a migration's name needs a letter or a digit",
+                 .hint = "as in `varve new backfill-slugs`"});
   }
   const HistoryStore store(project, HistoryStore::Access::write);
   throw_if_any(store.problems());
   const History& history = store.history();
-  const std::string path = join_path(project.migrations_folder(), Numbering(history.application, history.archived).next(label));
+  const std::string path =
+      join_path(project.migrations_folder(), Numbering(history.application, history.archived).next(label));
   // It stays out of varve.sum, since it is about to be edited.
-  replace_file(path, fmt::format("-- {}\n-- Write {} statements here, then run `varve seal`.\n", label, name_of(project.dialect())));
+  replace_file(path, fmt::format("-- {}\n-- Write {} statements here, then run `varve seal`.\n", label,
+                                 name_of(project.dialect())));
   return relative_to(project.root(), path);
 }
 

@@ -20,7 +20,8 @@ SealResult seal(const Context& context, const std::vector<std::string>& accept) 
     const std::string* now = find_in(present, name);
     const auto entry = listed.find(name);
     if (entry == listed.end() && now == nullptr) {
-      throw Error({.code = "bad-option", .message = fmt::format("--accept {}: the history has no such file", path)});
+      throw Error(
+          {.code = "bad-option", .message = fmt::format("--accept {}: the history has no such file", path)});
     }
     if (entry == listed.end() || (now != nullptr && *now == entry->second)) continue;
     result.accepted.push_back(name);

@@ -210,8 +210,9 @@ bool is_to_run(const FileStatus& file) {
 
 /// The schema cannot show that such a file ran, although a later one did.
 void warn_of_gaps(const StatusResult& result, Observer& observer) {
-  const auto last = std::find_if(result.files.rbegin(), result.files.rend(),
-                                 [](const FileStatus& file) { return file.recorded && !in_band(file.file); });
+  const auto last =
+      std::ranges::find_if(result.files.rbegin(), result.files.rend(),
+                           [](const FileStatus& file) { return file.recorded && !in_band(file.file); });
   for (const FileStatus& file : std::span(result.files.begin(), last.base())) {
     if (!is_to_run(file)) continue;
     observer.warn(as_warning(

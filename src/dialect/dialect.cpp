@@ -66,6 +66,7 @@ ObjectStatements render_objects(Dialect dialect, const Schema& schema, const Sch
     statements.before_tables.push_back({postgres::create_enum(name, values)});
   }
   std::vector<std::string> later;
+  later.reserve(schema.tables.size());
   for (const auto& [name, table] : schema.tables) later.push_back(name);
   for (const Object& object : schema.objects) {
     const auto is_it = [&](const Object& each) {
@@ -81,6 +82,7 @@ ObjectStatements render_objects(Dialect dialect, const Schema& schema, const Sch
 
 std::vector<Statement> render_schema(Dialect dialect, const Schema& schema) {
   std::vector<Statement> statements;
+  statements.reserve(schema.enums.size());
   for (const auto& [name, values] : schema.enums) statements.push_back({postgres::create_enum(name, values)});
   auto [before_tables, after_tables] = render_objects(dialect, schema, {.enums = schema.enums});
   append(statements, std::move(before_tables));

@@ -22,7 +22,8 @@ struct Versions {
 };
 
 bool stands_on_generated_column(const Index& index) {
-  return std::ranges::any_of(index.parts, [](const IndexPart& part) { return part.column.starts_with(kHiddenColumnPrefix); });
+  return std::ranges::any_of(
+      index.parts, [](const IndexPart& part) { return part.column.starts_with(kHiddenColumnPrefix); });
 }
 
 /// Whether the drop must come before any column is renamed. The others come after: on MySQL an index or a
@@ -89,7 +90,8 @@ class Differ {
 
   Changes take() {
     const auto order = [](const Change& change) {
-      return std::tuple<const std::string&, int, std::size_t>(table_of(change), stage_of(change), change.index());
+      return std::tuple<const std::string&, int, std::size_t>(table_of(change), stage_of(change),
+                                                              change.index());
     };
     if (!std::ranges::is_sorted(changes_, {}, order)) std::ranges::stable_sort(changes_, {}, order);
     return std::move(changes_);

@@ -20,7 +20,7 @@ Changes take_renames_under_objects(Dialect dialect, Changes& changes, const Sche
   const auto names_it = [&](const Object& object) {
     return mentions_table(dialect, object.definition, table);
   };
-  const auto end = std::find_if(changes.rbegin(), changes.rend(), is_rename).base();
+  const auto end = std::ranges::find_if(changes.rbegin(), changes.rend(), is_rename).base();
   const bool restates = !std::all_of(end, changes.end(), is_one_of<RenameMember, AddIndex, DropIndex>);
   if (dialect == Dialect::mysql || end == changes.begin() || !restates ||
       std::ranges::none_of(schema.objects, names_it))

@@ -14,7 +14,8 @@ void modernize(PlanColumn& old, const PlanColumn& now) {
   if (old.name == "created_at" && says(old, "CURRENT_TIMESTAMP") && says(now, "UTC_TIMESTAMP")) {
     old.default_value = now.default_value;
   }
-  const bool was_text = old.type == TypeKind::text && now.type == TypeKind::string && now.max_length > kFormerLongestString;
+  const bool was_text =
+      old.type == TypeKind::text && now.type == TypeKind::string && now.max_length > kFormerLongestString;
   const bool kept_own_type = old.type != now.type && old.references && old.references == now.references;
   if (was_text || kept_own_type) {
     old.type = now.type;

@@ -41,8 +41,9 @@ Diagnostic conflict_in(const HistoryStore::Record& record) {
 std::string hash_snapshot(std::string_view text) { return sha256(trim(text)); }
 
 std::string last_numbered(const std::vector<ApplicationFile>& files) {
-  const auto last = std::find_if(files.rbegin(), files.rend(),
-                                 [](const ApplicationFile& file) { return !ordinal_of(file.name).empty(); });
+  const auto last = std::ranges::find_if(files.rbegin(), files.rend(), [](const ApplicationFile& file) {
+    return !ordinal_of(file.name).empty();
+  });
   return last == files.rend() ? "" : last->name;
 }
 

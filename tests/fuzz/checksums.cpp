@@ -10,7 +10,8 @@
 #include "history/conflict.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  for (const std::string& side : varve::sides_of(varve::decode_text({reinterpret_cast<const char*>(data), size}))) {
+  for (const std::string& side :
+       varve::sides_of(varve::decode_text({reinterpret_cast<const char*>(data), size}))) {
     varve::Checksums checksums;
     try {
       checksums = varve::parse_checksums(side, "input");

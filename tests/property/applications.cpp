@@ -14,7 +14,9 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-int below(std::size_t limit) { return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(0, static_cast<int>(limit))); }
+int below(std::size_t limit) {
+  return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(0, static_cast<int>(limit)));
+}
 
 template <class Item>
 Item one_of(const std::vector<Item>& items) {
@@ -29,7 +31,8 @@ Words successors_of(const std::string& type) {
   if (is_time(type)) return {"date", "datetime", "timestamptz"};
   if (type == "json") return {"json", "text", "string"};
   if (contains(Words{"string", "text"}, type)) numbers.emplace_back("json");
-  if (contains(Words{"string", "text", "integer", "bigint", "enum"}, type)) append(numbers, Words{"enum", "enum", type});
+  if (contains(Words{"string", "text", "integer", "bigint", "enum"}, type))
+    append(numbers, Words{"enum", "enum", type});
   return numbers;
 }
 
@@ -59,12 +62,13 @@ void draw_flags(Attribute& attribute) {
 }
 
 Attribute any_attribute(int id, const std::vector<int>& parents) {
-  Attribute attribute{.id = id, .name = fmt::format(fmt::runtime(one_in(4) ? "c{}_id" : "c{}"), id), .type = "bigint"};
+  Attribute attribute{
+      .id = id, .name = fmt::format(fmt::runtime(one_in(4) ? "c{}_id" : "c{}"), id), .type = "bigint"};
   if (attribute.is_key()) {
     draw_parent(attribute, parents);
   } else {
-    draw_type(attribute, {"string", "string", "text", "integer", "bigint", "float", "double", "decimal", "boolean", "enum", "enum",
-                          "json", "date", "datetime", "timestamptz"});
+    draw_type(attribute, {"string", "string", "text", "integer", "bigint", "float", "double", "decimal",
+                          "boolean", "enum", "enum", "json", "date", "datetime", "timestamptz"});
   }
   draw_flags(attribute);
   attribute.second_is_null = !attribute.required && one_in(3);
@@ -75,7 +79,8 @@ void add_rules(Model& model) {
   for (const char* name : {"r1", "r2", "r3"}) {
     if (!one_in(3)) continue;
     std::erase_if(model.rules, [&](const Rule& rule) { return rule.name == name; });
-    model.rules.push_back({static_cast<Rule::Kind>(below(5)), name, one_of(model.attributes).id, one_of(model.attributes).id});
+    model.rules.push_back(
+        {static_cast<Rule::Kind>(below(5)), name, one_of(model.attributes).id, one_of(model.attributes).id});
   }
 }
 
@@ -93,14 +98,17 @@ void draw_key(Model& model) {
 }
 
 void fill(Model& model, const Application& application) {
-  for (int id = below(4); id >= 0; --id) model.attributes.push_back(any_attribute(id, possible_parents(application, false)));
+  for (int id = below(4); id >= 0; --id)
+    model.attributes.push_back(any_attribute(id, possible_parents(application, false)));
   model.stamped = one_in(4);
   add_rules(model);
 }
 
 /// Takes back whatever the engines, or the rows, would rightly refuse.
 void make_sound(Model& model, const Application& application) {
-  const auto find = [&](int id) { return find_where(model.attributes, [id](const Attribute& each) { return each.id == id; }); };
+  const auto find = [&](int id) {
+    return find_where(model.attributes, [id](const Attribute& each) { return each.id == id; });
+  };
   const auto can_be_unique = [&](const Attribute& each) {
     return model.old_table.empty() || !each.old_name.empty() || (!each.required && !each.has_default);
   };
@@ -112,7 +120,8 @@ void make_sound(Model& model, const Application& application) {
     const Attribute* first = find(rule.first);
     const Attribute* second = find(rule.second);
     if (first == nullptr || second == nullptr || first->type == "json" || second->type == "json") return true;
-    if (rule.kind == Rule::Kind::expression && !contains(Words{"string", "text", "integer"}, first->type)) return true;
+    if (rule.kind == Rule::Kind::expression && !contains(Words{"string", "text", "integer"}, first->type))
+      return true;
     if (rule.kind == Rule::Kind::check) return first->is_key();
     return rule.kind != Rule::Kind::index && !can_be_unique(*first);
   });
@@ -134,7 +143,8 @@ void change(Model& model, const Application& application) {
   }
   for (int id = 10 + below(3); id > 10 || model.attributes.empty(); --id) {
     Attribute added = any_attribute(id, possible_parents(application, false));
-    if (!free_names.empty() && free_names.back().ends_with("_id") == added.is_key()) added.name = free_names.back();
+    if (!free_names.empty() && free_names.back().ends_with("_id") == added.is_key())
+      added.name = free_names.back();
     free_names.clear();
     model.attributes.push_back(std::move(added));
   }
@@ -149,18 +159,27 @@ std::string literal(const Attribute& attribute) {
 }
 
 std::string source_of(const Attribute& attribute, const Application& application) {
-  const bool is_number = contains(Words{"integer", "bigint", "float", "double", "decimal", "boolean"}, attribute.type);
+  const bool is_number =
+      contains(Words{"integer", "bigint", "float", "double", "decimal", "boolean"}, attribute.type);
   const std::string value = is_number && attribute.type != "boolean" ? "1" : literal(attribute);
-  std::string keys = fmt::format("type: '{}', required: {}, unique: {}", attribute.type, attribute.required, attribute.unique);
-  if (attribute.type == "string") keys += fmt::format(", validation: {{ rule: schema.string().max({}) }}", attribute.size);
+  std::string keys = fmt::format("type: '{}', required: {}, unique: {}", attribute.type, attribute.required,
+                                 attribute.unique);
+  if (attribute.type == "string")
+    keys += fmt::format(", validation: {{ rule: schema.string().max({}) }}", attribute.size);
   if (attribute.type == "decimal") keys += fmt::format(", precision: 12, scale: {}", attribute.size % 7);
-  if (attribute.type == "enum") keys += fmt::format(", validation: {{ rule: schema.enum([{}]) }}", join(attribute.values, ", ", json_quote));
-  if (attribute.has_default) keys += ", default: " + (attribute.type == "enum" ? json_quote(attribute.values.front()) : value);
+  if (attribute.type == "enum")
+    keys +=
+        fmt::format(", validation: {{ rule: schema.enum([{}]) }}", join(attribute.values, ", ", json_quote));
+  if (attribute.has_default)
+    keys += ", default: " + (attribute.type == "enum" ? json_quote(attribute.values.front()) : value);
   if (attribute.required) keys += ", backfill: " + json_quote(value);
   if (attribute.renames_value) keys += ", renamedValues: { '1': 'one' }";
-  if (!attribute.old_name.empty() && attribute.old_name != attribute.name) keys += fmt::format(", renamedFrom: '{}'", attribute.old_name);
-  if (const Model* parent = find_where(application, [&](const Model& each) { return each.id == attribute.parent; })) {
-    const std::string action = attribute.on_delete.empty() ? "" : fmt::format(", onDelete: '{}'", attribute.on_delete);
+  if (!attribute.old_name.empty() && attribute.old_name != attribute.name)
+    keys += fmt::format(", renamedFrom: '{}'", attribute.old_name);
+  if (const Model* parent =
+          find_where(application, [&](const Model& each) { return each.id == attribute.parent; })) {
+    const std::string action =
+        attribute.on_delete.empty() ? "" : fmt::format(", onDelete: '{}'", attribute.on_delete);
     keys += fmt::format(", foreignKey: {{ table: '{}'{} }}", parent->table, action);
   }
   return fmt::format("    {}: {{ {} }},\n", attribute.name, keys);
@@ -179,15 +198,18 @@ std::string source_of(const Rule& rule, const Model& model) {
   const Attribute first = attribute(rule.first);
   const Attribute second = attribute(rule.second);
   if (rule.kind == Rule::Kind::check) {
-    return fmt::format("{{ name: '{}', expression: \"{} OR {} IS NULL OR part > 0\" }},", rule.name, condition(first), first.name);
+    return fmt::format("{{ name: '{}', expression: \"{} OR {} IS NULL OR part > 0\" }},", rule.name,
+                       condition(first), first.name);
   }
   std::string columns = "'" + first.name + "'";
   if (rule.kind == Rule::Kind::expression) {
-    columns = fmt::format("{{ expression: '{}({})' }}", first.type == "integer" ? "abs" : "lower", first.name);
+    columns =
+        fmt::format("{{ expression: '{}({})' }}", first.type == "integer" ? "abs" : "lower", first.name);
   }
   const bool partial = rule.kind == Rule::Kind::partial_unique;
   if (!partial && first.id != second.id) columns += ", '" + second.name + "'";
-  return fmt::format("{{ name: '{}', columns: [{}], unique: {}{} }},", rule.name, columns, rule.kind != Rule::Kind::index,
+  return fmt::format("{{ name: '{}', columns: [{}], unique: {}{} }},", rule.name, columns,
+                     rule.kind != Rule::Kind::index,
                      partial ? ", where: " + json_quote(condition(second)) : "");
 }
 
@@ -202,7 +224,8 @@ std::string Attribute::value(int row) const {
 
 Application any_application() {
   Application application;
-  for (int id = below(3); id >= 0; --id) draw_key(application.emplace_back(Model{.id = id, .table = fmt::format("t{}", id)}));
+  for (int id = below(3); id >= 0; --id)
+    draw_key(application.emplace_back(Model{.id = id, .table = fmt::format("t{}", id)}));
   for (Model& model : application) fill(model, application);
   for (Model& model : application) make_sound(model, application);
   return application;
@@ -217,7 +240,8 @@ Application any_successor(Application application) {
     if (one_in(7)) free_name = std::exchange(model.table, "new_" + model.table);
     if (one_in(6)) draw_key(model);
   }
-  if (application.empty() || one_in(3)) draw_key(application.emplace_back(Model{.id = 9, .table = free_name}));
+  if (application.empty() || one_in(3))
+    draw_key(application.emplace_back(Model{.id = 9, .table = free_name}));
   for (Model& model : application) {
     if (model.old_table.empty()) {
       fill(model, application);
@@ -231,15 +255,20 @@ Application any_successor(Application application) {
 
 std::string source_of(const Model& model, const Application& application) {
   const auto rules = [&](bool checks) {
-    return join(model.rules, "", [&](const Rule& rule) { return (rule.kind == Rule::Kind::check) == checks ? source_of(rule, model) : ""; });
+    return join(model.rules, "", [&](const Rule& rule) {
+      return (rule.kind == Rule::Kind::check) == checks ? source_of(rule, model) : "";
+    });
   };
   const bool renamed = !model.old_table.empty() && model.old_table != model.table;
   return fmt::format(
-      "export default defineModel({{\n  name: 'M{}', table: '{}', {}\n  primaryKey: {}, traits: {{ useTimestamps: {} }},\n"
-      "  indexes: [{}],\n  checks: [{}],\n  attributes: {{\n    id: {{ type: '{}' }}, part: {{ type: 'integer' }},\n{}  }},\n}})\n",
-      model.id, model.table, renamed ? "renamedFrom: '" + model.old_table + "'," : "", model.composite ? "['id', 'part']" : "'id'",
-      model.stamped, rules(false), rules(true), model.key_type,
-      join(model.attributes, "", [&](const Attribute& attribute) { return source_of(attribute, application); }));
+      "export default defineModel({{\n  name: 'M{}', table: '{}', {}\n  primaryKey: {}, traits: {{ "
+      "useTimestamps: {} }},\n"
+      "  indexes: [{}],\n  checks: [{}],\n  attributes: {{\n    id: {{ type: '{}' }}, part: {{ type: "
+      "'integer' }},\n{}  }},\n}})\n",
+      model.id, model.table, renamed ? "renamedFrom: '" + model.old_table + "'," : "",
+      model.composite ? "['id', 'part']" : "'id'", model.stamped, rules(false), rules(true), model.key_type,
+      join(model.attributes, "",
+           [&](const Attribute& attribute) { return source_of(attribute, application); }));
 }
 
 }  // namespace varve::testing

@@ -39,8 +39,8 @@ struct Rule {
 struct Model {
   int id = 0;
   std::string table;
-  std::string old_table;  ///< Empty for one that is new in this version.
-  std::string key_type;   ///< Of `id`.
+  std::string old_table;   ///< Empty for one that is new in this version.
+  std::string key_type;    ///< Of `id`.
   bool composite = false;  ///< Whether `id` and `part` are the key together.
   bool stamped = false;
   std::vector<Attribute> attributes;

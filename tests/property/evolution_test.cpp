@@ -23,14 +23,16 @@ namespace {
 /// A project and a database that the test owns, emptied for each case.
 class Site {
  public:
-  Site(const std::string& engine, const std::string& role) : name_(fmt::format("property_{}_{}", role, ::getpid())) {
+  Site(const std::string& engine, const std::string& role)
+      : name_(fmt::format("property_{}_{}", role, ::getpid())) {
     context_.directory = join_path(::testing::TempDir(), name_);
     context_.environment.emplace();
     make_folders(context_.directory);
     const std::string variable = "VARVE_TEST_" + upper(engine) + "_URL";
     const char* server = std::getenv(variable.c_str());  // NOLINT(concurrency-mt-unsafe)
     if (engine != "sqlite" && server == nullptr) throw std::runtime_error(variable + " is not set");
-    context_.url = engine == "sqlite" ? "sqlite:" + join_path(context_.directory, "live.sqlite") : join_path(server, name_);
+    context_.url = engine == "sqlite" ? "sqlite:" + join_path(context_.directory, "live.sqlite")
+                                      : join_path(server, name_);
     target_ = parse_url(context_.url, variable);
     if (target_.dialect != Dialect::sqlite) create_database(target_);
     db_ = connect(target_);
@@ -58,7 +60,8 @@ class Site {
     remove_path(join_path(context_.directory, "app"));
     write_bytes(join_path(context_.directory, "package.json"), "{}");
     for (const Model& model : application) {
-      write_bytes(fmt::format("{}/app/Models/M{}.ts", context_.directory, model.id), source_of(model, application));
+      write_bytes(fmt::format("{}/app/Models/M{}.ts", context_.directory, model.id),
+                  source_of(model, application));
     }
   }
 
@@ -76,8 +79,11 @@ void insert_rows(Connection& db, const Application& application) {
       std::string columns = "id, part";
       std::string values = fmt::format("'{0}', {0}", row);
       for (const Attribute& attribute : model.attributes) {
-        const std::string value = row == 2 && attribute.second_is_null ? "NULL" : "'" + attribute.value(row) + "'";
-        if (attribute.is_key()) links.push_back(fmt::format("UPDATE {} SET {} = {} WHERE part = {}", model.table, attribute.name, value, row));
+        const std::string value =
+            row == 2 && attribute.second_is_null ? "NULL" : "'" + attribute.value(row) + "'";
+        if (attribute.is_key())
+          links.push_back(
+              fmt::format("UPDATE {} SET {} = {} WHERE part = {}", model.table, attribute.name, value, row));
         columns += ", " + attribute.name;
         values += ", " + (attribute.is_key() ? "NULL" : value);
       }
@@ -112,7 +118,8 @@ void check_values(Connection& db, const Model& model) {
   for (const Attribute& attribute : model.attributes) {
     const std::string second = attribute.renames_value ? "one" : attribute.value(2);
     if (!attribute.old_name.empty()) {
-      RC_ASSERT(values_of(attribute.name) == attribute.value(1) + " " + (attribute.second_is_null && !attribute.required ? "" : second));
+      RC_ASSERT(values_of(attribute.name) ==
+                attribute.value(1) + " " + (attribute.second_is_null && !attribute.required ? "" : second));
     } else if (attribute.required) {
       RC_ASSERT(values_of(attribute.name) == second + " " + second);
     }
@@ -122,8 +129,10 @@ void check_values(Connection& db, const Model& model) {
 void check_catalog(Connection& db, const std::set<std::string>& expected) {
   const std::set<std::string> actual = catalog_of(db);
   if (actual == expected) return;
-  RC_FAIL(join(actual, "", [&](const std::string& fact) { return expected.contains(fact) ? "" : "\n+ " + fact; }) +
-         join(expected, "", [&](const std::string& fact) { return actual.contains(fact) ? "" : "\n- " + fact; }));
+  RC_FAIL(join(actual, "",
+               [&](const std::string& fact) { return expected.contains(fact) ? "" : "\n+ " + fact; }) +
+          join(expected, "",
+               [&](const std::string& fact) { return actual.contains(fact) ? "" : "\n- " + fact; }));
 }
 
 void check_one_pair(Site& live, Site& twin) {

@@ -44,10 +44,9 @@ class SchemaPage(unittest.TestCase):
         folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
         page = folder / "schema.html"
         page.write_text(self.project.varve("schema", "--html").stdout + DRIVER.replace("STEPS", steps))
-        flags = (
-            "headless disable-gpu disable-quic no-first-run disable-background-networking disable-sync "
-            "disable-component-update window-size=1600,1000 virtual-time-budget=5000 dump-dom"
-        ).split()
+        flags = ["headless", "disable-gpu", "disable-quic", "no-first-run", "disable-background-networking"]
+        flags += ["disable-sync", "disable-component-update", "window-size=1600,1000"]
+        flags += ["virtual-time-budget=5000", "dump-dom"]
         if os.geteuid() == 0:
             flags.append("no-sandbox")
         command = ["chromium", *(f"--{flag}" for flag in flags), f"--user-data-dir={folder}", page.as_uri()]
@@ -61,7 +60,8 @@ class SchemaPage(unittest.TestCase):
             self.add_model(f"T{number}", f"belongsTo: {parents}, attributes: {{ only{number}x: {{}} }}")
         seen = self.browse("""
             const boxes = all('.table .frame').map(box => box.getBoundingClientRect())
-            const meet = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom
+            const meet = (a, b) =>
+                a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom
             const overlaps = boxes.filter(a => boxes.some(b => a !== b && meet(a, b))).length
             const hidden = boxes.filter(box => box.right > innerWidth || box.bottom > innerHeight).length
             byId('zoom-in').click()
@@ -104,7 +104,8 @@ class SchemaPage(unittest.TestCase):
             const marked = ['added', 'changed', 'removed'].map(kind => names(`.table.${kind}`))
             const colours = new Set(all('.table').map(box => box.style.getPropertyValue('--owner'))).size
             await open('boat')
-            return { marked, colours, images: all('img').length, details: all('aside li').map(item => item.textContent) }
+            const details = all('aside li').map(item => item.textContent)
+            return { marked, colours, images: all('img').length, details }
         """)
         self.assertEqual(seen["marked"], [[MARKUP], ["boat"], ["gone"]])
         self.assertEqual((seen["colours"], seen["images"]), (3, 0))

@@ -86,7 +86,9 @@ class Alteration {
       write(script, early_, options);
       append(script.statements, std::move(between_.statements));
     }
+    if (late_.sql.empty()) own_keys_.hazards = std::exchange(late_.hazards, {});
     write(script, late_, options);
+    write(script, own_keys_, options);
   }
 
  private:
@@ -212,7 +214,11 @@ class Alteration {
   }
   void plan(const AddPrimaryKey& c) { late_.add("ADD " + kDdl.constraint(c.key), Writers::wait); }
   void plan(const DropPrimaryKey& /*change*/) { late_.add("DROP PRIMARY KEY", Writers::wait); }
-  void plan(const AddForeignKey& c) { late_.add("ADD " + kDdl.constraint(c.key), Writers::wait); }
+  /// MariaDB holds a key to its own table against the columns as they were before the statement.
+  void plan(const AddForeignKey& change) {
+    (change.key.target == name_ ? own_keys_ : late_).add("ADD " + kDdl.constraint(change.key), Writers::wait);
+  }
+
   void plan(const DropForeignKey& c) { keys_.add("DROP FOREIGN KEY " + kDdl.name(c.key.name)); }
   void plan(const AddCheck& c) { late_.add("ADD " + kDdl.constraint(c.check), Writers::wait); }
   void plan(const DropCheck& c) { early_.add("DROP CONSTRAINT " + kDdl.name(c.check.name)); }
@@ -228,6 +234,7 @@ class Alteration {
   Clauses early_;
   Script between_;
   Clauses late_;
+  Clauses own_keys_;
   std::vector<std::string> early_columns_;
   std::vector<std::string> checks_set_aside_;
   bool in_two_steps_ = false;

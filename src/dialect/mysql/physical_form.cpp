@@ -142,7 +142,9 @@ void compare_exactly(Table& table, const std::vector<std::string>& key) {
 /// The engine would make one itself, and then keep or drop it as it saw fit.
 void add_backing_index(Table& table, const ForeignKey& key) {
   const IndexPart part{.column = key.columns.front()};
-  const auto is_generated = [&](const IndexPart& each) { return each.column.starts_with(kHiddenColumnPrefix); };
+  const auto is_generated = [&](const IndexPart& each) {
+    return each.column.starts_with(kHiddenColumnPrefix);
+  };
   const auto serves = [&](const Index& index) {
     return !index.parts.empty() && index.parts.front() == part &&
            std::ranges::none_of(index.parts, is_generated);

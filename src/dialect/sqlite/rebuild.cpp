@@ -29,9 +29,8 @@ class GuardedBlock {
 
   void write_to(Script& script) {
     rules_.emplace_back("every_guard_passed");
-    const std::string columns = join(rules_, ",\n  ", [](const std::string& rule) {
-      return fmt::format("{0} CHECK ({0} = 0)", rule);
-    });
+    const std::string columns = join(
+        rules_, ",\n  ", [](const std::string& rule) { return fmt::format("{0} CHECK ({0} = 0)", rule); });
     script.add("PRAGMA foreign_keys = OFF", {},
                "With foreign keys on, dropping a table would delete rows of its children.");
     script.add("SAVEPOINT varve");
