@@ -19,14 +19,13 @@ find_path(VARVE_TOML_HEADERS toml++/toml.h REQUIRED)
 find_path(VARVE_LIBPQ_HEADERS libpq-fe.h PATH_SUFFIXES postgresql REQUIRED)
 find_path(VARVE_MARIADB_HEADERS mariadb_version.h PATH_SUFFIXES mariadb REQUIRED)
 
-include(${CMAKE_CURRENT_LIST_DIR}/tree_sitter.cmake)
-
-# The TypeScript grammar's C source and the diagram's layout library are npm packages, pinned by
-# cmake/npm/package-lock.json.
+# tree-sitter, its TypeScript grammar and the diagram's layout library are npm packages, pinned by
+# cmake/npm/package-lock.json. Debian 12's tree-sitter corrupts memory at a node with 65,536 children.
 set(grammar_prefix ${PROJECT_BINARY_DIR}/grammar)
 set(grammar ${grammar_prefix}/node_modules/tree-sitter-typescript/typescript/src)
+set(tree_sitter ${grammar_prefix}/node_modules/tree-sitter/vendor/tree-sitter)
 set(dagre ${grammar_prefix}/node_modules/@dagrejs/dagre)
-if(NOT EXISTS ${grammar}/parser.c OR NOT EXISTS ${dagre}/dist/dagre.min.js)
+if(NOT EXISTS ${grammar}/parser.c OR NOT EXISTS ${tree_sitter}/lib/src/lib.c OR NOT EXISTS ${dagre}/dist/dagre.min.js)
   find_program(VARVE_NPM npm REQUIRED)
   file(COPY ${CMAKE_CURRENT_LIST_DIR}/npm/ DESTINATION ${grammar_prefix})
   execute_process(
@@ -34,6 +33,6 @@ if(NOT EXISTS ${grammar}/parser.c OR NOT EXISTS ${dagre}/dist/dagre.min.js)
     WORKING_DIRECTORY ${grammar_prefix}
     COMMAND_ERROR_IS_FATAL ANY)
 endif()
-add_library(varve_grammar STATIC ${grammar}/parser.c ${grammar}/scanner.c)
-target_include_directories(varve_grammar PRIVATE ${grammar})
-target_link_libraries(varve_grammar PUBLIC varve::tree_sitter)
+add_library(varve_grammar STATIC ${grammar}/parser.c ${grammar}/scanner.c ${tree_sitter}/lib/src/lib.c)
+target_include_directories(varve_grammar PRIVATE ${grammar} ${tree_sitter}/lib/src)
+target_include_directories(varve_grammar SYSTEM PUBLIC ${tree_sitter}/lib/include)

@@ -24,9 +24,11 @@ install_printed(fish/vendor_completions.d/varve.fish completions fish)
 # The licences of what NOTICE.md lists.
 set(licenses DESTINATION ${CMAKE_INSTALL_DOCDIR}/licenses COMPONENT program)
 install(FILES ${grammar}/../../LICENSE RENAME tree-sitter-typescript ${licenses})
+install(FILES ${tree_sitter}/LICENSE RENAME tree-sitter ${licenses})
+install(FILES ${tree_sitter}/lib/src/unicode/LICENSE RENAME tree-sitter-unicode OPTIONAL ${licenses})
 install(FILES ${dagre}/LICENSE RENAME dagre ${licenses})
 install(FILES /usr/share/common-licenses/Apache-2.0 OPTIONAL ${licenses})
-foreach(library cli11 fmt simdjson sqlite3 ssl tomlplusplus tree-sitter)
+foreach(library cli11 fmt simdjson sqlite3 ssl tomlplusplus)
   install(FILES /usr/share/doc/lib${library}-dev/copyright RENAME ${library} OPTIONAL ${licenses})
 endforeach()
 
@@ -40,7 +42,7 @@ set(package DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/varve COMPONENT library)
 install(TARGETS varve_library EXPORT varve-targets COMPONENT library)
 install(DIRECTORY include/varve TYPE INCLUDE COMPONENT library)
 install(EXPORT varve-targets NAMESPACE varve:: ${package})
-install(FILES cmake/varve-config.cmake cmake/tree_sitter.cmake ${PROJECT_BINARY_DIR}/varve-config-version.cmake
+install(FILES cmake/varve-config.cmake ${PROJECT_BINARY_DIR}/varve-config-version.cmake
         ${package})
 
 set(CPACK_GENERATOR DEB)

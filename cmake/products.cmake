@@ -15,7 +15,7 @@ function(varve_library folder)
   target_include_directories(varve_library PUBLIC
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
   target_link_libraries(varve_library PRIVATE
-    fmt::fmt simdjson::simdjson OpenSSL::Crypto SQLite::SQLite3 varve::tree_sitter Threads::Threads ${CMAKE_DL_LIBS})
+    fmt::fmt simdjson::simdjson OpenSSL::Crypto SQLite::SQLite3 Threads::Threads ${CMAKE_DL_LIBS})
   # The cache tells one build of varve from another by this id.
   target_link_options(varve_library INTERFACE LINKER:--build-id)
 endfunction()

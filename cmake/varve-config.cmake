@@ -5,5 +5,4 @@ find_dependency(OpenSSL COMPONENTS Crypto)
 find_dependency(SQLite3)
 find_dependency(Threads)
 
-include(${CMAKE_CURRENT_LIST_DIR}/tree_sitter.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/varve-targets.cmake)

@@ -209,6 +209,10 @@ struct DeleteTree {
 }  // namespace
 
 Node parse_fully(std::string_view text, std::pmr::memory_resource& memory) {
+  // A binary file would keep the parser's error recovery busy for many seconds.
+  if (const std::size_t nul = text.find('\0'); nul != std::string_view::npos) {
+    return {.text = text.substr(nul, 1), .kind = Kind::malformed, .flawed = true};
+  }
   const std::unique_ptr<TSParser, DeleteParser> parser(ts_parser_new());
   ts_parser_set_language(parser.get(), tree_sitter_typescript());
   const std::unique_ptr<TSTree, DeleteTree> tree(

@@ -187,11 +187,14 @@ class ColumnAlteration {
 
 }  // namespace
 
-// An identity's sequence follows its column through renames and widening, which a serial's does not.
+// An identity's sequence follows its column through renames and widening, which a serial's does not. So only
+// a column that was read as a serial is written as one.
 std::string column_sql(const Column& column) {
-  return phrase({kDdl.name(column.name), type_sql(column.type),
+  const bool is_serial = column.auto_increment && !column.sequence.empty();
+  const std::string type = type_sql(column.type);
+  return phrase({kDdl.name(column.name), is_serial ? type.substr(0, type.find("int")) + "serial" : type,
                  clause("COLLATE", kDdl.name(column.collation)), when(!column.nullable, "NOT NULL"),
-                 clause("DEFAULT", column.default_sql), when(column.auto_increment, kIdentity),
+                 clause("DEFAULT", column.default_sql), when(column.auto_increment && !is_serial, kIdentity),
                  clause("GENERATED ALWAYS AS", enclosed(column.generated)), when(column.stored, "STORED"),
                  column.extra});
 }
