@@ -15,11 +15,11 @@ constexpr std::size_t kLongestLabel = 200;  // File systems and the ledger both 
 
 /// Adds one at the same width. False when that overflows.
 bool increment(std::string& digits) {
-  for (auto digit = digits.rbegin(); digit != digits.rend(); ++digit) {
-    if (++*digit <= '9') return true;
-    *digit = '0';
-  }
-  return false;
+  const std::size_t last = digits.find_last_not_of('9');
+  if (last == std::string::npos) return false;
+  ++digits[last];
+  digits.replace(last + 1, std::string::npos, digits.size() - last - 1, '0');
+  return true;
 }
 
 std::string safe_label(std::string_view label) {

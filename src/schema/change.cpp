@@ -133,8 +133,9 @@ const std::string& table_of(const Change& change) {
 
 Changes inverse(const Changes& changes) {
   Changes inverted;
-  for (auto change = changes.rbegin(); change != changes.rend(); ++change)
-    inverted.push_back(inverse(*change));
+  inverted.reserve(changes.size());
+  for (const Change& change : changes) inverted.push_back(inverse(change));
+  std::ranges::reverse(inverted);
   return inverted;
 }
 

@@ -135,11 +135,11 @@ class ColumnAlteration {
       back.add(kDdl.alter_table(table.name, "ADD " + kDdl.constraint(check)));
     }
     const std::vector<Object> views = views_over(schema_, table.name, before_.name);
-    for (auto view = views.rbegin(); view != views.rend(); ++view) {
-      if (!view->kind.ends_with("view")) continue;
+    for (const Object& view : std::vector(views.rbegin(), views.rend())) {
+      if (!view.kind.ends_with("view")) continue;
       script_.add(
-          phrase({view->kind == "view" ? "DROP VIEW" : "DROP MATERIALIZED VIEW", kDdl.name(view->name)}),
-          {{HazardKind::rewrites, view->name,
+          phrase({view.kind == "view" ? "DROP VIEW" : "DROP MATERIALIZED VIEW", kDdl.name(view.name)}),
+          {{HazardKind::rewrites, view.name,
             "the view is made again, without any privileges granted on it"}});
     }
     for (const Object& view : views) back.add(view.definition);

@@ -32,17 +32,18 @@ std::optional<std::string> read_text_array(Cursor& sql) {
 std::string stable_text(std::string_view sql) {
   if (sql.find("ARRAY[") == std::string_view::npos) return std::string(sql);
   std::string text;
-  const char* copied = sql.data();
+  std::size_t copied = 0;
   for (Cursor cursor(Dialect::postgres, sql); !cursor.at_end();) {
     Cursor ahead = cursor;
     const Token first = cursor.next();
     const std::optional<std::string> array = read_text_array(ahead);
     if (!array) continue;
-    text.append(copied, first.text.data()).append(*array);
-    copied = first.text.data() + ahead.text_from(first).size();
+    const auto start = static_cast<std::size_t>(first.text.data() - sql.data());
+    text.append(sql.substr(copied, start - copied)).append(*array);
+    copied = start + ahead.text_from(first).size();
     cursor = ahead;
   }
-  return text.append(copied, sql.data() + sql.size());
+  return text.append(sql.substr(copied));
 }
 
 }  // namespace varve::postgres
