@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
+#include "base/values.hpp"
 #include "db/common/engine_error.hpp"
 #include "sql/cursor.hpp"
 #include "sql/expression.hpp"
@@ -35,8 +36,8 @@ bool reads_from_its_row(Dialect dialect, const std::string& body, const std::str
   return false;
 }
 
-/// The name that the change takes away from this trigger, if any. SQLite carries renames into triggers
-/// and checks dropped columns itself.
+/// The name that the change takes away from this trigger, if any. SQLite carries renames into triggers,
+/// and can be asked about columns.
 std::string name_taken(Dialect dialect, const Change& change, const Object& trigger,
                        const std::string& body) {
   const auto* renamed = std::get_if<RenameTable>(&change);
@@ -53,6 +54,31 @@ std::string name_taken(Dialect dialect, const Change& change, const Object& trig
   const bool reads_it = is_its_own ? reads_from_its_row(dialect, body, column)
                                    : mentions_table(dialect, body, table) && mentions(dialect, body, column);
   return reads_it ? table + "." + column : "";
+}
+
+/// Statements that fail if the object is broken, and change nothing, by what they stand for. SQLite
+/// compiles a trigger along with the statement that would fire it.
+std::map<std::string, std::string> probes_of(Dialect dialect, const Object& object, const Schema& schema) {
+  if (object.kind == "view") {
+    return {{"the view " + object.name,
+             fmt::format("SELECT * FROM {} WHERE 1 = 0", quote_name(dialect, object.name))}};
+  }
+  if (object.kind != "trigger" || dialect != Dialect::sqlite) return {};
+  const std::string table = quote_name(dialect, object.table);
+  const auto fired_by = [&](const char* event) {
+    return fmt::format("a trigger on {} {}", event, object.table);
+  };
+  std::map<std::string, std::string> probes{
+      {fired_by("inserting into"), "EXPLAIN INSERT INTO " + table + " DEFAULT VALUES"},
+      {fired_by("deleting from"), "EXPLAIN DELETE FROM " + table}};
+  if (const Table* definition = find_in(schema.tables, object.table)) {
+    std::vector<std::string> assignments;
+    for (const Column& column : definition->columns) {
+      if (column.generated.empty()) assignments.push_back(quote_name(dialect, column.name) + " = NULL");
+    }
+    probes[fired_by("updating")] = fmt::format("EXPLAIN UPDATE {} SET {}", table, join(assignments, ", "));
+  }
+  return probes;
 }
 
 }  // namespace
@@ -74,17 +100,18 @@ std::vector<Diagnostic> stranded_triggers(Dialect dialect, const Changes& change
   return stranded;
 }
 
-std::map<std::string, Diagnostic> broken_views(Connection& db, const Schema& schema) {
+std::map<std::string, Diagnostic> broken_objects(Connection& db, const Schema& schema) {
   std::map<std::string, Diagnostic> broken;
   for (const Object& object : schema.objects) {
-    if (object.kind != "view") continue;
-    try {
-      db.query(fmt::format("SELECT * FROM {} WHERE 1 = 0", quote_name(db.dialect(), object.name)));
-    } catch (const EngineError& error) {
-      broken[object.name] = {.code = "breaks-object",
-                             .message = fmt::format("the view {} would stop working: {}", object.name,
-                                                    error.diagnostics().front().message),
-                             .hint = kHint};
+    for (const auto& [use, sql] : probes_of(db.dialect(), object, schema)) {
+      try {
+        db.query(sql);
+      } catch (const EngineError& error) {
+        broken[use] = {
+            .code = "breaks-object",
+            .message = fmt::format("{} would stop working: {}", use, error.diagnostics().front().message),
+            .hint = kHint};
+      }
     }
   }
   return broken;

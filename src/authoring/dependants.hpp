@@ -15,7 +15,7 @@ namespace varve {
 /// The triggers that name a table or column which the changes take away.
 std::vector<Diagnostic> stranded_triggers(Dialect dialect, const Changes& changes, const Schema& schema);
 
-/// The views of `schema` that cannot be read, by name, with the engine's reason.
-std::map<std::string, Diagnostic> broken_views(Connection& db, const Schema& schema);
+/// The views that cannot be read and, on SQLite, the triggers that cannot run, with the engine's reason.
+std::map<std::string, Diagnostic> broken_objects(Connection& db, const Schema& schema);
 
 }  // namespace varve

@@ -138,15 +138,15 @@ class Evolver {
   }
 
   void draft_and_prove(Changes changes) {
-    const auto broken_before = broken_views(rehearsal_.db(), real_);
+    const auto broken_before = broken_objects(rehearsal_.db(), real_);
     const RenderOptions options{.online = occasion_.options.online};
     drafter_.add(schedule(dialect_, std::move(changes), real_, occasion_.request.order, options.online),
                  real_, options);
 
     const Schema built = look();
     std::vector<Diagnostic> newly_broken;
-    for (auto& [view, problem] : broken_views(rehearsal_.db(), built)) {
-      if (!broken_before.contains(view)) newly_broken.push_back(std::move(problem));
+    for (auto& [object, problem] : broken_objects(rehearsal_.db(), built)) {
+      if (!broken_before.contains(object)) newly_broken.push_back(std::move(problem));
     }
     throw_if_any(std::move(newly_broken));
 

@@ -60,6 +60,9 @@ bool let_go(const Project& project, Plan& before, const Plan& models, const Hint
   for (const std::string& table : keep) {
     if (find_named(models.tables, table) != nullptr)
       refuse_flag("keep", table, "a model still has this table", "remove the model first");
+    if (find_named(before.tables, table) == nullptr) {
+      refuse_flag("keep", table, "no model had this table", "name it as the database does");
+    }
     kept.tables.insert(table);
   }
   for (const auto& [to, from] : hints.tables_renamed_from) kept.tables.erase(from);

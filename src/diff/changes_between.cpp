@@ -127,8 +127,9 @@ class Differ {
   void alter_column(const Table& table, const Column& before, const Column& after) {
     ColumnHint hint = hint_for(table, after);
     std::erase_if(hint.renamed_values, [&](const auto& rename) {
-      return !contains(before.type.values, rename.first) || contains(after.type.values, rename.first) ||
-             !contains(after.type.values, rename.second);
+      const auto& [from, to] = rename;
+      const bool is_done = contains(after.type.values, from) && contains(before.type.values, to);
+      return is_done || !contains(before.type.values, from) || !contains(after.type.values, to);
     });
     add(AlterColumn{table.name, before, after, before.nullable && !after.nullable ? hint.backfill : "",
                     hint.renamed_values});

@@ -13,8 +13,9 @@ std::map<std::string, std::string> renamed_back(const AlterColumn& change) {
   std::map<std::string, std::string> back;
   for (const auto& [from, to] : change.renamed_values) {
     const auto shares_target = [&](const auto& other) { return other.second == to; };
-    if (!contains(change.before.type.values, to) &&
-        std::ranges::count_if(change.renamed_values, shares_target) == 1) {
+    const bool keeps_own_rows =
+        contains(change.before.type.values, to) && !change.renamed_values.contains(to);
+    if (!keeps_own_rows && std::ranges::count_if(change.renamed_values, shares_target) == 1) {
       back[to] = from;
     }
   }

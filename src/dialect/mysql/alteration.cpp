@@ -16,8 +16,6 @@
 namespace varve::mysql {
 namespace {
 
-constexpr int kLongestNumber = 255;
-
 /// Whether both engines let writers through while they carry out a clause.
 enum class Writers : std::uint8_t { pass, wait };
 
@@ -41,7 +39,13 @@ bool is_generated(const Table& table, const std::string& name) {
 /// A type that holds the rows both before and after their values are moved.
 ColumnType passing_type(const AlterColumn& change) {
   ColumnType type = change.before.type;
-  if (change.renamed_values.empty()) return {.kind = TypeKind::string, .size = kLongestNumber};
+  if (change.renamed_values.empty()) {
+    std::size_t longest = 1;  // And no longer, since the column may be part of a key.
+    for (const std::string& value : type.values.empty() ? change.after.type.values : type.values) {
+      longest = std::max(longest, character_count(value));
+    }
+    return {.kind = TypeKind::string, .size = static_cast<int>(longest)};
+  }
   for (const auto& [from, to] : change.renamed_values) {
     const auto is_it = [&to = to](const std::string& value) { return equal_ignoring_case(value, to); };
     if (std::ranges::none_of(type.values, is_it)) type.values.push_back(to);
@@ -106,6 +110,16 @@ class Alteration {
                std::move(clauses.hazards));
   }
 
+  /// A column with ON UPDATE keeps its value only if the statement assigns it.
+  void update(const std::string& column, const std::string& value, const std::string& where) {
+    std::string assignments = kDdl.name(column) + " = " + value;
+    for (const Column& other : table().columns) {
+      if (other.name == column || other.extra.find("ON UPDATE") == std::string::npos) continue;
+      assignments += fmt::format(", {0} = {0}", kDdl.name(other.name));
+    }
+    between_.add(phrase({"UPDATE", kDdl.name(name_), "SET", assignments, clause("WHERE", where)}));
+  }
+
   /// One ALTER cannot act twice on a column.
   void note_use(const std::string& column) {
     in_two_steps_ = in_two_steps_ || contains(early_columns_, column);
@@ -142,10 +156,7 @@ class Alteration {
                            .default_sql = change.renamed_values.empty() ? "" : change.before.default_sql};
       between_.add(kDdl.alter_table(name_, "MODIFY COLUMN " + column_sql(passing)));
     }
-    if (!change.renamed_values.empty()) {
-      between_.add(fmt::format("UPDATE {} SET {} = {}", kDdl.name(name_), kDdl.name(column),
-                               kDdl.renamed(change, kDdl.name(column))));
-    }
+    if (!change.renamed_values.empty()) update(column, kDdl.renamed(change, kDdl.name(column)), "");
     const bool same_type =
         change.before.type == change.after.type && change.before.collation == change.after.collation;
     if (!change.backfill.empty()) {
@@ -154,7 +165,7 @@ class Alteration {
             .name = column, .type = change.after.type, .collation = change.after.collation};
         between_.add(kDdl.alter_table(name_, "MODIFY COLUMN " + column_sql(converted)));
       }
-      between_.add(kDdl.backfill(name_, column, change.backfill));
+      update(column, enclosed(change.backfill), kDdl.name(column) + " IS NULL");
     }
     if (change.before == change.after) return;
     const bool light = same_type && change.before.auto_increment == change.after.auto_increment &&

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/text.hpp"
 #include "base/values.hpp"
 #include "dialect/postgres/postgres.hpp"
 #include "schema/physical_names.hpp"
@@ -125,7 +126,9 @@ class ColumnAlteration {
     Script back;
     const Table& table = table_in(schema_, change_.table);
     for (const Index& index : table.indexes) {
-      if (enum_type_of(before_).empty() || !mentions(index.where, before_.name)) continue;
+      const auto computes = [&](const IndexPart& part) { return mentions(part.expression, before_.name); };
+      const bool is_bound = mentions(index.where, before_.name) || std::ranges::any_of(index.parts, computes);
+      if (enum_type_of(before_).empty() || !is_bound) continue;
       script_.add("DROP INDEX " + kDdl.name(index.name));
       back.add(kDdl.create_index(table.name, index));
     }
@@ -133,6 +136,12 @@ class ColumnAlteration {
       if (enum_type_of(before_).empty() || !mentions(check.expression, before_.name)) continue;
       script_.add(kDdl.alter_table(table.name, "DROP CONSTRAINT " + kDdl.name(check.name)));
       back.add(kDdl.alter_table(table.name, "ADD " + kDdl.constraint(check)));
+    }
+    for (const Object& object : schema_.objects) {
+      const bool is_rule = object.kind == "trigger" || object.kind == "policy";
+      if (!is_rule || object.table != table.name || !mentions(object.definition, before_.name)) continue;
+      script_.add(phrase({"DROP", upper(object.kind), kDdl.name(object.name), "ON", kDdl.name(table.name)}));
+      back.add(object.definition);
     }
     const std::vector<Object> views = views_over(schema_, table.name, before_.name);
     for (const Object& view : std::vector(views.rbegin(), views.rend())) {

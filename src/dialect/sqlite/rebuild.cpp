@@ -83,6 +83,16 @@ std::string copied_value(const Table& before, const Column& column, std::span<co
   return altered->backfill.empty() ? value : fmt::format("coalesce({}, ({}))", value, altered->backfill);
 }
 
+bool is_without_rowid(const Table& table) { return upper(table.options).find("ROWID") != std::string::npos; }
+
+bool has_hidden_rowid(const Table& table) {
+  const auto stands_for_it = [&](const Column& column) {
+    return equal_ignoring_case(column.name, "rowid") ||
+           (column.type.kind == TypeKind::integer && table.primary_key.columns == std::vector{column.name});
+  };
+  return !is_without_rowid(table) && std::ranges::none_of(table.columns, stands_for_it);
+}
+
 std::string copy_rows(const Table& before, const Table& after, const std::string& copy,
                       std::span<const Change> changes) {
   std::vector<std::string> columns;
@@ -92,6 +102,10 @@ std::string copy_rows(const Table& before, const Table& after, const std::string
     if (value.empty()) continue;
     columns.push_back(column.name);
     values.push_back(std::move(value));
+  }
+  if (has_hidden_rowid(after) && !is_without_rowid(before)) {  // Full-text indexes point at it.
+    columns.emplace_back("rowid");
+    values.push_back(old_value(before, "rowid"));
   }
   if (columns.empty()) {  // No column survives, yet the rows do.
     columns = {"rowid"};
@@ -110,6 +124,12 @@ void guard_the_old_table(GuardedBlock& block, const Rebuild& known, const Table&
               "Stop if the table has anything that this file does not know.");
   block.guard("no_index_or_trigger_is_lost", fmt::format("SELECT count(*)\n  FROM {}\n  AND name NOT IN {}",
                                                          objects_on(known.table), kDdl.texts(known.objects)));
+  block.guard(
+      "no_constraint_is_lost",
+      fmt::format("SELECT\n  (SELECT count(*) FROM pragma_index_list({0}) WHERE origin = 'u') > {1}\n"
+                  "  OR (SELECT count(DISTINCT id) FROM pragma_foreign_key_list({0})) > {2}",
+                  kDdl.text(known.table), std::ranges::count(before.indexes, true, &Index::constraint),
+                  before.foreign_keys.size()));
   for (const Change& change : changes) {
     const auto* altered = std::get_if<AlterColumn>(&change);
     const std::string misfit =
