@@ -42,14 +42,15 @@ std::vector<std::string> possible_new_names(const Change& drop, const Changes& c
 /// The way round a hazard that loses nothing, if there is one.
 std::string alternative(const Change& change, const Changes& changes) {
   const std::string successors = join(possible_new_names(change, changes), " or ");
-  const auto rename = [&](const std::string& old) {
-    return successors.empty()
-               ? ""
-               : fmt::format("if it became {}, give that `renamedFrom: '{}'`; ", successors, old);
+  const auto rename = [&](const std::string& owner, const std::string& old) {
+    if (successors.empty()) return std::string();
+    return fmt::format("if it became {0}, give that `renamedFrom: '{2}'` or pass `--rename {1}{2}=NEW`; ",
+                       successors, owner, old);
   };
-  if (const auto* drop = std::get_if<DropColumn>(&change)) return rename(drop->column.name);
+  if (const auto* drop = std::get_if<DropColumn>(&change))
+    return rename(drop->table + ".", drop->column.name);
   if (std::holds_alternative<DropTable>(change)) {
-    return rename(table_of(change)) +
+    return rename("", table_of(change)) +
            fmt::format("`--keep {}` retires the model and keeps the table; ", table_of(change));
   }
   if (std::holds_alternative<AddColumn>(change))

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "base/values.hpp"
 #include "db/connect.hpp"
 #include "dialect/dialect.hpp"
@@ -27,14 +25,6 @@ void require_migrated(const Project& project, const History& history, Connection
   }
 }
 
-/// A table that the history has already gains only what its model declares.
-void keep_declared(Table& live, const Table& model) {
-  std::erase_if(live.columns,
-                [&](const Column& column) { return find_named(model.columns, column.name) == nullptr; });
-  std::erase_if(live.indexes,
-                [&](const Index& index) { return find_named(model.indexes, index.name) == nullptr; });
-}
-
 }  // namespace
 
 void draft_live_baseline(const Project& project, const History& history, const Intent& intent,
@@ -45,15 +35,12 @@ void draft_live_baseline(const Project& project, const History& history, const I
 
   const std::vector<std::string> names = table_names(intent.wanted);
   const Schema built = rehearsal.db().introspect(names);
-  Intent catch_up{.dialect = intent.dialect, .wanted = {.tables = db->introspect(names).tables}};
+  const Intent catch_up{.dialect = intent.dialect, .wanted = {.tables = db->introspect(names).tables}};
   for (const Difference& drift : shortfalls(catch_up.wanted, built, {intent.dialect, Strictness::meaning})) {
     project.observer().warn(as_warning(
         {.code = "database-drift",
          .message = "in the database but not in its history, " + drift.key(),
          .hint = "no migration can mend that, since other databases are not so; repair it by hand"}));
-  }
-  for (auto& [name, table] : catch_up.wanted.tables) {
-    if (built.tables.contains(name)) keep_declared(table, intent.wanted.tables.at(name));
   }
 
   Changes changes;

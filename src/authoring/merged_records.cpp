@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "base/text.hpp"
 #include "base/values.hpp"
 #include "history/conflict.hpp"
 #include "runner/source.hpp"
@@ -75,6 +76,33 @@ MergedRecords read_merged_records(const HistoryStore& store, Dialect dialect) {
       restore_own_keys(snapshot.plan, states[std::min(records.snapshots.size(), states.size()) - 1].tables);
   }
   return records;
+}
+
+std::vector<Diagnostic> namesakes(const MergedRecords& records, const History& history) {
+  std::vector<Diagnostic> found;
+  for (const ApplicationFile& file : history.application) {
+    const auto vouches = [&](const Checksums& side) {
+      const std::string* listed = find_in(side, file.name);
+      return listed != nullptr && *listed == file.checksum;
+    };
+    const std::string text =
+        std::ranges::any_of(records.checksums, vouches) ? "" : read_text(file.path).value_or("");
+    if (!has_conflict(text)) continue;
+    std::string message = "both branches wrote a migration of this name";
+    for (const std::string& side : sides_of(text)) {
+      const Changes changes = parse_header(side, file.name).changes;
+      if (!changes.empty())
+        message +=
+            "\n    one is to " + join(changes, "; ", [](const Change& each) { return describe(each); });
+    }
+    found.push_back(
+        {.code = "branches-collide",
+         .message = std::move(message),
+         .hint = "keep the one that shared databases have run (`git checkout --ours` or `--theirs`); then "
+                 "`varve resolve` and `varve generate` write the other's changes again, on top of it",
+         .location = Location{.file = file.name}});
+  }
+  return found;
 }
 
 Checksums merged_checksums(const MergedRecords& records, const History& history) {

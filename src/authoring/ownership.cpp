@@ -5,6 +5,7 @@
 #include <map>
 #include <utility>
 
+#include "authoring/dependants.hpp"
 #include "authoring/references.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
@@ -47,6 +48,28 @@ Owners owners_of(Dialect dialect, std::span<const PackageFile> packages, std::ve
   return owners;
 }
 
+/// What a package drops or renames of the tables that models declare.
+std::vector<Diagnostic> seizures(const PackageFile& file, const Plan& models) {
+  std::vector<Diagnostic> found;
+  for_each_statement(models.dialect, file, [&](const SourceStatement& statement) {
+    for (const Effect& effect : effects_of(models.dialect, statement.sql).changes) {
+      const PlanTable* table = find_named(models.tables, effect.table);
+      if (table == nullptr || (effect.verb != Effect::Verb::drop && effect.verb != Effect::Verb::rename))
+        continue;
+      const bool is_column =
+          effect.kind == Effect::Kind::column && find_named(table->columns, effect.name) != nullptr;
+      if (!is_column && effect.kind != Effect::Kind::table) continue;
+      found.push_back(
+          {.code = "table-owned",
+           .message = fmt::format("the package {} drops or renames {}{}, which belongs to the application",
+                                  file.package(), table->name, is_column ? "." + effect.name : ""),
+           .hint = "a package may only add to the application's tables",
+           .location = Location{.file = file.name, .line = statement.line}});
+    }
+  });
+  return found;
+}
+
 Diagnostic breaks(const PackageFile& file, const std::string& problem) {
   return {
       .code = "breaks-package",
@@ -77,9 +100,8 @@ bool mixes_text_and_integer(const Table& child, const ForeignKey& key, const Sch
 }
 
 /// SQLite accepts any key, and only complains at the first write.
-std::vector<Diagnostic> unsound_keys(Connection& db, const Owners& owners) {
+std::vector<Diagnostic> unsound_keys(const Schema& schema, const Owners& owners) {
   std::vector<Diagnostic> flaws;
-  const Schema schema = db.introspect();
   for (const auto& [name, table] : schema.tables) {
     const auto* owner = find_in(owners, lower(name));
     if (owner == nullptr) continue;
@@ -102,6 +124,7 @@ std::vector<Diagnostic> trespasses(std::span<const PackageFile> packages, const 
                                    const Origins& origins) {
   std::vector<Diagnostic> found;
   const Owners owners = owners_of(models.dialect, packages, found);
+  for (const PackageFile& file : packages) append(found, seizures(file, models));
   if (owners.empty()) return found;
   for (const PlanTable& table : models.tables) {
     if (const auto* owner = find_in(owners, lower(table.name))) {
@@ -136,6 +159,8 @@ void run_packages(Rehearsal& rehearsal, std::span<const PackageFile> packages) {
     if (reference.certain) errors.push_back(explain(reference));
   }
   throw_if_any(std::move(errors));
+  const bool is_lax = rehearsal.dialect() == Dialect::sqlite;
+  const auto broken_before = broken_objects(rehearsal.db(), is_lax ? rehearsal.db().introspect() : Schema());
   for (const PackageFile& file : packages) {
     try {
       rehearsal.run(file);
@@ -146,9 +171,14 @@ void run_packages(Rehearsal& rehearsal, std::span<const PackageFile> packages) {
                          cause != nullptr ? explain(*cause) : breaks(file, "would fail with this error"));
     }
   }
+  if (!is_lax) return;
   std::vector<Diagnostic> clashes;
-  if (rehearsal.dialect() == Dialect::sqlite)
-    throw_if_any(unsound_keys(rehearsal.db(), owners_of(Dialect::sqlite, packages, clashes)));
+  const Schema schema = rehearsal.db().introspect();
+  std::vector<Diagnostic> flaws = unsound_keys(schema, owners_of(Dialect::sqlite, packages, clashes));
+  for (auto& [object, problem] : broken_objects(rehearsal.db(), schema)) {
+    if (!broken_before.contains(object)) flaws.push_back(std::move(problem));
+  }
+  throw_if_any(std::move(flaws));
 }
 
 }  // namespace varve

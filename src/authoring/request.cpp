@@ -53,6 +53,20 @@ void add_rename(Hints& hints, const std::string& flag, const Plan& before, const
   hints.columns[{table, to}].renamed_from = from;
 }
 
+/// A key takes its parent's enum, so its rows must move with the parent's.
+void pass_on_renamed_values(Hints& hints, const Plan& models) {
+  for (const PlanTable& table : models.tables) {
+    for (const PlanColumn& column : table.columns) {
+      if (!column.references || column.enum_values.empty()) continue;
+      const ColumnHint* parent =
+          find_in(hints.columns, std::pair(column.references->table, column.references->column));
+      if (parent == nullptr) continue;
+      hints.columns[{table.name, column.name}].renamed_values.insert(parent->renamed_values.begin(),
+                                                                     parent->renamed_values.end());
+    }
+  }
+}
+
 /// What leaves the snapshot here is never dropped. Returns whether anything may have.
 bool let_go(const Project& project, Plan& before, const Plan& models, const Hints& hints,
             const std::vector<std::string>& keep) {
@@ -118,6 +132,7 @@ Request make_request(const Project& project, const HistoryStore& store, Plan mod
     intent.hints.add(table);
     request.order.push_back(table.name);
   }
+  pass_on_renamed_values(intent.hints, models);
   for (const std::string& flag : options.renames) add_rename(intent.hints, flag, before, models);
   if (request.trust < Trust::files_changed) modernize(before, models);
   request.lets_go = let_go(project, before, models, intent.hints, options.keep);

@@ -154,7 +154,8 @@ class Generation {
     const bool from_snapshot = (request.has_snapshot || is_first) && !request.intent.catch_up;
     if (options_.check && from_snapshot) {
       result_.files = outline(request, request.changes());
-      return false;
+      const bool in_doubt = request.trust == Trust::snapshot_changed || request.trust == Trust::files_changed;
+      if (!in_doubt || !result_.up_to_date()) return false;
     }
     const bool has_work = !from_snapshot || is_first || !update.added.empty() || !request.changes().empty();
     if (!has_work && request.trust == Trust::full) return true;

@@ -26,6 +26,9 @@
 #include "runner/migrator.hpp"
 
 namespace varve {
+
+extern const std::string_view kFirstModel;
+
 namespace {
 
 constexpr std::string_view kStacksImports =
@@ -58,6 +61,7 @@ class Pull {
     for (const Object& object : baseline.objects)
       result_.unexpressed.push_back(object.kind + " " + object.name);
 
+    remove_starter();
     name_key_targets(live_);
     draft_models();
     if (!file && drafts_.empty()) return std::move(result_);
@@ -84,6 +88,14 @@ class Pull {
            .message = fmt::format("the database has no table `{}`", table),
            .hint = meant ? fmt::format("did you mean `{}`?", *meant) : "leave out --table to pull them all"});
     }
+  }
+
+  /// The model that `init` made up, untouched and never generated, describes nothing in this database.
+  void remove_starter() const {
+    const std::string path = join_path(project_.models_folder(), "User.ts");
+    if (store_.snapshot_record().text || read_text(path) != kFirstModel) return;
+    remove_path(path);
+    project_.observer().progress("removed the example " + relative_to(project_.root(), path));
   }
 
   /// What the history builds, with the tables that a framework makes around it.

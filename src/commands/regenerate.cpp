@@ -10,18 +10,28 @@
 #include "base/text.hpp"
 #include "runner/source.hpp"
 #include "sql/effects.hpp"
+#include "sql/expression.hpp"
 
 namespace varve {
 namespace {
+
+/// Whether a statement may leave something behind that a schema does not show.
+bool leaves_data(Dialect dialect, std::string_view sql) {
+  const Effects effects = effects_of(dialect, sql);
+  if (effects.changes_data()) return !effects.table.starts_with("_qb_tmp_");  // Stacks' copy in a rebuild.
+  const bool creates_table =
+      !effects.changes.empty() && effects.changes.front().is(Effect::Verb::create, Effect::Kind::table);
+  return effects.action == Effects::Action::other ||
+         (creates_table && mentions_table(dialect, sql, "SELECT"));
+}
 
 std::vector<std::string> data_statements(Dialect dialect, std::span<const ApplicationFile> files) {
   constexpr std::size_t kShown = 100;
   std::vector<std::string> statements;
   for (const ApplicationFile& file : files) {
-    if (read_header(file).author != Author::person) continue;
+    if (read_header(file).author == Author::varve) continue;
     for_each_statement(dialect, file, [&](const SourceStatement& statement) {
-      const Effects effects = effects_of(dialect, statement.sql);
-      if (!effects.changes_data() && effects.action != Effects::Action::other) return;
+      if (!leaves_data(dialect, statement.sql)) return;
       std::size_t end = std::min(statement.sql.size(), kShown);
       while (end < statement.sql.size() && character_count(statement.sql.substr(end, 1)) == 0) ++end;
       statements.push_back(fmt::format("{}:{}: {}{}", file.name, statement.line,

@@ -103,6 +103,7 @@ ResolveResult rewrite_records(const Project& project) {
   HistoryStore store(project, HistoryStore::Access::write);
   const History& history = store.history();
   MergedRecords records = read_merged_records(store, project.dialect());
+  throw_if_any(namesakes(records, history));
   throw_if_any(store.problems_against(merged_checksums(records, history)));
   ResolveResult result{.overlaps = overlaps(records, history)};
   for (const Diagnostic& flaw : order_flaws(history)) {

@@ -8,6 +8,7 @@
 #include "dialect/postgres/postgres.hpp"
 #include "dialect/sqlite/sqlite.hpp"
 #include "sql/expression.hpp"
+#include "sql/lexer.hpp"
 #include "sql/working_schema.hpp"
 
 namespace varve {
@@ -17,8 +18,14 @@ namespace {
 bool precedes_tables(Dialect dialect, const Object& object, const std::vector<std::string>& later) {
   if (dialect != Dialect::postgres || !object.table.empty() || object.kind.ends_with("view")) return false;
   if (object.kind == "comment") return false;
+  std::string checked = object.definition;
+  if (object.definition.find("LANGUAGE sql") != std::string::npos) {  // Its quoted body is read at once.
+    for (const Token& token : tokenize(dialect, object.definition)) {
+      if (token.kind == Token::Kind::string) checked += "\n" + value_of(dialect, token);
+    }
+  }
   return std::ranges::none_of(
-      later, [&](const std::string& name) { return mentions(dialect, object.definition, name); });
+      later, [&](const std::string& name) { return mentions_table(dialect, checked, name); });
 }
 
 /// In the order of their names, with each key that points ahead added at the end.

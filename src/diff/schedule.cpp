@@ -96,12 +96,25 @@ class Scheduler {
     return true;
   }
 
+  /// A key's rows can only move to values that its parent has already.
+  void visit_parents_of_renamed_values(const Changes& changes) {
+    for (const Change& change : changes) {
+      const auto* alter = std::get_if<AlterColumn>(&change);
+      const Table* table = alter != nullptr && !alter->renamed_values.empty()
+                               ? find_in(schema_.tables, alter->table)
+                               : nullptr;
+      if (table == nullptr) continue;
+      for (const ForeignKey& key : table->foreign_keys) visit(key.target);
+    }
+  }
+
   void visit(const std::string& table) {
     auto node = waiting_.extract(table);
     if (node.empty()) return;
     Changes& changes = node.mapped();
     open_.insert(table);
     if (const std::string* old_owner = find_in(renames_, table)) visit(*old_owner);
+    visit_parents_of_renamed_values(changes);
     auto* create = changes.empty() ? nullptr : std::get_if<CreateTable>(&changes.front());
     if (create != nullptr && dialect_ == Dialect::sqlite) {  // Adding a key later would cost it a rebuild.
       for (const ForeignKey& key : create->definition.foreign_keys) visit(key.target);

@@ -47,7 +47,9 @@ ColumnType passing_type(const AlterColumn& change) {
     return {.kind = TypeKind::string, .size = static_cast<int>(longest)};
   }
   for (const auto& [from, to] : change.renamed_values) {
-    const auto is_it = [&to = to](const std::string& value) { return equal_ignoring_case(value, to); };
+    const auto is_it = [&, &to = to](const std::string& value) {
+      return change.before.collation.ends_with("_bin") ? value == to : equal_ignoring_case(value, to);
+    };
     if (std::ranges::none_of(type.values, is_it)) type.values.push_back(to);
   }
   return type;
@@ -153,10 +155,16 @@ class Alteration {
       const Column passing{.name = column,
                            .type = passing_type(change),
                            .nullable = change.before.nullable,
-                           .default_sql = change.renamed_values.empty() ? "" : change.before.default_sql};
+                           .default_sql = change.renamed_values.empty() ? "" : change.before.default_sql,
+                           .collation = change.before.collation};
       between_.add(kDdl.alter_table(name_, "MODIFY COLUMN " + column_sql(passing)));
     }
-    if (!change.renamed_values.empty()) update(column, kDdl.renamed(change, kDdl.name(column)), "");
+    if (!change.renamed_values.empty()) {
+      const std::string old_values =
+          join(change.renamed_values, ", ", [](const auto& each) { return kDdl.text(each.first); });
+      update(column, kDdl.renamed(change, kDdl.name(column)),
+             phrase({kDdl.name(column), "IN", enclosed(old_values)}));
+    }
     const bool same_type =
         change.before.type == change.after.type && change.before.collation == change.after.collation;
     if (!change.backfill.empty()) {

@@ -36,6 +36,19 @@ std::vector<Object> views_over(const Schema& schema, const std::string& table, c
   return found;
 }
 
+/// Each database has its own grants, so the file reads them before a view is dropped and replays them after.
+void carry_privileges(Script& before, Script& after, const std::string& view) {
+  const std::string setting = kDdl.text("varve.grants_" + fingerprint(view));
+  before.add(
+      fmt::format("SELECT set_config({}, coalesce(string_agg(format('GRANT %s ON %s TO %s', privilege_type, "
+                  "oid::regclass,\n"
+                  "  CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END), '; '), ''), false)\n"
+                  "  FROM pg_class, aclexplode(relacl) WHERE oid = {}::regclass",
+                  setting, kDdl.text(kDdl.name(view))),
+      {}, "Remember who may use the view.");
+  after.add(fmt::format("DO $$ BEGIN EXECUTE current_setting({}); END $$", setting));
+}
+
 class ColumnAlteration {
  public:
   ColumnAlteration(Script& script, const Schema& schema, const AlterColumn& change)
@@ -144,14 +157,15 @@ class ColumnAlteration {
       back.add(object.definition);
     }
     const std::vector<Object> views = views_over(schema_, table.name, before_.name);
+    Script grants;
     for (const Object& view : std::vector(views.rbegin(), views.rend())) {
       if (!view.kind.ends_with("view")) continue;
-      script_.add(
-          phrase({view.kind == "view" ? "DROP VIEW" : "DROP MATERIALIZED VIEW", kDdl.name(view.name)}),
-          {{HazardKind::rewrites, view.name,
-            "the view is made again, without any privileges granted on it"}});
+      carry_privileges(script_, grants, view.name);
+      script_.add(phrase({"DROP", upper(view.kind), kDdl.name(view.name)}),
+                  {{HazardKind::rewrites, view.name, "the view is made again"}});
     }
     for (const Object& view : views) back.add(view.definition);
+    append(back.statements, std::move(grants.statements));
     return back;
   }
 
