@@ -33,8 +33,6 @@ function(varve_program main folder)
   target_sources(varve PRIVATE ${PROJECT_SOURCE_DIR}/cmake/fmt.cc)
   # libpq brings the system's libcrypto along, which must never bind to the copy in here.
   target_link_options(varve PRIVATE LINKER:--exclude-libs,ALL,--as-needed,--gc-sections)
-  # Relocating libcrypto's tables would touch a hundred pages at every start.
-  target_link_options(varve PRIVATE -no-pie)
   # Debian has simdjson only as a shared library, so the npm package carries it in this folder.
   set_target_properties(varve PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/varve" BUILD_WITH_INSTALL_RPATH ON)
 endfunction()

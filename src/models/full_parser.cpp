@@ -116,7 +116,8 @@ Rule rule_for(TSSymbol symbol) {
   static const std::vector<Rule> rules = [] {
     const TSLanguage* language = tree_sitter_typescript();
     std::vector<Rule> all;
-    for (TSSymbol each = 0; each < ts_language_symbol_count(language); ++each) {
+    const auto count = static_cast<TSSymbol>(ts_language_symbol_count(language));
+    for (TSSymbol each = 0; each < count; ++each) {
       const std::string_view name = ts_language_symbol_name(language, each);
       const bool named = ts_language_symbol_type(language, each) == TSSymbolTypeRegular;
       all.push_back(named ? rule_for_named(name) : rule_for_token(name));
