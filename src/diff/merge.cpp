@@ -163,11 +163,13 @@ class TableMerge {
   /// Renames and removes what the snapshot declared. Returns the models' members that need no more.
   template <class Member>
   std::vector<const Member*> retire_members(std::vector<Member> Table::* list) {
+    std::vector<const Member*> successors;
     std::vector<const Member*> settled;
     std::vector<std::optional<Member>> kept((real_.*list).begin(), (real_.*list).end());
     for (const Member& old : before_.*list) {
       const Member* real = find_real(list, old, {like_.dialect, Strictness::structure});
-      const Member* successor = successor_of(list, old, settled);
+      const Member* successor = successor_of(list, old, successors);
+      successors.push_back(successor);
       // PostgreSQL writes a column's type into the expressions that read it.
       const bool respelled =
           real != nullptr && like_.dialect == Dialect::postgres && reads_any(*real, retyped_);

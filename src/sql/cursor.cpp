@@ -87,6 +87,7 @@ std::string_view Cursor::skip_to(std::initializer_list<std::string_view> phrases
   return text_from(first);
 }
 
+// NOLINTBEGIN(bugprone-suspicious-stringview-data-usage): each pointer comes with its end.
 std::string_view Cursor::text_from(const Token& first) const {
   return {first.text.data(), std::max(first.text.data(), taken_end_)};
 }
@@ -96,6 +97,7 @@ std::string_view Cursor::rest() const { return {current_.text.data(), unread_.da
 std::string_view text_between(const Token& first, const Token& last) {
   return {first.text.data(), last.text.data() + last.text.size()};
 }
+// NOLINTEND(bugprone-suspicious-stringview-data-usage)
 
 std::vector<std::string_view> split_list(Dialect dialect, std::string_view sql) {
   std::vector<std::string_view> items;

@@ -13,8 +13,8 @@ namespace {
 /// Takes up to `most` digits off the front of `rest`. Nothing if there is none.
 std::optional<char32_t> take_digits(std::string_view& rest, std::size_t most, int base) {
   std::uint32_t value = 0;
-  const auto [end, error] =
-      std::from_chars(rest.data(), rest.data() + std::min(most, rest.size()), value, base);
+  const std::string_view digits = rest.substr(0, most);
+  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value, base);
   if (error != std::errc{}) return std::nullopt;
   rest.remove_prefix(static_cast<std::size_t>(end - rest.data()));
   return value;

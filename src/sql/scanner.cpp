@@ -82,8 +82,7 @@ Lexeme line_comment(std::string_view sql) { return blank(past(sql, 0, "\n")); }
 Lexeme symbol(std::string_view sql) {
   static constexpr std::array<std::string_view, 8> kOperators{
       "->>", "->", "::", "<=", ">=", "<>", "!=", "||"};
-  const auto* found =
-      std::find_if(kOperators.begin(), kOperators.end(), [sql](auto text) { return sql.starts_with(text); });
+  const auto* found = std::ranges::find_if(kOperators, [sql](auto text) { return sql.starts_with(text); });
   return token(Kind::symbol, found == kOperators.end() ? 1 : found->size());
 }
 
