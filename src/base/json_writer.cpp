@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
@@ -13,15 +14,16 @@ namespace {
 void append_quoted(std::string& json, std::string_view text) {
   constexpr std::string_view kEscaped = "\"\\\b\f\n\r\t";
   constexpr std::string_view kLetters = "\"\\bfnrt";
+  const auto is_plain = [](char c) { return static_cast<unsigned char>(c) >= 0x20 && c != '"' && c != '\\'; };
   json += '"';
-  for (const char c : text) {
-    if (static_cast<unsigned char>(c) >= 0x20 && c != '"' && c != '\\') {
-      json += c;
-    } else if (const std::size_t at = kEscaped.find(c); at != std::string_view::npos) {
-      json += {'\\', kLetters[at]};
-    } else {
-      json += fmt::format("\\u{:04x}", static_cast<int>(c));
-    }
+  for (;;) {
+    const auto plain = static_cast<std::size_t>(std::ranges::find_if_not(text, is_plain) - text.begin());
+    json += text.substr(0, plain);
+    if (plain == text.size()) break;
+    const std::size_t at = kEscaped.find(text[plain]);
+    json += at != std::string_view::npos ? std::string{'\\', kLetters[at]}
+                                         : fmt::format("\\u{:04x}", static_cast<int>(text[plain]));
+    text.remove_prefix(plain + 1);
   }
   json += '"';
 }
