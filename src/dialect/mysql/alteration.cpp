@@ -169,6 +169,7 @@ class Alteration {
         change.before.type == change.after.type && change.before.collation == change.after.collation;
     if (!change.backfill.empty()) {
       if (!same_type) {
+        drop_indexes_early(column);
         const Column converted{
             .name = column, .type = change.after.type, .collation = change.after.collation};
         between_.add(kDdl.alter_table(name_, "MODIFY COLUMN " + column_sql(converted)));
@@ -226,6 +227,18 @@ class Alteration {
     const bool emulated =
         std::ranges::any_of(columns, [&](const std::string& name) { return is_generated(table(), name); });
     (emulated ? early_ : late_).add("DROP INDEX " + kDdl.name(change.index.name));
+    if (!emulated) late_drops_.push_back(change.index);
+  }
+
+  /// An index that is to go anyway may not be able to hold the column's new type.
+  void drop_indexes_early(const std::string& column) {
+    for (const Index& index : late_drops_) {
+      const std::vector<std::string> columns = columns_of(index);
+      const auto leans_on_it = [&](const ForeignKey& key) { return key.columns.front() == columns.front(); };
+      if (!contains(columns, column) || std::ranges::any_of(table().foreign_keys, leans_on_it)) continue;
+      const std::string drop = "DROP INDEX " + kDdl.name(index.name);
+      if (std::erase(late_.sql, drop) > 0) early_.add(drop);
+    }
   }
 
   void plan(const AddIndex& c) {
@@ -254,6 +267,7 @@ class Alteration {
   Script between_;
   Clauses late_;
   Clauses own_keys_;
+  std::vector<Index> late_drops_;
   std::vector<std::string> early_columns_;
   std::vector<std::string> checks_set_aside_;
   bool in_two_steps_ = false;
