@@ -140,6 +140,25 @@ void guard_the_old_table(GuardedBlock& block, const Rebuild& known, const Table&
   }
 }
 
+/// The pragma checks all of a table's keys, and fails on one whose parent a later file has yet to change.
+std::string count_orphans(const std::string& table, const ForeignKey& key) {
+  if (key.target_columns.empty()) {
+    return fmt::format("SELECT count(*) FROM pragma_foreign_key_check({}) WHERE parent = {}",
+                       kDdl.text(table), kDdl.text(key.target));
+  }
+  const auto set = join(key.columns, " AND ",
+                        [](const std::string& name) { return "child." + kDdl.name(name) + " IS NOT NULL"; });
+  const auto of = [](const std::string& row, const std::vector<std::string>& columns) {
+    return enclosed(
+        join(columns, ", ", [&](const std::string& name) { return row + "." + kDdl.name(name); }));
+  };
+  return fmt::format(
+      "SELECT count(*) FROM {} AS child\n  WHERE {} AND NOT EXISTS (SELECT 1 FROM {} AS parent WHERE {} = "
+      "{})",
+      kDdl.name(table), set, kDdl.name(key.target), of("parent", key.target_columns),
+      of("child", key.columns));
+}
+
 /// Orphans of the keys that stay as they are were there before, and are not this file's to refuse.
 void guard_changed_keys(GuardedBlock& block, const Table& after, std::span<const Change> changes) {
   for (const ForeignKey& key : after.foreign_keys) {
@@ -149,9 +168,7 @@ void guard_changed_keys(GuardedBlock& block, const Table& after, std::span<const
     if (!contains(changes, Change(AddForeignKey{after.name, key})) &&
         std::ranges::none_of(key.columns, is_altered))
       continue;
-    block.guard("every_row_has_its_parent",
-                fmt::format("SELECT count(*) FROM pragma_foreign_key_check({}) WHERE parent = {}",
-                            kDdl.text(after.name), kDdl.text(key.target)));
+    block.guard("every_row_has_its_parent", count_orphans(after.name, key));
   }
 }
 

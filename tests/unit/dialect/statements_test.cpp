@@ -39,7 +39,7 @@ TEST(Splitter, EndsAStatementOnlyAtItsOwnDelimiter) {
        "1:BEGIN|1:END|1:create table trigger_log (a)|1:b|"},
       {postgres, "/* a; /* b; */ c; */ a E'\\';' '\\'; b", "1:a E'\\';' '\\'|1:b|"},
       {postgres, "a $x$ $$; $x$; b$c$; d $1; e[';']", "1:a $x$ $$; $x$|1:b$c$|1:d $1|1:e[';']|"},
-      {mysql, "a 1--1; b # c;\n; d '\\';' \"\\\\\"; -- e;\nf", "1:a 1--1|1:b|2:d '\\';' \"\\\\\"|3:f|"},
+      {mysql, "a 1--1; b # c;\n; d '\\';' \"\\\\\"; -- e;\nf", R"(1:a 1--1|1:b|2:d '\';' "\\"|3:f|)"},
       {mysql, "/* a; */ /*!40101 SET a */; /* /* */ b", "1:/*!40101 SET a */|1:b|"},
       {mysql, "/*M!999999\\- sandbox */\nBEGIN; a", "2:BEGIN|2:a|"},
       {mysql, "delimiter $$\na; END$$ b '$$' $$\nDELIMITER ;\nc; d", "2:a; END|2:b '$$'|4:c|4:d|"},
