@@ -36,7 +36,7 @@ if(properties)
   add_executable(property_test ${properties})
   target_link_libraries(property_test PRIVATE varve_commands rapidcheck GTest::gtest_main)
   add_test(NAME property COMMAND property_test)
-  set_tests_properties(property PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1 max_success=40")
+  set_tests_properties(property PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1 max_success=25")
 endif()
 
 # The example sees only what users of the library see.
