@@ -115,6 +115,20 @@ std::string copy_rows(const Table& before, const Table& after, const std::string
                      join(values, ", "), kDdl.name(before.name));
 }
 
+/// No pragma reports checks or collations, so this holds how often the table's text has each word against
+/// how often it should.
+std::string count_unknown_clauses(const Table& table) {
+  const std::string known = replace_all(upper(table_sql(table, table.name)), " ", "");
+  const auto exceeds = [&](const char* word) {
+    return fmt::format("length(text) - length(replace(text, '{}', '')) > {}", word,
+                       known.size() - replace_all(known, word, "").size());
+  };
+  return fmt::format(
+      "SELECT\n  {} OR {}\n  FROM (SELECT replace(upper(sql), ' ', '') AS text FROM sqlite_master WHERE type "
+      "= 'table' AND name = {})",
+      exceeds("CHECK("), exceeds("COLLATE"), kDdl.text(table.name));
+}
+
 void guard_the_old_table(GuardedBlock& block, const Rebuild& known, const Table& before,
                          std::span<const Change> changes) {
   block.guard("foreign_keys_are_off", kKeysAreOn);
@@ -130,6 +144,7 @@ void guard_the_old_table(GuardedBlock& block, const Rebuild& known, const Table&
                   "  OR (SELECT count(DISTINCT id) FROM pragma_foreign_key_list({0})) > {2}",
                   kDdl.text(known.table), std::ranges::count(before.indexes, true, &Index::constraint),
                   before.foreign_keys.size()));
+  block.guard("no_check_or_collation_is_lost", count_unknown_clauses(before));
   for (const Change& change : changes) {
     const auto* altered = std::get_if<AlterColumn>(&change);
     const std::string misfit =
