@@ -10,6 +10,7 @@
 #include "base/diagnostic.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
+#include "models/circular_renames.hpp"
 #include "models/columns.hpp"
 #include "models/constraints.hpp"
 #include "models/names.hpp"
@@ -67,6 +68,7 @@ class Assembler {
     for (const Model& model : models_) add_pivots(model);
     throw_if_any(std::move(errors_));
     align_foreign_keys();
+    append(result_.warnings, circular_renames(result_.plan, result_.origins));
     return std::move(result_);
   }
 
