@@ -32,6 +32,14 @@ bool holds_label(const ColumnType& type, const std::string& label) {
   return contains(type.values, label) || holds_text(type, character_count(label));
 }
 
+/// For the servers' whole-number types that no model has: the narrowest kind that holds them.
+std::optional<TypeKind> wider_integer(std::string_view type) {
+  if (type == "int unsigned") return TypeKind::bigint;
+  const auto is_it = [type](std::string_view small) { return type.substr(0, type.find(' ')) == small; };
+  return is_it("tinyint") || is_it("smallint") || is_it("mediumint") ? std::optional(TypeKind::integer)
+                                                                     : std::nullopt;
+}
+
 std::string subject(const std::string& table, const std::vector<std::string>& columns) {
   return columns.size() == 1 ? table + "." + columns.front() : table;
 }
@@ -98,6 +106,8 @@ bool holds_every_value(const ColumnType& from, const ColumnType& to) {
     case TypeKind::decimal:
       return holds_digits(to, from.size - from.scale, from.scale);
     case TypeKind::other:
+      if (const std::optional<TypeKind> wider = wider_integer(from.name))
+        return holds_every_value({.kind = *wider}, to) || from == to;
       return from == to || (from.name == "uuid" && holds_text(to, kUuidLength));
     case TypeKind::real:
       return to.kind == from.kind || to.kind == TypeKind::double_precision;
