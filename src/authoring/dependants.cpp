@@ -20,10 +20,8 @@ std::string body_of(Dialect dialect, const Object& trigger, const Schema& schema
   std::string body;
   for (const Object& function : schema.objects) {
     const std::string call = function.name.substr(0, function.name.find('(')) + "(";
-    if (function.kind != "function" || trigger.definition.find(call) == std::string::npos) continue;
-    for (const Token& token : tokenize(dialect, function.definition)) {
-      if (token.kind == Token::Kind::string) body += value_of(dialect, token) + "\n";
-    }
+    if (function.kind == "function" && trigger.definition.find(call) != std::string::npos)
+      body += strings_in(dialect, function.definition);
   }
   return body;
 }

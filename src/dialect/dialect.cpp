@@ -8,7 +8,6 @@
 #include "dialect/postgres/postgres.hpp"
 #include "dialect/sqlite/sqlite.hpp"
 #include "sql/expression.hpp"
-#include "sql/lexer.hpp"
 #include "sql/working_schema.hpp"
 
 namespace varve {
@@ -19,11 +18,8 @@ bool precedes_tables(Dialect dialect, const Object& object, const std::vector<st
   if (dialect != Dialect::postgres || !object.table.empty() || object.kind.ends_with("view")) return false;
   if (object.kind == "comment") return false;
   std::string checked = object.definition;
-  if (object.definition.find("LANGUAGE sql") != std::string::npos) {  // Its quoted body is read at once.
-    for (const Token& token : tokenize(dialect, object.definition)) {
-      if (token.kind == Token::Kind::string) checked += "\n" + value_of(dialect, token);
-    }
-  }
+  // The quoted body of such a function is read at once.
+  if (checked.find("LANGUAGE sql") != std::string::npos) checked += "\n" + strings_in(dialect, checked);
   return std::ranges::none_of(
       later, [&](const std::string& name) { return mentions_table(dialect, checked, name); });
 }

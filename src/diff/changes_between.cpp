@@ -100,7 +100,8 @@ class Differ {
  private:
   [[nodiscard]] ColumnHint hint_for(const Table& table, const Column& column) const {
     const ColumnHint* hint = find_in(hints_.columns, std::pair(table.name, column.name));
-    return hint != nullptr ? *hint : ColumnHint();
+    if (hint == nullptr) return {};
+    return {hint->renamed_from, bare(dialect_, hint->backfill), hint->renamed_values};
   }
 
   [[nodiscard]] bool survives(const Column& before, const Column* after) const {

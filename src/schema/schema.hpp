@@ -106,6 +106,12 @@ struct Check {
   bool operator==(const Check&) const = default;
 };
 
+/// The comments in a table's definition, which SQLite keeps. They never make two tables differ.
+struct Remarks {
+  std::string text;
+  bool operator==(const Remarks& /*other*/) const { return true; }
+};
+
 struct Table {
   std::string name;
   std::vector<Column> columns;  ///< In declaration order.
@@ -114,6 +120,7 @@ struct Table {
   std::vector<ForeignKey> foreign_keys;
   std::vector<Check> checks;
   std::string options;  ///< SQL that follows the closing parenthesis: STRICT, DEFAULT CHARSET and so on.
+  Remarks remarks;
   bool operator==(const Table&) const = default;
 };
 

@@ -69,6 +69,31 @@ std::string with_renamed(Dialect dialect, std::string_view sql, std::string_view
   return result.append(sql.substr(copied));
 }
 
+std::string bare(Dialect dialect, std::string_view sql) {
+  const std::vector<Token> tokens = tokenize(dialect, sql);
+  return tokens.empty() ? "" : std::string(text_between(tokens.front(), tokens.back()));
+}
+
+std::string comments_in(Dialect dialect, std::string_view sql) {
+  std::string comments;
+  if (sql.find("--") == std::string_view::npos && sql.find("/*") == std::string_view::npos) return comments;
+  std::size_t end = 0;
+  for (const Token& token : tokenize(dialect, sql)) {
+    const auto start = static_cast<std::size_t>(token.text.data() - sql.data());
+    comments += trim(sql.substr(end, start - end));
+    end = start + token.text.size();
+  }
+  return comments.append(trim(sql.substr(end)));
+}
+
+std::string strings_in(Dialect dialect, std::string_view sql) {
+  std::string lines;
+  for (const Token& token : tokenize(dialect, sql)) {
+    if (token.kind == Token::Kind::string) lines += value_of(dialect, token) + "\n";
+  }
+  return lines;
+}
+
 bool same_expression(Dialect dialect, std::string_view a, std::string_view b) {
   if (a == b) return true;
   const auto same_token = [dialect](const Token& x, const Token& y) {

@@ -25,6 +25,15 @@ bool is_volatile(Dialect dialect, std::string_view sql);
 /// The expression with a column's new name.
 std::string with_renamed(Dialect dialect, std::string_view sql, std::string_view from, std::string_view to);
 
+/// The expression without the comments around it, so that more SQL can follow on its line.
+std::string bare(Dialect dialect, std::string_view sql);
+
+/// The comments between the tokens, without the white space around them.
+std::string comments_in(Dialect dialect, std::string_view sql);
+
+/// The text of the strings, a line each. A PostgreSQL function has its body in one.
+std::string strings_in(Dialect dialect, std::string_view sql);
+
 /// Equal but for white space, comments, enclosing parentheses, and the case and quoting of names.
 bool same_expression(Dialect dialect, std::string_view a, std::string_view b);
 

@@ -7,6 +7,7 @@
 #include "base/values.hpp"
 #include "schema/physical_names.hpp"
 #include "sql/ddl.hpp"
+#include "sql/expression.hpp"
 
 namespace varve {
 namespace {
@@ -79,7 +80,7 @@ DefaultValue default_of(const PlanColumn& column) {
   return {kind == Literal::Kind::number ? Kind::number : Kind::text, value};
 }
 
-Table lower_table(const PlanTable& plan) {
+Table lower_table(Dialect dialect, const PlanTable& plan) {
   Table table{.name = plan.name, .primary_key = lower_primary_key(plan)};
   table.columns.reserve(plan.columns.size());
   for (const PlanColumn& column : plan.columns) {
@@ -102,11 +103,12 @@ Table lower_table(const PlanTable& plan) {
     Index index{.name = index_name(plan.name, declared.name),
                 .parts = declared.parts,
                 .unique = declared.unique,
-                .where = declared.where};
+                .where = bare(dialect, declared.where)};
+    for (IndexPart& part : index.parts) part.expression = bare(dialect, part.expression);
     if (!contains(table.indexes, index)) table.indexes.push_back(std::move(index));
   }
   for (const Check& check : plan.checks)
-    table.checks.push_back({index_name(plan.name, check.name), check.expression});
+    table.checks.push_back({index_name(plan.name, check.name), bare(dialect, check.expression)});
   return table;
 }
 

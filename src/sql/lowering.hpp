@@ -19,6 +19,6 @@ struct DefaultValue {
 DefaultValue default_of(const PlanColumn& column);
 
 /// The table with logical types, every member named, and no defaults: the dialect does the rest.
-Table lower_table(const PlanTable& plan);
+Table lower_table(Dialect dialect, const PlanTable& plan);
 
 }  // namespace varve

@@ -158,7 +158,7 @@ void add_backing_index(Table& table, const ForeignKey& key) {
 }  // namespace
 
 Table physical_form(const PlanTable& plan) {
-  Table table = lower_table(plan);
+  Table table = lower_table(Dialect::mysql, plan);
   table.options = "DEFAULT CHARSET=utf8mb4";
   for (std::size_t i = 0; i < table.columns.size(); ++i) {
     Column& column = table.columns[i];

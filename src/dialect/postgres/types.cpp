@@ -45,7 +45,7 @@ std::string in_utc(const ColumnType& from, const std::string& value) {
 }  // namespace
 
 Table physical_form(const PlanTable& plan) {
-  Table table = lower_table(plan);
+  Table table = lower_table(Dialect::postgres, plan);
   if (!table.primary_key.columns.empty()) table.primary_key.name = capped_name(table.name + "_pkey");
   for (std::size_t i = 0; i < table.columns.size(); ++i) {
     Column& column = table.columns[i];

@@ -118,7 +118,7 @@ std::string copy_rows(const Table& before, const Table& after, const std::string
 /// No pragma reports checks or collations, so this holds how often the table's text has each word against
 /// how often it should.
 std::string count_unknown_clauses(const Table& table) {
-  const std::string known = replace_all(upper(table_sql(table, table.name)), " ", "");
+  const std::string known = replace_all(upper(table_sql(table, table.name) + table.remarks.text), " ", "");
   const auto exceeds = [&](const char* word) {
     return fmt::format("length(text) - length(replace(text, '{}', '')) > {}", word,
                        known.size() - replace_all(known, word, "").size());
@@ -218,6 +218,7 @@ void rebuild(Script& script, std::span<const Change> changes, Schema& schema) {
   GuardedBlock block;
   guard_the_old_table(block, contents_of(schema, name), before, changes);
   for (const Change& change : changes) follow(Dialect::sqlite, change, schema);
+  schema.tables.at(name).remarks = {};
   const Table& after = table_in(schema, name);
 
   Script& body = block.body;

@@ -5,6 +5,7 @@
 #include "dialect/sqlite/definitions.hpp"
 #include "dialect/sqlite/rebuild.hpp"
 #include "dialect/sqlite/sqlite.hpp"
+#include "sql/expression.hpp"
 #include "sql/working_schema.hpp"
 
 namespace varve::sqlite {
@@ -33,6 +34,17 @@ bool comes_with_its_column(const AddForeignKey& change, Run run) {
            return added != nullptr && change.key.columns == std::vector{added->column.name} &&
                   added->column.default_sql.empty();
          });
+}
+
+/// A rebuild copies from the old table, so a backfill cannot share one with a new column that it reads.
+bool reads_new_column(const Change& change, Run earlier) {
+  std::string_view backfill;
+  if (const auto* add = std::get_if<AddColumn>(&change)) backfill = add->backfill;
+  if (const auto* alter = std::get_if<AlterColumn>(&change)) backfill = alter->backfill;
+  return !backfill.empty() && std::ranges::any_of(earlier, [&](const Change& other) {
+    const auto* added = std::get_if<AddColumn>(&other);
+    return added != nullptr && mentions(Dialect::sqlite, backfill, added->column.name);
+  });
 }
 
 class Renderer {
@@ -134,13 +146,15 @@ class Renderer {
 
 Script render(const Changes& changes, Schema schema) {
   Renderer renderer(std::move(schema));
-  for (auto first = changes.begin(); first != changes.end();) {
-    const auto ends_run = [&](const Change& next) {
-      return stands_alone(*first) || stands_alone(next) || table_of(next) != table_of(*first);
+  for (Run rest = changes; !rest.empty();) {
+    const auto ends_run = [&](std::size_t at) {
+      return stands_alone(rest.front()) || stands_alone(rest[at]) ||
+             table_of(rest[at]) != table_of(rest.front()) || reads_new_column(rest[at], rest.first(at));
     };
-    const auto last = std::find_if(first + 1, changes.end(), ends_run);
-    renderer.render({first, last});
-    first = last;
+    std::size_t size = 1;
+    while (size < rest.size() && !ends_run(size)) ++size;
+    renderer.render(rest.first(size));
+    rest = rest.subspan(size);
   }
   return renderer.take();
 }

@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "base/values.hpp"
 #include "sql/clauses.hpp"
+#include "sql/expression.hpp"
 #include "sql/quote.hpp"
 
 namespace varve::sqlite {
@@ -81,6 +82,7 @@ class TableParser {
     table_.name = sql.qualified_name().name;
     const std::string_view body = sql.parenthesized().value_or("");
     table_.options = sql.skip_to({});
+    table_.remarks.text = comments_in(kSqlite, statement);
     for (const std::string_view text : split_list(kSqlite, body)) {
       Cursor item(kSqlite, text);
       if (item.at_any({"CONSTRAINT", "PRIMARY", "UNIQUE", "CHECK", "FOREIGN"})) {

@@ -26,7 +26,7 @@ ColumnType physical_type(const Column& column) {
 }  // namespace
 
 Table physical_form(const PlanTable& plan) {
-  Table table = lower_table(plan);
+  Table table = lower_table(Dialect::sqlite, plan);
   for (std::size_t i = 0; i < table.columns.size(); ++i) {
     Column& column = table.columns[i];
     column.type = physical_type(column);
@@ -36,7 +36,7 @@ Table physical_form(const PlanTable& plan) {
   }
   // Only a rebuild can rename a constraint, so none has its table's name in its own.
   for (ForeignKey& key : table.foreign_keys) key.name.clear();
-  table.checks = plan.checks;
+  for (std::size_t i = 0; i < table.checks.size(); ++i) table.checks[i].name = plan.checks[i].name;
   return table;
 }
 
