@@ -17,6 +17,8 @@
 #include "diff/commits.hpp"
 #include "diff/schedule.hpp"
 #include "diff/soundness.hpp"
+#include "runner/data_checks.hpp"
+#include "runner/source.hpp"
 
 namespace varve {
 namespace {
@@ -181,7 +183,10 @@ class Evolver {
   void prove_upgrade(const std::vector<Migration>& files) {
     rehearsal_.start(occasion_.history.in_order(), {});
     try {
-      for (const Migration& file : files) rehearsal_.run(file);
+      for (const Migration& file : files) {
+        throw_if_any(check_rebuilds(rehearsal_.db(), read_header(file), file.name));
+        rehearsal_.run(file);
+      }
     } catch (const Error& error) {
       std::set<std::string> packages;
       for (const PackageFile& file : occasion_.history.packages) packages.insert(file.package());

@@ -88,22 +88,30 @@ std::string name_before(const Changes& changes, const std::string& table) {
   return table;
 }
 
-void check_rebuilds(const Header& header, const Schema& schema, std::string_view file, DataReport& report) {
+std::vector<Diagnostic> losses(const Header& header, const Schema& schema, std::string_view file) {
+  std::vector<Diagnostic> problems;
   for (const Rebuild& rebuild : header.rebuilds) {
     const Table* table = find_in(schema.tables, name_before(header.changes, rebuild.table));
     if (table == nullptr) continue;
     const std::vector<std::string> unknown = unknown_parts(rebuild, *table, schema);
     if (unknown.empty()) continue;
-    report.problems.push_back(
+    problems.push_back(
         {.code = "rebuild-would-lose",
-         .message = fmt::format("{} has {}, which no migration made and rebuilding the table would lose",
-                                table->name, join(unknown, " and ")),
+         .message =
+             fmt::format("{} has {}, which this file does not know and rebuilding the table would lose",
+                         table->name, join(unknown, " and ")),
          .hint = "save what it holds and drop it, migrate, and then add it again in a migration of your own",
          .location = Location{.file = std::string(file)}});
   }
+  return problems;
 }
 
 }  // namespace
+
+std::vector<Diagnostic> check_rebuilds(Connection& db, const Header& header, std::string_view file) {
+  if (header.rebuilds.empty()) return {};
+  return losses(header, db.introspect(tables_involved(header, {})), file);
+}
 
 DataReport check_data(Connection& db, const Header& header, std::string_view file,
                       const Changes& not_yet_run) {
@@ -115,7 +123,7 @@ DataReport check_data(Connection& db, const Header& header, std::string_view fil
   for (const RowCheck& check : planned.checks) run_check(db, check, file, report);
 
   for (const Change& change : not_yet_run) apply(change, live);
-  check_rebuilds(header, live, file, report);
+  append(report.problems, losses(header, live, file));
   return report;
 }
 

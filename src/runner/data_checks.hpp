@@ -25,4 +25,7 @@ struct DataReport {
 DataReport check_data(Connection& db, const Header& header, std::string_view file,
                       const Changes& not_yet_run = {});
 
+/// Only what the file's rebuilds would lose, whatever the rows.
+std::vector<Diagnostic> check_rebuilds(Connection& db, const Header& header, std::string_view file);
+
 }  // namespace varve
