@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "base/text.hpp"
 #include "base/values.hpp"
@@ -43,12 +44,17 @@ std::string subject_of(const Change& change) {
       change);
 }
 
-/// By subject, a file that only `side` lists.
-std::map<std::string, std::string> subjects_of(const Checksums& side, const Checksums& other,
+/// By subject, a file that only that side lists. What a regenerate wrote only restates older changes.
+std::map<std::string, std::string> subjects_of(const MergedRecords& records, std::size_t side,
                                                const History& history) {
+  std::set<std::string_view> restated;
+  for (const Regeneration& each : records.state.regenerations)
+    restated.insert(each.written.begin(), each.written.end());
   std::map<std::string, std::string> subjects;
   for (const ApplicationFile& file : history.application) {
-    if (!side.contains(file.name) || other.contains(file.name)) continue;
+    const bool is_its_own =
+        records.checksums[side].contains(file.name) && !records.checksums[1 - side].contains(file.name);
+    if (!is_its_own || restated.contains(file.name)) continue;
     for (const Change& change : read_header(file).changes) subjects.emplace(subject_of(change), file.name);
   }
   return subjects;
@@ -123,8 +129,8 @@ Checksums merged_checksums(const MergedRecords& records, const History& history)
 std::vector<std::string> overlaps(const MergedRecords& records, const History& history) {
   std::vector<std::string> found;
   if (records.checksums.size() < 2) return found;
-  const auto theirs = subjects_of(records.checksums[1], records.checksums[0], history);
-  for (const auto& [ours, our_file] : subjects_of(records.checksums[0], records.checksums[1], history)) {
+  const auto theirs = subjects_of(records, 1, history);
+  for (const auto& [ours, our_file] : subjects_of(records, 0, history)) {
     for (const auto& [their, their_file] : theirs) {
       if (ours != their && !ours.starts_with(their + ".") && !their.starts_with(ours + ".")) continue;
       found.push_back(fmt::format("{}, in {} and {}", std::max(ours, their), our_file, their_file));
