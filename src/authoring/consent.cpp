@@ -21,7 +21,7 @@ bool is_allowed(const Hazard& hazard, const GenerateOptions& options) {
 bool is_granted(const Hazard& hazard, Observer& observer) {
   const std::optional<std::string> answer = observer.ask(
       fmt::format("{} on {}: {}. Go ahead? [y/N]", name_of(hazard.kind), hazard.subject, hazard.reason));
-  return answer && (lower(*answer) == "y" || lower(*answer) == "yes");
+  return answer && is_yes(*answer);
 }
 
 /// What is added beside a drop may be the same thing under a new name. Only its author knows.

@@ -13,7 +13,7 @@ namespace varve {
 namespace {
 
 // Playing a few files again is quicker than storing the database after each.
-constexpr std::size_t kFewestFilesWorthCaching = 8;
+constexpr std::size_t kFewestFilesWorthCaching = 5;
 constexpr std::size_t kLargestCachedImage = std::size_t{256} << 20U;
 
 /// An entry starts with this line, which says what was played, and goes on with the database's image.

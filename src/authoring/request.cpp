@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <unordered_map>
 #include <utility>
 
 #include "base/values.hpp"
@@ -86,12 +85,6 @@ bool let_go(const Project& project, Plan& before, const Plan& models, const Hint
                   [&](const PlanColumn& column) { return kept.columns.contains({table.name, column.name}); });
   }
   return !kept.tables.empty() || !kept.columns.empty();
-}
-
-std::unordered_map<std::string_view, const PlanTable*> by_name(const Plan& plan) {
-  std::unordered_map<std::string_view, const PlanTable*> tables;
-  for (const PlanTable& table : plan.tables) tables[table.name] = &table;
-  return tables;
 }
 
 /// The physical form of the tables of `plan` that `other` does not have just so.

@@ -1,5 +1,6 @@
 #include "base/encoding.hpp"
 
+#include <algorithm>
 #include <cstddef>
 #include <utility>
 
@@ -55,8 +56,11 @@ void TextDecoder::feed(std::string_view bytes, std::string& text) {
     decode(bytes, text);
     return;
   }
-  undecoded_ += bytes;
-  if (undecoded_.size() >= kUtf8Mark.size()) detect(text);
+  const std::size_t lacking = std::min(kUtf8Mark.size() - undecoded_.size(), bytes.size());
+  undecoded_ += bytes.substr(0, lacking);
+  if (undecoded_.size() < kUtf8Mark.size()) return;
+  detect(text);
+  decode(bytes.substr(lacking), text);
 }
 
 void TextDecoder::finish(std::string& text) {
@@ -113,6 +117,11 @@ void TextDecoder::fold_line_ends(std::string_view utf8, std::string& text) {
     text += utf8.substr(0, at);
     utf8.remove_prefix(after_carriage_return_ ? at + 1 : utf8.size());
   }
+}
+
+std::string with_line_feeds(std::string text) {
+  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
+  return text;
 }
 
 std::string decode_text(std::string bytes) {

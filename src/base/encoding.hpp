@@ -35,4 +35,8 @@ class TextDecoder {
 /// A whole file through a `TextDecoder`.
 std::string decode_text(std::string bytes);
 
+/// A text whose lines all end in a bare carriage return gets line feeds instead. Not for SQL, where one
+/// may be data.
+std::string with_line_feeds(std::string text);
+
 }  // namespace varve

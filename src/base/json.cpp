@@ -73,10 +73,10 @@ std::vector<std::string> Json::strings() const {
 }
 
 std::vector<Json> Json::items() const {
+  const auto array = Access::get<dom::array>(*this, "an array");
   std::vector<Json> result;
-  for (const dom::element item : Access::get<dom::array>(*this, "an array")) {
-    result.push_back(Access::wrap(*document_, item));
-  }
+  result.reserve(array.size());
+  for (const dom::element item : array) result.push_back(Access::wrap(*document_, item));
   return result;
 }
 

@@ -6,6 +6,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <functional>
 #include <utility>
 
 namespace varve {
@@ -58,6 +59,7 @@ std::string javascript_number(double value) {
 
 JsonWriter& JsonWriter::open(char opening, char closing) {
   begin_value();
+  if (layout_ == Layout::canonical && opening == '{') keys_.push_back(text_.size());
   text_ += opening;
   closers_ += closing;
   first_ = true;
@@ -67,14 +69,18 @@ JsonWriter& JsonWriter::open(char opening, char closing) {
 JsonWriter& JsonWriter::end() {
   const char closing = closers_.back();
   closers_.pop_back();
+  if (layout_ == Layout::canonical && closing == '}') sort_members();
   if (!std::exchange(first_, false)) break_line();
   text_ += closing;
   return *this;
 }
 
 JsonWriter& JsonWriter::key(std::string_view name) {
-  string(name);
-  text_ += layout_ == Layout::indented ? ": " : ":";
+  begin_value();
+  if (layout_ == Layout::canonical) keys_.push_back(text_.size());
+  append_quoted(text_, name);
+  text_ += ':';
+  if (layout_ == Layout::indented) text_ += ' ';
   after_key_ = true;
   return *this;
 }
@@ -106,9 +112,27 @@ void JsonWriter::begin_value() {
 }
 
 void JsonWriter::break_line() {
-  if (layout_ == Layout::compact) return;
+  if (layout_ != Layout::indented) return;
   text_ += '\n';
   text_.append(2 * closers_.size(), ' ');
+}
+
+// A key's closing quote sorts before any letter, so members sort as their keys do.
+void JsonWriter::sort_members() {
+  std::vector<std::string_view> members;
+  members.reserve(keys_.size());
+  for (std::size_t end = text_.size(); text_[keys_.back()] != '{'; keys_.pop_back()) {
+    members.push_back(std::string_view(text_).substr(keys_.back(), end - keys_.back()));
+    end = keys_.back() - 1;
+  }
+  const std::size_t start = keys_.back() + 1;
+  keys_.pop_back();
+  if (std::ranges::is_sorted(members, std::greater())) return;
+  std::ranges::sort(members);
+  std::string sorted;
+  sorted.reserve(text_.size() - start + 1);
+  for (const std::string_view member : members) sorted.append(member).push_back(',');
+  sorted.copy(&text_[start], sorted.size() - 1);
 }
 
 }  // namespace varve

@@ -17,7 +17,8 @@ std::string javascript_number(double value);
 /// Writes the same bytes as JavaScript's `JSON.stringify`, compact or with a two-space indent.
 class JsonWriter {
  public:
-  enum class Layout : std::uint8_t { indented, compact };
+  /// `canonical` is compact, with each object's keys sorted. Its keys must be words.
+  enum class Layout : std::uint8_t { indented, compact, canonical };
   explicit JsonWriter(Layout layout = Layout::indented) : layout_(layout) {}
 
   JsonWriter& begin_object() { return open('{', '}'); }
@@ -35,6 +36,8 @@ class JsonWriter {
   /// A value that is JSON already.
   JsonWriter& raw(std::string_view json);
 
+  /// Makes room for a text of this size.
+  void reserve(std::size_t bytes) { text_.reserve(bytes); }
   /// The text so far, which the writer then forgets.
   std::string take();
 
@@ -42,10 +45,12 @@ class JsonWriter {
   JsonWriter& open(char opening, char closing);
   void begin_value();
   void break_line();
+  void sort_members();
 
   Layout layout_;
   std::string text_;
   std::string closers_;
+  std::vector<std::size_t> keys_;  ///< When canonical: where each open object and each of its keys starts.
   bool first_ = true;
   bool after_key_ = false;
 };

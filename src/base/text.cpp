@@ -40,6 +40,10 @@ std::string upper(std::string_view text) {
   return result;
 }
 
+bool is_yes(std::string_view answer) {
+  return equal_ignoring_case(answer, "y") || equal_ignoring_case(answer, "yes");
+}
+
 bool equal_ignoring_case(std::string_view a, std::string_view b) {
   return std::ranges::equal(a, b, {}, lower_letter, lower_letter);
 }

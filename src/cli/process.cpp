@@ -1,5 +1,6 @@
 #include "cli/process.hpp"
 
+#include <malloc.h>
 #include <poll.h>
 #include <unistd.h>
 
@@ -42,6 +43,12 @@ bool write_all(int descriptor, std::string_view text) {
 std::string_view variable(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr ? value : "";
+}
+
+void keep_freed_memory() {
+  constexpr int kLargestKept = 32 << 20;  // The most that glibc allows.
+  ::mallopt(M_MMAP_THRESHOLD, kLargestKept);
+  ::mallopt(M_TRIM_THRESHOLD, 2 * kLargestKept);
 }
 
 void catch_signals() {

@@ -10,6 +10,9 @@ namespace varve::cli {
 /// Empty when it is not set.
 std::string_view variable(const char* name);
 
+/// Large blocks are used again, since fresh pages from the kernel cost more than most of what fills them.
+void keep_freed_memory();
+
 /// From now on a first SIGINT or SIGTERM only makes `interrupted` true. A second ends the process.
 void catch_signals();
 bool interrupted();

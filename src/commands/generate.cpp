@@ -23,12 +23,12 @@ class Verdict {
  public:
   Verdict(const Project& project, const HistoryStore& store) : project_(project), store_(store) {}
 
-  [[nodiscard]] bool is_known() const {
-    const std::optional<std::string> fingerprint = project_.models_fingerprint();
-    const std::optional<std::string> verdict =
-        fingerprint ? project_.cache().load(slot(), key(*fingerprint)) : std::nullopt;
+  [[nodiscard]] bool is_known(const ModelSources& sources) const {
+    if (!sources.fingerprint) return false;
+    const std::optional<std::string> verdict = project_.cache().load(slot(), key(*sources.fingerprint));
     if (verdict == kWarned) {
-      for (const Diagnostic& warning : project_.read_models().warnings) project_.observer().warn(warning);
+      for (const Diagnostic& warning : project_.read_models(sources.digests).warnings)
+        project_.observer().warn(warning);
     }
     return verdict.has_value();
   }
@@ -44,9 +44,8 @@ class Verdict {
 
   [[nodiscard]] std::string key(const std::string& fingerprint) const {
     Sha256 hash;
-    hash.add_field(fingerprint).add_field(project_.profile());
-    for (const auto* record :
-         {&store_.snapshot_record(), &store_.state_record(), &store_.checksum_record()}) {
+    hash.add_field(fingerprint).add_field(project_.profile()).add_field(store_.snapshot_checksum());
+    for (const auto* record : {&store_.state_record(), &store_.checksum_record()}) {
       hash.add_field(record->text ? std::string_view(*record->text) : "");
     }
     // Every listed file is as listed, so their number tells whether there are others.
@@ -121,7 +120,8 @@ class Generation {
     const std::vector<PackageFile> unstaged = unstaged_files(project_, store_.history());
     const bool plain = unstaged.empty() && asks_for_nothing_special(options_);
     const Verdict verdict(project_, store_);
-    if (plain && verdict.is_known()) return std::move(result_);
+    const ModelSources sources = project_.model_sources();
+    if (plain && verdict.is_known(sources)) return std::move(result_);
 
     History history = store_.history();
     HistoryUpdate update{.state = store_.state()};
@@ -130,7 +130,7 @@ class Generation {
       update.added.push_back(file);
       result_.staged.push_back(file.name);
     }
-    Models models = project_.read_models();
+    Models models = project_.read_models(sources.digests);
     for (const Diagnostic& warning : models.warnings) project_.observer().warn(warning);
     throw_if_any(trespasses(history.packages, models.plan, models.origins));
     Request request = make_request(project_, store_, std::move(models.plan), options_,

@@ -8,7 +8,6 @@
 #include "base/values.hpp"
 #include "db/common/engine_error.hpp"
 #include "db/connect.hpp"
-#include "db/sqlite/session.hpp"
 #include "io/files.hpp"
 #include "project/packages.hpp"
 #include "project/stored_history.hpp"
@@ -18,8 +17,6 @@
 
 namespace varve {
 namespace {
-
-bool is_yes(const std::string& answer) { return lower(answer) == "y" || lower(answer) == "yes"; }
 
 void warn_if_empty(const Project& project, const History& history) {
   if (!history.application.empty() || !history.packages.empty()) return;
@@ -103,11 +100,11 @@ Agenda Migrating::plan(const Past& past) {
 
 // Loading a large schema is most of an idle run on SQLite, and the ledger is at its start.
 bool Migrating::is_settled_at_a_glance() const {
-  if (!db_ || target_.dialect != Dialect::sqlite || !project_.profile().empty()) return false;
+  if (!db_ || !project_.profile().empty()) return false;
   try {
-    sqlite::Session db(target_);
-    db.glance();
-    Ledger ledger(db);
+    const std::unique_ptr<Connection> db = connect_for_a_glance(target_);
+    if (!db) return false;
+    Ledger ledger(*db);
     const Past past = Past::in(ledger);
     const Agenda agenda = agenda_for(past);
     return !past.rows.empty() && past.unfinished.empty() && !changes_ledger(agenda) &&
@@ -201,25 +198,23 @@ MigrateResult Migrating::run(Start start) {
   Past past;
   if (start == Start::as_it_is) migrator.exclusively([&] { past = Past::in(migrator.ledger()); });
   const Agenda agenda = whole && past.rows.empty() ? std::move(*whole) : plan(past);
-  const std::vector<Survey> surveys = migrator.survey(agenda.steps);
+  const std::vector<Surveyed> files = migrator.survey(agenda.steps);
   result_.declined = !confirmed(agenda);
   if (result_.declined) return result_;
 
   if (start == Start::from_nothing) migrator.exclusively([this] { db_->drop_everything(); });
   if (past.rows.empty() || changes_ledger(agenda)) {
-    migrator.edit_ledger([&](Ledger& rows) {
-      for (const auto& [file, entry] : agenda.unvouched) rows.vouch_for(*file, entry);
-    });
+    migrator.edit_ledger([&](Ledger& rows) { rows.vouch_for(agenda.unvouched); });
   }
-  apply(migrator, agenda, surveys);
+  apply(migrator, agenda, files);
   return std::move(result_);
 }
 
-void Migrating::apply(Migrator& migrator, const Agenda& agenda, std::span<const Survey> surveys) {
+void Migrating::apply(Migrator& migrator, const Agenda& agenda, std::span<const Surveyed> files) {
   const bool has_framework = !project_.profile().empty();
   if (has_framework)
     migrator.exclusively([this] { conventions_->before_history(*db_, history_.in_order()); });
-  result_.files = migrator.apply(agenda.steps, surveys);
+  result_.files = migrator.apply(agenda.steps, files);
   // The files that are still pending may make the same tables in their own shape.
   if (has_framework && agenda.reaches_end)
     migrator.exclusively([this] { conventions_->after_history(*db_); });

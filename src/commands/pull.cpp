@@ -205,7 +205,7 @@ class Pull {
     result_.baseline = file.name;
     try {
       Migrator(*db_, *conventions_, project_.observer()).edit_ledger([&file](Ledger& ledger) {
-        ledger.record(file, Ledger::Entry::not_run);
+        ledger.record({{&file, Ledger::Entry::not_run}});
       });
       result_.recorded = true;
     } catch (const Error& error) {

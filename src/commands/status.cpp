@@ -198,7 +198,8 @@ std::vector<std::string> repair(Ledger& ledger, const History& history, const Au
   }
   for (const FileStatus& file : found.files) {
     if (!is_proven(file, audit, options) || contains(repointed, file.file)) continue;
-    ledger.record(*history.find(file.file), Ledger::Entry::not_run);
+    ledger.record({{history.find(file.file), Ledger::Entry::not_run}});
+    ledger.forget_progress(file.file);
     repairs.push_back("recorded " + file.file);
   }
   return repairs;

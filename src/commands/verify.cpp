@@ -60,7 +60,7 @@ class Verification {
   void check_files() {
     for (const Diagnostic& problem : store_.problems()) report(problem);
     for (const Diagnostic& flaw : order_flaws(history_)) report(flaw);
-    const Checksums listed = store_.listed();
+    const Checksums& listed = store_.listed();
     std::vector<std::string> unlisted;
     for (const auto& [name, checksum] : checksums_of(history_)) {
       if (!listed.contains(name)) unlisted.push_back(name);

@@ -33,6 +33,13 @@ std::unique_ptr<Connection> connect_if_exists(const Target& target) {
   }
 }
 
+std::unique_ptr<Connection> connect_for_a_glance(const Target& target) {
+  if (target.dialect != Dialect::sqlite) return nullptr;
+  auto db = std::make_unique<sqlite::Session>(target);
+  db->glance();
+  return db;
+}
+
 void create_database(const Target& target) {
   const std::string name = quote_name(target.dialect, target.database);
   if (target.dialect == Dialect::mysql) {

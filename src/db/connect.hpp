@@ -13,6 +13,10 @@ std::unique_ptr<Connection> connect(const Target& target);
 /// Null when the file or the server's database does not exist. It creates nothing.
 std::unique_ptr<Connection> connect_if_exists(const Target& target);
 
+/// A session that only reads, never waits, and knows only the tables that were made first. Null for a
+/// server, where that would be no quicker.
+std::unique_ptr<Connection> connect_for_a_glance(const Target& target);
+
 /// For a server only. It is no error if another process has just done the same.
 void create_database(const Target& target);
 /// For a server only. It ends the sessions that are in the way.

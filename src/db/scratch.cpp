@@ -41,6 +41,9 @@ void clean_up(const Target& scratch, Action action) noexcept {
 
 class InMemory final : public Scratch {
  public:
+  // Every table and index takes a page, so small pages keep the image small. Smaller ones slow a replay.
+  InMemory() { db_.query("PRAGMA page_size = 1024"); }
+
   Connection& connection() override { return db_; }
   std::optional<std::string> image() override { return db_.image(); }
   bool restore(std::string_view image) override { return db_.restore(image); }

@@ -14,7 +14,7 @@ struct Migration {
   std::string name;      ///< The file's bare name, which is its identity in the ledger.
   std::string path;      ///< Where to read it. Files can be huge, so they are streamed from here.
   std::string checksum;  ///< SHA-256 of the decoded text.
-  /// Stands in for the file while it is not written yet.
+  /// Stands in for the file while it is not written yet, or once it has been read.
   std::optional<std::string> text;
   bool listed = false;  ///< Whether varve.sum vouches for this checksum.
 };

@@ -36,11 +36,12 @@ bool changes_type(const Plan& snapshot, const Plan& models, const Reference& to)
 }  // namespace
 
 void modernize(Plan& snapshot, const Plan& models) {
+  const TablesByName modelled = by_name(models);
   for (PlanTable& table : snapshot.tables) {
-    const PlanTable* model = find_named(models.tables, table.name);
+    const PlanTable* const* model = find_in(modelled, table.name);
     if (model == nullptr) continue;
     for (PlanColumn& old : table.columns) {
-      const PlanColumn* now = find_named(model->columns, old.name);
+      const PlanColumn* now = find_named((*model)->columns, old.name);
       if (now == nullptr || old == *now) continue;
       // A key that follows its parent to a new type is a real change.
       if (!old.references || !changes_type(snapshot, models, *old.references)) modernize(old, *now);

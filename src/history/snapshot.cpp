@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <unordered_map>
+#include <map>
 
 #include "base/hash.hpp"
 #include "base/json.hpp"
@@ -61,7 +61,9 @@ PlanColumn read_column(const Json& json) {
 
 PlanTable read_table(const Json& json) {
   PlanTable table{.name = json["table"].string(), .table_kind = json.string_at("tableKind")};
-  for (const Json& column : json["columns"].items()) table.columns.push_back(read_column(column));
+  const std::vector<Json> columns = json["columns"].items();
+  table.columns.reserve(columns.size());
+  for (const Json& column : columns) table.columns.push_back(read_column(column));
   for (const Json& each : json.items_at("indexes")) {
     PlanIndex index{.name = each["name"].string(),
                     .unique = each["type"].string() == "unique",
@@ -122,44 +124,20 @@ void write_plan(JsonWriter& json, const Plan& plan) {
   json.end().end();
 }
 
-void write_with_sorted_keys(JsonWriter& json, const Json& value) {
-  switch (value.type()) {
-    case Json::Type::object: {
-      auto members = value.members();
-      std::ranges::sort(members, {}, &std::pair<std::string, Json>::first);
-      json.begin_object();
-      for (const auto& [key, member] : members) write_with_sorted_keys(json.key(key), member);
-      json.end();
-      break;
-    }
-    case Json::Type::array:
-      json.begin_array();
-      for (const Json& item : value.items()) write_with_sorted_keys(json, item);
-      json.end();
-      break;
-    case Json::Type::string:
-      json.string(value.string());
-      break;
-    case Json::Type::number:
-      json.raw(number_text(value));
-      break;
-    case Json::Type::boolean:
-      json.boolean(value.boolean());
-      break;
-    case Json::Type::null:
-      json.null();
-      break;
-  }
+/// A generous guess. Memory that is never written costs nothing, and growing a text would copy it.
+std::size_t room_for(const Plan& plan) {
+  constexpr std::size_t kBytesPerColumn = 512;
+  std::size_t columns = 0;
+  for (const PlanTable& table : plan.tables) columns += table.columns.size();
+  return columns * kBytesPerColumn;
 }
 
 /// Stacks' hash: of the plan as compact JSON with sorted keys.
 std::string hash_of(const Plan& plan) {
-  JsonWriter compact(JsonWriter::Layout::compact);
-  write_plan(compact, plan);
-  const JsonDocument document(compact.take(), "the plan");
-  JsonWriter sorted(JsonWriter::Layout::compact);
-  write_with_sorted_keys(sorted, document.root());
-  return sha256(sorted.take());
+  JsonWriter json(JsonWriter::Layout::canonical);
+  json.reserve(room_for(plan));
+  write_plan(json, plan);
+  return sha256(json.take());
 }
 
 /// A new item stays behind its neighbour, so two branches seldom add lines at the same place.
@@ -195,6 +173,7 @@ Snapshot parse_snapshot(std::string_view text, const std::string& file) {
 std::string to_text(const Snapshot& snapshot) {
   const std::string hash = hash_of(snapshot.plan);
   JsonWriter json;
+  json.reserve(room_for(snapshot.plan));
   write_plan(json.begin_object().key("plan"), snapshot.plan);
   json.key("hash").string(hash).key("dialect").string(name_of(snapshot.plan.dialect));
   return json.key("updatedAt").string(snapshot.updated_at).end().take();
@@ -208,8 +187,7 @@ std::string plan_json(const Plan& plan) {
 
 void keep_order(Plan& plan, const Plan& previous) {
   keep_order(plan.tables, previous.tables);
-  std::unordered_map<std::string_view, const PlanTable*> earlier;
-  for (const PlanTable& table : previous.tables) earlier[table.name] = &table;
+  const TablesByName earlier = by_name(previous);
   for (PlanTable& table : plan.tables) {
     if (const auto* before = find_in(earlier, table.name)) {
       keep_order(table.columns, (*before)->columns);

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "base/values.hpp"
 #include "models/columns.hpp"
 #include "models/names.hpp"
 
@@ -60,8 +61,8 @@ void add_unique_indexes(Model& model) {
     if (!column.is_unique || (column.is_primary_key && table.composite_key.empty())) continue;
     table.indexes.push_back(
         plain_index(fmt::format("{}_{}_unique", table.name, column.name), {column.name}, true));
-    if (const auto line = model.origin.lines.find(column.name); line != model.origin.lines.end()) {
-      model.origin.lines.emplace(table.indexes.back().name, line->second);
+    if (const Origin::Member* own = find_named(model.origin.members, column.name)) {
+      model.origin.members.push_back({table.indexes.back().name, own->line});
     }
   }
 }

@@ -4,12 +4,12 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "models/facts.hpp"
+#include "models/source_text.hpp"
 #include "schema/plan.hpp"
 
 namespace varve::models {
@@ -45,7 +45,7 @@ struct Pivot {
 struct Model {
   std::string file;
   /// The digest of the file and of each import that was looked for, by path. Empty when it cannot be cached.
-  std::map<std::string, std::string> sources;
+  Digests sources;
   std::vector<Diagnostic> diagnostics;
 
   std::string name;  ///< Empty when the file holds no model, or none that can be read.

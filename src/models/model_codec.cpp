@@ -13,7 +13,7 @@ concept OneOf = (std::is_same_v<std::remove_const_t<T>, Options> || ...);
 /// that is added to one of these stops the build here instead of going missing from the cache.
 template <class T, class Visit>
 void with_fields(T& value, Visit& visit) {
-  if constexpr (OneOf<T, Literal, Check, Likes>) {
+  if constexpr (OneOf<T, Literal, Check, Likes, Origin::Member>) {
     auto& [a, b] = value;
     visit(a, b);
   } else if constexpr (OneOf<T, Place, Origin>) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <future>
+#include <map>
 #include <thread>
 #include <utility>
 
@@ -19,12 +20,14 @@ constexpr std::size_t kFilesPerThread = 16;
 /// One thread's share of the work.
 class Worker {
  public:
-  Worker(const ReadSource& read, Dialect dialect) : read_(read), dialect_(dialect), loader_(read) {}
+  Worker(const ReadSource& read, Dialect dialect, const Digests& known)
+      : read_(read), dialect_(dialect), loader_(read), known_(known) {}
 
   /// Brings `model`, which may be an earlier reading of its file, up to date. False if it already was.
   bool update(Model& model) {
     const std::string file = model.file;
     try {
+      if (is_current(model)) return false;
       std::optional<std::string> text = read_(file);
       if (!text) {
         throw Error({.code = "no-model",
@@ -32,10 +35,9 @@ class Worker {
                      .hint = "if it is a symbolic link, restore what it points to",
                      .location = Location{.file = file}});
       }
-      const std::string& digest = digests_[file] = digest_of(text);
-      if (is_current(model)) return false;
+      std::string digest = digest_of(text);
       model = read_model(file, std::move(*text), loader_, dialect_);
-      model.sources[file] = digest;
+      model.sources[file] = std::move(digest);
       // An error may come from the disk rather than from the text, so it is never remembered.
       if (std::ranges::count(model.diagnostics, Severity::error, &Diagnostic::severity) > 0)
         model.sources.clear();
@@ -49,48 +51,54 @@ class Worker {
   bool is_current(const Model& model) {
     const std::string* own = find_in(model.sources, model.file);
     // The file itself is compared first: once it has changed, what it used to import is of no concern.
-    if (own == nullptr || *own != digests_[model.file]) return false;
-    return std::ranges::all_of(model.sources, [this](const auto& source) {
-      if (!digests_.contains(source.first)) digests_[source.first] = digest_of(read_(source.first));
-      return digests_[source.first] == source.second;
-    });
+    if (own == nullptr || *own != digest_now(model.file)) return false;
+    return std::ranges::all_of(
+        model.sources, [this](const auto& source) { return digest_now(source.first) == source.second; });
+  }
+
+  const std::string& digest_now(const std::string& path) {
+    if (const std::string* digest = find_in(known_, path)) return *digest;
+    if (const std::string* digest = find_in(seen_, path)) return *digest;
+    return seen_.emplace(path, digest_of(read_(path))).first->second;
   }
 
   const ReadSource& read_;
   Dialect dialect_;
   ModuleLoader loader_;
-  std::map<std::string, std::string> digests_;
+  const Digests& known_;
+  Digests seen_;
 };
 
 }  // namespace
 
 ModelSet evaluate_models(const ReadSource& read, const std::vector<std::string>& files, Dialect dialect,
-                         std::vector<Model> earlier) {
+                         std::vector<Model> earlier, const Digests& known) {
   std::map<std::string, Model*> earlier_by_file;
   for (Model& model : earlier) earlier_by_file[model.file] = &model;
   std::vector<Model> models;
   models.reserve(files.size());
   for (const std::string& file : files) {
-    const auto known = earlier_by_file.extract(file);
-    models.push_back(known.empty() ? Model{.file = file} : std::move(*known.mapped()));
+    const auto last = earlier_by_file.extract(file);
+    models.push_back(last.empty() ? Model{.file = file} : std::move(*last.mapped()));
   }
 
   std::atomic<std::size_t> next = 0;
   const auto work = [&] {
-    Worker worker(read, dialect);
-    bool changed = false;
-    for (std::size_t i = next++; i < models.size(); i = next++) changed |= worker.update(models[i]);
-    return changed;
+    Worker worker(read, dialect, known);
+    std::size_t evaluated = 0;
+    for (std::size_t i = next++; i < models.size(); i = next++)
+      evaluated += worker.update(models[i]) ? 1U : 0U;
+    return evaluated;
   };
   const std::size_t threads =
       std::min<std::size_t>(std::thread::hardware_concurrency(), files.size() / kFilesPerThread);
-  std::vector<std::future<bool>> helpers;
+  std::vector<std::future<std::size_t>> helpers;
   // With both policies, work for which no thread can be started is done by the one that waits for it.
   while (helpers.size() + 1 < threads)
     helpers.push_back(std::async(std::launch::async | std::launch::deferred, work));
-  bool changed = work() || !earlier_by_file.empty();
-  for (std::future<bool>& helper : helpers) changed |= helper.get();
-  return {std::move(models), changed};
+  std::size_t evaluated = work();
+  for (std::future<std::size_t>& helper : helpers) evaluated += helper.get();
+  return {std::move(models), evaluated};
 }
 
 std::vector<ModelFacts> facts_of(const std::vector<Model>& models) {

@@ -1,22 +1,24 @@
 #pragma once
 
-#include <map>
+#include <cstddef>
 #include <string>
 #include <vector>
 
 #include "models/facts.hpp"
 #include "models/model.hpp"
+#include "models/source_text.hpp"
 
 namespace varve::models {
 
 struct ModelSet {
   std::vector<Model> models;  ///< One for each file, in the order given.
-  bool changed = false;       ///< They are not just the earlier ones.
+  std::size_t evaluated = 0;  ///< How many were not among the earlier ones.
 };
 
 /// Evaluates model files, on all cores. Those of `earlier` whose sources still read the same are reused.
+/// A source among the `known` ones is not read just to find that out.
 ModelSet evaluate_models(const ReadSource& read, const std::vector<std::string>& files, Dialect dialect,
-                         std::vector<Model> earlier = {});
+                         std::vector<Model> earlier = {}, const Digests& known = {});
 
 std::vector<ModelFacts> facts_of(const std::vector<Model>& models);
 

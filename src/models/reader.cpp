@@ -156,7 +156,8 @@ bool Reader::has_column(std::string_view name) const {
 }
 
 void Reader::note_origin(const std::string& name, const Site& site) {
-  if (site.module->syntax.path() == model_.origin.file) model_.origin.lines.emplace(name, site.node->line);
+  if (site.module->syntax.path() == model_.origin.file)
+    model_.origin.members.push_back({name, site.node->line});
 }
 
 }  // namespace varve::models

@@ -83,9 +83,15 @@ const HistoryStore::Record& HistoryStore::snapshot_record() const {
   return *snapshot_;
 }
 
-Checksums HistoryStore::listed() const {
+std::string HistoryStore::snapshot_checksum() const {
+  if (snapshot_) return snapshot_->text ? sha256(*snapshot_->text) : "";
+  return is_file(project_.snapshot_file()) ? checksum_of(project_.snapshot_file()) : "";
+}
+
+const Checksums& HistoryStore::listed() const {
   if (is_conflicted(checksums_)) throw Error(conflict_in(checksums_));
-  return checksums_.text ? parse_checksums(*checksums_.text, checksums_.name) : Checksums();
+  if (!listed_) listed_ = checksums_.text ? parse_checksums(*checksums_.text, checksums_.name) : Checksums();
+  return *listed_;
 }
 
 std::vector<Diagnostic> HistoryStore::problems() const {

@@ -45,8 +45,10 @@ class HistoryStore {
   [[nodiscard]] const Record& state_record() const { return state_record_; }
   /// Read on first use, since `migrate` has no need of it.
   [[nodiscard]] const Record& snapshot_record() const;
+  /// Of its text, which need not be held for this. Empty when there is none.
+  [[nodiscard]] std::string snapshot_checksum() const;
 
-  [[nodiscard]] Checksums listed() const;
+  [[nodiscard]] const Checksums& listed() const;
   /// A blank state when there is no file.
   [[nodiscard]] const State& state() const { return state_; }
   /// With varve's own keys restored from the state.
@@ -70,6 +72,7 @@ class HistoryStore {
   Record checksums_;
   Record state_record_;
   mutable std::optional<Record> snapshot_;
+  mutable std::optional<Checksums> listed_;
   State state_;
 };
 

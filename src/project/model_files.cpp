@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <map>
 #include <set>
 #include <utility>
 
 #include "base/diagnostic.hpp"
+#include "base/encoding.hpp"
 #include "base/hash.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
@@ -21,8 +21,8 @@
 namespace varve {
 namespace {
 
-/// The digest of each file that a plan was read from, by its path.
-using Sources = std::map<std::string, std::string>;
+// Evaluating a few models again is quicker than storing them all.
+constexpr std::size_t kModelsStoredPerEvaluation = 64;
 
 void collect(const std::string& root, const std::string& folder, std::set<std::string>& visited,
              std::vector<std::string>& files) {
@@ -46,10 +46,12 @@ std::vector<std::string> files_in_scope(const Project& project) {
 /// Each cached model names its own sources, so the slot needs no key.
 std::vector<models::Model> evaluate_through(const Cache& cache, const std::string& slot,
                                             const std::string& root, const std::vector<std::string>& files,
-                                            Dialect dialect) {
+                                            Dialect dialect, const Digests& known = {}) {
   std::vector<models::Model> earlier = models::decode(cache.load(slot, "").value_or(""));
-  models::ModelSet set = models::evaluate_models(source_reader(root), files, dialect, std::move(earlier));
-  if (set.changed) cache.store(slot, "", models::encode(set.models));
+  models::ModelSet set =
+      models::evaluate_models(source_reader(root), files, dialect, std::move(earlier), known);
+  if (set.evaluated > files.size() / kModelsStoredPerEvaluation)
+    cache.store(slot, "", models::encode(set.models));
   return std::move(set.models);
 }
 
@@ -57,15 +59,15 @@ std::string slot_for(std::string_view what, const Project& project) {
   return fmt::format("{} {} {}", what, name_of(project.dialect()), project.root());
 }
 
-std::string fingerprint_of(Dialect dialect, const std::vector<std::string>& files, const Sources& sources) {
+std::string fingerprint_of(Dialect dialect, const std::vector<std::string>& files, const Digests& sources) {
   Sha256 hash;
   hash.add_field(name_of(dialect)).add_field(join(files, "\n"));
   for (const auto& [path, digest] : sources) hash.add_field(path).add_field(digest);
   return hash.finish();
 }
 
-/// Leaves `models_fingerprint` what it needs: the fingerprint, then the imports that were looked for.
-void remember(const Project& project, const std::vector<std::string>& files, Sources sources,
+/// Leaves `model_sources` what it needs: the fingerprint, then the imports that were looked for.
+void remember(const Project& project, const std::vector<std::string>& files, Digests sources,
               const std::string& fingerprint) {
   for (const std::string& file : files) sources.erase(file);
   std::string entry = fingerprint;
@@ -90,7 +92,9 @@ void drop_warnings_of_other_roots(const Project& project, std::vector<Diagnostic
 ReadSource source_reader(std::string root) {
   return [root = std::move(root)](const std::string& path) {
     try {
-      return read_text(join_path(root, path), kLargestSource);
+      std::optional<std::string> text = read_text(join_path(root, path), kLargestSource);
+      if (text) text = with_line_feeds(std::move(*text));
+      return text;
     } catch (const Error& error) {
       Diagnostic problem = error.diagnostics().front();
       problem.location = Location{.file = path};
@@ -114,11 +118,11 @@ std::vector<ModelFacts> model_facts(const std::string& root, const std::string& 
   return models::facts_of(evaluate_through(cache, slot, root, files, Dialect::sqlite));
 }
 
-Models Project::read_models() const {
+Models Project::read_models(const Digests& known) const {
   const std::vector<std::string> files = files_in_scope(*this);
   std::vector<models::Model> evaluated =
-      evaluate_through(cache(), slot_for("models", *this), root(), files, dialect());
-  Sources sources;
+      evaluate_through(cache(), slot_for("models", *this), root(), files, dialect(), known);
+  Digests sources;
   for (models::Model& model : evaluated) sources.merge(model.sources);
 
   PlanReading reading = models::assemble(std::move(evaluated), dialect(), source_reader(root()));
@@ -134,24 +138,25 @@ Models Project::read_models() const {
           std::move(fingerprint)};
 }
 
-std::optional<std::string> Project::models_fingerprint() const {
+ModelSources Project::model_sources() const {
   const std::optional<std::string> entry = cache().load(slot_for("model sources", *this), "");
-  if (!entry) return std::nullopt;
+  if (!entry) return {};
   const std::vector<std::string_view> remembered = split(*entry, '\0');
   const std::vector<std::string> files = files_in_scope(*this);
   std::vector<std::string> paths = files;
   paths.insert(paths.end(), remembered.begin() + 1, remembered.end());
 
-  Sources sources;
+  ModelSources sources;
   try {
     const ReadSource read = source_reader(root());
-    for (const std::string& path : paths) sources.emplace(path, models::digest_of(read(path)));
+    for (const std::string& path : paths) sources.digests.emplace(path, models::digest_of(read(path)));
   } catch (const Error&) {
-    return std::nullopt;  // `read_models` reports it, if that file still matters.
+    return sources;  // `read_models` reports it, if that file still matters.
   }
   // After any change the imports may be others, which only evaluating can tell.
-  std::string fingerprint = fingerprint_of(dialect(), files, sources);
-  return fingerprint == remembered.front() ? std::optional(std::move(fingerprint)) : std::nullopt;
+  if (fingerprint_of(dialect(), files, sources.digests) == remembered.front())
+    sources.fingerprint = remembered.front();
+  return sources;
 }
 
 }  // namespace varve

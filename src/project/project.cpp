@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/encoding.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
 #include "io/files.hpp"
@@ -35,7 +36,7 @@ std::string find_root(const std::string& directory) {
 
 Settings read_settings(const std::string& root) {
   const std::optional<std::string> text = read_text(join_path(root, kSettingsFile), kLargestSettings);
-  return text ? parse_settings(*text) : Settings{};
+  return text ? parse_settings(with_line_feeds(*text)) : Settings{};
 }
 
 // The XDG specification says to ignore a relative path, which would also land in the project.

@@ -10,6 +10,7 @@
 
 #include "db/scratch.hpp"
 #include "io/cache.hpp"
+#include "models/source_text.hpp"
 #include "runner/conventions.hpp"
 #include "schema/plan.hpp"
 #include "varve/context.hpp"
@@ -23,6 +24,13 @@ struct Models {
   std::vector<Diagnostic> warnings;
   /// Changes whenever anything does that the plan was read from.
   std::string fingerprint;
+};
+
+/// What hashing the models' files can tell without evaluating them.
+struct ModelSources {
+  Digests digests;
+  /// The one that `Models` would have. Nothing when anything has changed since they were last read.
+  std::optional<std::string> fingerprint;
 };
 
 /// What leaves the snapshot without being dropped when no model declares it any more.
@@ -84,9 +92,8 @@ class Project {
   [[nodiscard]] std::unique_ptr<Scratch> open_scratch() const;
 
   /// Throws all of the models' errors at once. No models at all is an error.
-  [[nodiscard]] Models read_models() const;
-  /// The fingerprint that `read_models` would give, when the cache can tell without building the plan.
-  [[nodiscard]] std::optional<std::string> models_fingerprint() const;
+  [[nodiscard]] Models read_models(const Digests& known = {}) const;
+  [[nodiscard]] ModelSources model_sources() const;
   /// Of the tables and columns that are in `before` and not in `now`, those that must stay. Throws
   /// if a model that replaces one of the framework's would drop its columns.
   [[nodiscard]] Protected protected_from_dropping(const Plan& before, const Plan& now) const;

@@ -16,7 +16,7 @@ InspectedHistory inspect_history(const Project& project) {
   const HistoryStore store(project, HistoryStore::Access::read);
   InspectedHistory inspected{store.history(), store.problems()};
   if (!inspected.problems.empty()) return inspected;
-  const Checksums listed = store.listed();
+  const Checksums& listed = store.listed();
   History& history = inspected.history;
   for (Migration& file : history.application) file.listed = listed.contains(file.name);
   for (Migration& file : history.packages) file.listed = listed.contains(file.name);

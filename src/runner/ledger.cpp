@@ -12,7 +12,6 @@
 namespace varve {
 namespace {
 
-constexpr std::string_view kLedger = "migrations";
 constexpr std::string_view kChecksums = "varve_checksums";
 constexpr std::string_view kProgress = "varve_progress";
 
@@ -31,7 +30,10 @@ std::string home_schema(Connection& db) {
 
 std::string listing_tables(Dialect dialect, const std::string& schema) {
   const std::string names = fmt::format("('{}', '{}', '{}')", kLedger, kChecksums, kProgress);
-  if (dialect == Dialect::sqlite) return "SELECT name FROM main.sqlite_master WHERE name IN " + names;
+  // The limit ends the scan, since these tables are usually the first.
+  if (dialect == Dialect::sqlite)
+    return fmt::format("SELECT name FROM main.sqlite_master WHERE name IN {} AND type <> 'trigger' LIMIT 3",
+                       names);
   const std::string_view tables =
       dialect == Dialect::postgres
           ? "SELECT tablename FROM pg_catalog.pg_tables WHERE tablename IN {} AND schemaname = {}"
@@ -83,11 +85,11 @@ std::string Ledger::deleting(std::string_view table, std::string_view name) cons
                      table == kLedger ? quote_text(db_.dialect(), name) : key(name));
 }
 
-std::string Ledger::replacing(std::string_view table, std::string_view name, std::string_view values) const {
-  const std::string row =
-      fmt::format("INTO {} VALUES ({}, {}, {})", qualified(table), key(name), kFormat, values);
-  if (db_.dialect() == Dialect::postgres) return fmt::format("{}; INSERT {}", deleting(table, name), row);
-  return "REPLACE " + row;
+std::string Ledger::replacing(std::string_view table, std::string_view keys, std::string_view rows) const {
+  if (db_.dialect() != Dialect::postgres)
+    return fmt::format("REPLACE INTO {} VALUES {}", qualified(table), rows);
+  return fmt::format("DELETE FROM {0} WHERE migration IN ({1}); INSERT INTO {0} VALUES {2}", qualified(table),
+                     keys, rows);
 }
 
 bool Ledger::exists(std::string_view table) {
@@ -159,24 +161,31 @@ void Ledger::create() {
   }
 }
 
-std::string Ledger::vouching(const Migration& file, Entry entry) const {
-  return replacing(kChecksums, file.name,
-                   fmt::format("'{}', {}", file.checksum, entry == Entry::ran ? 1 : 0));
+std::string Ledger::vouching(const std::vector<Recording>& files) const {
+  const auto key_of = [this](const Recording& each) { return key(each.first->name); };
+  const auto row_of = [&](const Recording& each) {
+    return fmt::format("({}, {}, '{}', {})", key_of(each), kFormat, each.first->checksum,
+                       each.second == Entry::ran ? 1 : 0);
+  };
+  return replacing(kChecksums, join(files, ", ", key_of), join(files, ", ", row_of));
 }
 
-void Ledger::record(const Migration& file, Entry entry) {
-  db_.query(fmt::format("INSERT INTO {} (migration) VALUES ({}); {}; {}", qualified(kLedger),
-                        quote_text(db_.dialect(), file.name), vouching(file, entry),
-                        deleting(kProgress, file.name)));
+void Ledger::record(const std::vector<Recording>& files) {
+  if (files.empty()) return;
+  const auto name_of = [this](const Recording& each) { return quote_text(db_.dialect(), each.first->name); };
+  db_.query(fmt::format("INSERT INTO {} (migration) VALUES ({}); {}", qualified(kLedger),
+                        join(files, "), (", name_of), vouching(files)));
 }
 
-void Ledger::vouch_for(const Migration& file, Entry entry) { db_.query(vouching(file, entry)); }
+void Ledger::vouch_for(const std::vector<Recording>& files) {
+  if (!files.empty()) db_.query(vouching(files));
+}
 
 void Ledger::repoint(const LedgerRow& row, const Migration& file) {
   db_.query(fmt::format("UPDATE {} SET migration = {} WHERE migration = {}; {}; {}", qualified(kLedger),
                         quote_text(db_.dialect(), file.name), quote_text(db_.dialect(), row.name),
                         deleting(kChecksums, row.name),
-                        vouching(file, row.ran ? Entry::ran : Entry::not_run)));
+                        vouching({{&file, row.ran ? Entry::ran : Entry::not_run}})));
 }
 
 void Ledger::remove(std::string_view name) {
@@ -185,9 +194,10 @@ void Ledger::remove(std::string_view name) {
 }
 
 std::string Ledger::saving(const Progress& progress) const {
-  return replacing(kProgress, progress.name,
-                   fmt::format("{}, '{}', {}, {}", progress.statements, progress.digest,
-                               quote_text(db_.dialect(), progress.footprint), progress.session));
+  return replacing(
+      kProgress, key(progress.name),
+      fmt::format("({}, {}, {}, '{}', {}, {})", key(progress.name), kFormat, progress.statements,
+                  progress.digest, quote_text(db_.dialect(), progress.footprint), progress.session));
 }
 
 void Ledger::forget_progress(std::string_view name) { db_.query(deleting(kProgress, name)); }

@@ -6,12 +6,15 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "db/common/connection.hpp"
 #include "history/history.hpp"
 
 namespace varve {
+
+inline constexpr std::string_view kLedger = "migrations";
 
 struct LedgerRow {
   std::string name;
@@ -48,9 +51,11 @@ class Ledger {
   void create();
 
   enum class Entry : unsigned char { ran, not_run };
-  void record(const Migration& file, Entry entry);
-  /// Keeps the present checksum of a file that has a row.
-  void vouch_for(const Migration& file, Entry entry);
+  using Recording = std::pair<const Migration*, Entry>;
+  /// Adds their rows, in order. A file that was begun stepwise needs `forget_progress` too.
+  void record(const std::vector<Recording>& files);
+  /// Keeps the present checksums of files that have rows.
+  void vouch_for(const std::vector<Recording>& files);
   /// Gives a row to the same migration under its new name.
   void repoint(const LedgerRow& row, const Migration& file);
   void remove(std::string_view name);
@@ -65,9 +70,10 @@ class Ledger {
   [[nodiscard]] std::string qualified(std::string_view table) const;
   [[nodiscard]] std::string key(std::string_view name) const;
   [[nodiscard]] std::string deleting(std::string_view table, std::string_view name) const;
-  [[nodiscard]] std::string replacing(std::string_view table, std::string_view name,
-                                      std::string_view values) const;
-  [[nodiscard]] std::string vouching(const Migration& file, Entry entry) const;
+  /// `rows` are those of `keys`, as SQL.
+  [[nodiscard]] std::string replacing(std::string_view table, std::string_view keys,
+                                      std::string_view rows) const;
+  [[nodiscard]] std::string vouching(const std::vector<Recording>& files) const;
   bool exists(std::string_view table);
   std::vector<Row> own_rows(std::string_view table, std::string_view columns);
 

@@ -26,6 +26,9 @@ constexpr milliseconds kFirstPause{250};
 
 constexpr milliseconds kLongestSilence{2000};
 
+/// Short files are kept in memory between their survey and their run, up to this much in all.
+constexpr std::size_t kMostHeldBytes = std::size_t{16} << 20U;
+
 /// Files share a transaction, to share its sync, until it has been open for this long.
 constexpr milliseconds kLongestBatch{1000};
 /// PostgreSQL keeps a lock on all that a transaction has made, and has room for a few thousand.
@@ -68,7 +71,7 @@ class Report {
 /// The steps of one transaction.
 struct Migrator::Batch {
   std::span<const Step> steps;  ///< Those that it may take.
-  std::span<const Survey> surveys;
+  std::span<const Surveyed> files;
   Report& report;
   std::size_t taken = 0;
 };
@@ -146,24 +149,29 @@ void Migrator::require_direct(const Migration& file, const Survey& survey) const
        .location = Location{.file = file.name}});
 }
 
-std::vector<Survey> Migrator::survey(std::span<const Step> steps) const {
-  std::vector<Survey> surveys;
-  surveys.reserve(steps.size());
+std::vector<Surveyed> Migrator::survey(std::span<const Step> steps) const {
+  std::vector<Surveyed> files;
+  files.reserve(steps.size());
+  std::size_t held = 0;
   for (const Step& step : steps) {
     stop_if_cancelled(observer_);
-    surveys.push_back(step.runs() ? survey_of(db_.dialect(), *step.file) : Survey());
-    require_direct(*step.file, surveys.back());
+    auto& [file, survey] = files.emplace_back();
+    if (!step.runs()) continue;
+    file = held < kMostHeldBytes ? held_if_short(*step.file) : *step.file;
+    held += file.text ? file.text->size() : 0;
+    survey = survey_of(db_.dialect(), file);
+    require_direct(file, survey);
   }
-  return surveys;
+  return files;
 }
 
-std::vector<MigratedFile> Migrator::apply(std::span<const Step> steps, std::span<const Survey> surveys) {
+std::vector<MigratedFile> Migrator::apply(std::span<const Step> steps, std::span<const Surveyed> files) {
   if (steps.empty()) return {};
   exclusively([this] { was_empty_ = db_.dialect() == Dialect::postgres && ledger_.rows().empty(); });
   Report report(observer_, steps.size());
   for (std::size_t next = 0; next < steps.size();) {
     stop_if_cancelled(observer_);
-    Batch batch{steps.subspan(next), surveys.subspan(next), report};
+    Batch batch{steps.subspan(next), files.subspan(next), report};
     with_retries(steps[next].file->name, [&] { run_batch(batch); });
     next += batch.taken;
   }
@@ -190,20 +198,24 @@ void Migrator::fill(Batch& batch) {
   batch.taken = 0;
   std::vector<MigratedFile> files;
   unfinished_ = ledger_.unfinished();
+  unrecorded_.clear();
   const Stopwatch open;
   for (bool has_room = true; has_room;) {
     const Step& step = batch.steps[batch.taken];
-    const Survey& survey = batch.surveys[batch.taken];
+    const Surveyed& surveyed = batch.files[batch.taken];
     try {
       RunOutcome outcome;
-      if (auto file = take(step, survey, outcome)) files.push_back(std::move(*file));
+      if (auto file = take(step, surveyed, outcome)) files.push_back(std::move(*file));
       const std::size_t next = batch.taken + 1;
       const bool full =
           db_.dialect() == Dialect::postgres && (next == kLargestPostgresBatch || !outcome.as_written);
       has_room = next < batch.steps.size() && !full && open.elapsed() < kLongestBatch &&
-                 !observer_.cancelled() && may_share(step, survey) &&
-                 may_share(batch.steps[next], batch.surveys[next]) && executor_->can_take_another_file();
-      if (!has_room) executor_->commit();
+                 !observer_.cancelled() && may_share(step, surveyed.survey) &&
+                 may_share(batch.steps[next], batch.files[next].survey) && executor_->can_take_another_file();
+      if (!has_room) {
+        ledger_.record(unrecorded_);
+        executor_->commit();
+      }
     } catch (const Error&) {
       rethrow_in(*step.file);
     }
@@ -219,8 +231,9 @@ bool Migrator::may_share(const Step& step, const Survey& survey) const {
   return !survey.stepwise && (db_.dialect() == Dialect::sqlite || (was_empty_ && survey.only_creates));
 }
 
-std::optional<MigratedFile> Migrator::take(const Step& step, const Survey& survey, RunOutcome& outcome) {
+std::optional<MigratedFile> Migrator::take(const Step& step, const Surveyed& surveyed, RunOutcome& outcome) {
   const Migration& file = *step.file;
+  const Survey& survey = surveyed.survey;
   MigratedFile result{file.name, step.outcome, step.reason};
   if (step.outcome == Outcome::gated) return result;
   const Stopwatch running;
@@ -229,7 +242,9 @@ std::optional<MigratedFile> Migrator::take(const Step& step, const Survey& surve
     if (ledger_.has(file.name)) return std::nullopt;
   }
   if (step.runs()) {
-    const Work work{file, read_header(file), survey};
+    const Work work{surveyed.file, read_header(surveyed.file), survey};
+    // A person's SQL may read the ledger.
+    if (work.header.author != Author::varve) ledger_.record(std::exchange(unrecorded_, {}));
     const std::optional<Bookmark> bookmark = bookmark_for(file.name, survey);
     const bool untouched = !bookmark || bookmark->saved.statements == 0;
     if (untouched && work.header.role == Header::Role::baseline && has_baseline(db_, file)) {
@@ -239,7 +254,9 @@ std::optional<MigratedFile> Migrator::take(const Step& step, const Survey& surve
     }
   }
   begin();
-  ledger_.record(file, result.outcome == Outcome::applied ? Ledger::Entry::ran : Ledger::Entry::not_run);
+  unrecorded_.emplace_back(&file,
+                           result.outcome == Outcome::applied ? Ledger::Entry::ran : Ledger::Entry::not_run);
+  if (survey.stepwise || find_named(unfinished_, file.name) != nullptr) ledger_.forget_progress(file.name);
   result.duration = running.elapsed();
   return result;
 }

@@ -7,13 +7,16 @@ namespace varve {
 
 void replay(Connection& db, std::span<const Migration> files, Conventions& conventions, Observer& observer) {
   const std::unique_ptr<Executor> executor = make_executor(db);
-  for (const Migration& file : files) {
+  for (const Migration& stored : files) {
     try {
-      run_file({file, read_header(file), survey_of(db.dialect(), file)}, *executor, conventions, observer);
+      const Migration file = held_if_short(stored);
+      const Work work{file, read_header(file), survey_of(db.dialect(), file)};
+      if (work.survey.needs_ledger) Ledger(db).create();
+      run_file(work, *executor, conventions, observer);
       executor->commit();
     } catch (...) {
       executor->abandon();
-      rethrow_in(file);
+      rethrow_in(stored);
     }
   }
 }

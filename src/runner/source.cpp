@@ -1,5 +1,7 @@
 #include "runner/source.hpp"
 
+#include <utility>
+
 #include "base/text.hpp"
 #include "dialect/statements.hpp"
 #include "io/files.hpp"
@@ -29,18 +31,31 @@ void refuse_carriage_returns(std::string_view opening, const Migration& file) {
                .location = Location{.file = file.name}});
 }
 
+Header header_in(std::string_view opening, const Migration& file) {
+  refuse_carriage_returns(opening, file);
+  return parse_header(opening, file.name);
+}
+
 }  // namespace
 
+Migration held_if_short(Migration file) {
+  if (file.text) return file;
+  TextReader reader(file.path);
+  std::string text;
+  reader.read(text);
+  if (!reader.read(text)) file.text = std::move(text);
+  return file;
+}
+
 Header read_header(const Migration& file) {
-  if (file.text) return parse_header(*file.text, file.name);
+  if (file.text) return header_in(*file.text, file);
   TextReader reader(file.path);
   std::string text;
   std::size_t checked = 0;
   while (reader.read(text)) {
     if (author_of(text) != Author::varve || holds_sql(text, checked)) break;
   }
-  refuse_carriage_returns(text, file);
-  return parse_header(text, file.name);
+  return header_in(text, file);
 }
 
 void for_each_statement(Dialect dialect, const Migration& file,

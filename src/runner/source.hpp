@@ -12,6 +12,9 @@
 
 namespace varve {
 
+/// The same file with its `text`, if that is short, so that it is read from the disk only once.
+Migration held_if_short(Migration file);
+
 Header read_header(const Migration& file);
 
 /// Streams the file: only one statement is in memory at a time.

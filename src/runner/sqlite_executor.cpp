@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <limits>
 #include <span>
+#include <utility>
 
 #include "base/text.hpp"
 #include "db/sqlite/session.hpp"
@@ -79,7 +80,11 @@ class SqliteExecutor final : public Executor {
   }
 
  private:
-  void open_transaction() override { db_.query("BEGIN IMMEDIATE"); }
+  void open_transaction() override {
+    // SQLite scans its schema table at each CREATE, which is twice as slow once that outgrows the cache.
+    if (!std::exchange(has_large_cache_, true)) db_.query("PRAGMA cache_size = -16384");
+    db_.query("BEGIN IMMEDIATE");
+  }
 
   void commit_transaction() override {
     if (orphans_) require_no_new_orphans(db_, *orphans_);
@@ -119,6 +124,7 @@ class SqliteExecutor final : public Executor {
   }
 
   sqlite::Session& db_;
+  bool has_large_cache_ = false;
   bool generated_ = false;
   bool sets_pragmas_ = false;
   bool bracketed_ = false;

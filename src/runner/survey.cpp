@@ -1,8 +1,12 @@
 #include "runner/survey.hpp"
 
+#include <algorithm>
+
+#include "runner/ledger.hpp"
 #include "runner/source.hpp"
 #include "sql/cursor.hpp"
 #include "sql/effects.hpp"
+#include "sql/expression.hpp"
 
 namespace varve {
 namespace {
@@ -72,6 +76,7 @@ class Surveyor {
     const Cursor sql(dialect_, statement.sql);
     survey_.only_creates = survey_.only_creates &&
                            sql.at_any({"CREATE TABLE", "CREATE INDEX", "CREATE UNIQUE INDEX", "CREATE TYPE"});
+    note_ledger(statement.sql);
     const Handling handling = handling_of(dialect_, statement.sql);
     if (handling == Handling::transactional) {
       depends_on_commit_ = depends_on_commit_ || depends_on_a_commit(sql);
@@ -88,6 +93,15 @@ class Surveyor {
   }
 
  private:
+  void note_ledger(std::string_view sql) {
+    if (names_ledger_ || sql.find(kLedger) == std::string_view::npos) return;
+    names_ledger_ = mentions_table(dialect_, sql, kLedger);
+    const auto makes_it = [](const Effect& effect) {
+      return effect.is(Effect::Verb::create, Effect::Kind::table) && effect.name == kLedger;
+    };
+    survey_.needs_ledger = names_ledger_ && std::ranges::none_of(effects_of(dialect_, sql).changes, makes_it);
+  }
+
   void follow(Handling handling, std::uint32_t line) {
     switch (handling) {
       case Handling::transactional:
@@ -123,6 +137,7 @@ class Surveyor {
   const Migration& file_;
   Survey survey_;
   std::uint32_t open_since_ = 0;  ///< The line of a BEGIN that has not ended.
+  bool names_ledger_ = false;
   bool committed_ = false;
   bool commits_midway_ = false;
   bool depends_on_commit_ = false;

@@ -24,8 +24,9 @@ Handling handling_of(Dialect dialect, std::string_view statement);
 struct Survey {
   /// It needs more than one transaction, so its progress is recorded as it goes. Always so on MySQL.
   bool stepwise = false;
-  bool rolls_back = false;   ///< It has a ROLLBACK of its own.
-  bool only_creates = true;  ///< All that it does is make tables, indexes and types.
+  bool rolls_back = false;    ///< It has a ROLLBACK of its own.
+  bool only_creates = true;   ///< All that it does is make tables, indexes and types.
+  bool needs_ledger = false;  ///< It uses the table `migrations` without making it first.
 };
 
 /// Reads the whole file. Throws for one that no engine would run as its author meant.

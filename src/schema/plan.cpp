@@ -4,12 +4,18 @@
 
 namespace varve {
 
+TablesByName by_name(const Plan& plan) {
+  TablesByName tables(plan.tables.size());
+  for (const PlanTable& table : plan.tables) tables[table.name] = &table;
+  return tables;
+}
+
 std::optional<Location> declared_at(const Origins& origins, std::string_view table,
                                     const std::string& member) {
   const Origin* origin = find_in(origins, table);
   if (origin == nullptr) return std::nullopt;
-  const std::uint32_t* line = find_in(origin->lines, member);
-  return Location{.file = origin->file, .line = line != nullptr ? *line : origin->line};
+  const Origin::Member* own = find_named(origin->members, member);
+  return Location{.file = origin->file, .line = own != nullptr ? own->line : origin->line};
 }
 
 }  // namespace varve

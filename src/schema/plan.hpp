@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "schema/dialect.hpp"
@@ -84,11 +85,19 @@ struct Plan {
   bool operator==(const Plan&) const = default;
 };
 
+using TablesByName = std::unordered_map<std::string_view, const PlanTable*>;
+TablesByName by_name(const Plan& plan);
+
 /// Where a table is declared. This lives beside the plan, so moving a line is never a schema change.
 struct Origin {
   std::string file;
   std::uint32_t line = 0;
-  std::map<std::string, std::uint32_t> lines;  ///< Of columns, indexes and checks, by their plan name.
+  /// A column, index or check, by its plan name. The first of a name counts.
+  struct Member {
+    std::string name;
+    std::uint32_t line = 0;
+  };
+  std::vector<Member> members;
 };
 using Origins = std::map<std::string, Origin, std::less<>>;
 

@@ -1,5 +1,7 @@
 #include "db/sqlite/introspect.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <map>
 #include <tuple>
@@ -29,16 +31,19 @@ void leave_out_shadow_tables(Connection& db, std::vector<Entry>& entries) {
   }
 }
 
-/// Every entry, in order of creation. A table or index that is not wanted has no `sql`.
+/// The entries in order of creation. A table that is not wanted has no `sql`, and no indexes.
 std::vector<Entry> read_entries(Connection& db, TableFilter wanted) {
-  const std::string definition = wanted == nullptr
-                                     ? "sql"
-                                     : "CASE WHEN rootpage = 0 OR tbl_name COLLATE NOCASE IN (" +
-                                           quote_texts(Dialect::sqlite, *wanted) + ") THEN sql END";
+  const std::string is_wanted = wanted == nullptr
+                                    ? "1"
+                                    : fmt::format("rootpage = 0 OR tbl_name COLLATE NOCASE IN ({})",
+                                                  quote_texts(Dialect::sqlite, *wanted));
+  const std::string query = fmt::format(
+      "SELECT type, name, tbl_name, CASE WHEN {0} THEN sql END FROM main.sqlite_master "
+      "WHERE (type <> 'index' OR {0}) AND sql NOTNULL ORDER BY rowid",
+      is_wanted);
   std::vector<Entry> entries;
   bool any_virtual = false;
-  for (const Row& row : db.query("SELECT type, name, tbl_name, " + definition +
-                                 " FROM main.sqlite_master WHERE sql IS NOT NULL ORDER BY rowid")) {
+  for (const Row& row : db.query(query)) {
     Entry entry{.type = field(row, 0), .name = field(row, 1), .table = field(row, 2), .sql = field(row, 3)};
     if (entry.name.starts_with("sqlite_") || is_bookkeeping(lower(entry.table))) continue;
     if (entry.sql.starts_with("CREATE VIRTUAL")) {
@@ -99,7 +104,7 @@ Schema read_schema(Connection& db, TableFilter wanted) {
     }
   }
   for (const Entry& entry : entries) {
-    if (entry.sql.empty() || entry.type != "index") continue;
+    if (entry.type != "index") continue;
     if (Table* table = find_in(schema.tables, spellings.of(entry.table))) add_parsed_index(*table, entry.sql);
   }
   sort_members(schema);

@@ -159,7 +159,7 @@ bool Session::has_deferred_violations() const {
 // SQLite parses all of a schema before its first statement. With `writable_schema` it makes do with what
 // it has when that is cut short, and a statement that needs more fails.
 void Session::glance() {
-  constexpr int kStepsOfSchema = 400;  // A few dozen rows.
+  constexpr int kStepsOfSchema = 100;  // A dozen rows.
   set_lock_timeout({});
   query("PRAGMA query_only = ON; PRAGMA writable_schema = ON; BEGIN");
   sqlite3_progress_handler(db_.get(), kStepsOfSchema, [](void* /*unused*/) { return 1; }, nullptr);

@@ -247,7 +247,7 @@ TEST(Codec, KeepsModelsWholeAndRejectsPartsOfThem) {
   const ReadSource read = reader_of(files);
   const std::string bytes = models::encode(models::evaluate_models(read, paths, Dialect::sqlite).models);
   const models::ModelSet again = models::evaluate_models(read, paths, Dialect::sqlite, models::decode(bytes));
-  EXPECT_FALSE(again.changed);
+  EXPECT_EQ(again.evaluated, 0);
   const PlanReading cached = models::assemble(again.models, Dialect::sqlite, read);
   EXPECT_EQ(cached.plan, plan_of(files).plan);
   EXPECT_EQ(cached.warnings, plan_of(files).warnings);
