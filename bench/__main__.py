@@ -1,11 +1,11 @@
 import argparse
-import functools
+import dataclasses
 import os
 import sys
 import tempfile
 from pathlib import Path
 
-from bench import stall, tables
+from bench import growth, stall, tables
 from bench.measure import BenchError
 from bench.peers import PACKAGES, QUERY_BUILDER, Peers
 from bench.setting import Setting
@@ -29,6 +29,10 @@ def sizes(text: str) -> list[int]:
     return [positive(each) for each in text.split(",")]
 
 
+def metered(varve: Path) -> Path:
+    return varve.resolve().with_name("varve-metered")
+
+
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="scripts/bench",
@@ -40,7 +44,7 @@ def parse_arguments() -> argparse.Namespace:
     add("rows", nargs="*", metavar="ROW", help="what to measure (all rows)")
     add("--varve", type=Path, default=Path(__file__).parent.parent / "build/varve", help="(build/varve)")
     add("--models", type=sizes, default=[100, 1000], metavar="N,N", help="project sizes (100,1000)")
-    add("--runs", type=positive, default=5, metavar="N", help="timed runs of each command (5)")
+    add("--runs", type=positive, default=15, metavar="N", help="timed runs of each command (15)")
     add("--megabytes", type=positive, default=200, metavar="N", help="size of the streamed file (200)")
     add(
         "--table-rows", type=positive, default=1_000_000, metavar="N", help="size of the busy table (1000000)"
@@ -50,8 +54,10 @@ def parse_arguments() -> argparse.Namespace:
     for row in arguments.rows:
         if row not in ROWS:
             parser.error(f"there is no row `{row}`: choose from {', '.join(ROWS)}")
-    if not arguments.varve.is_file():
-        parser.error(f"there is no {arguments.varve}: run scripts/build, or give --varve")
+    arguments.rows = arguments.rows or list(ROWS)
+    for program in (arguments.varve, *([metered(arguments.varve)] if "scale" in arguments.rows else [])):
+        if not program.is_file():
+            parser.error(f"there is no {program}: run scripts/build, or give --varve")
     return arguments
 
 
@@ -70,18 +76,21 @@ def describe(setting: Setting) -> str:
 
 
 def run(arguments: argparse.Namespace, setting: Setting) -> None:
-    rows = arguments.rows or list(ROWS)
-    works = functools.cache(lambda models: Works(setting, models))
+    rows = arguments.rows
     print(describe(setting))
     if compared := [row for row in tables.COMPARISONS if row in rows]:
         setting.peers.install()
-        tables.compare(compared, [works(models) for models in arguments.models], setting.runs)
+        tables.compare(compared, [Works(setting, models) for models in arguments.models], setting.runs)
     if "stream" in rows:
         tables.stream(setting, arguments.megabytes)
     if "stall" in rows:
         stall.stall(setting, arguments.table_rows)
     if "scale" in rows:
-        tables.scale(works(arguments.models[-1]), works(arguments.models[-1] * 10), setting.runs)
+        folder = setting.folder / "metered"
+        folder.mkdir()
+        meter = dataclasses.replace(setting, binary=metered(setting.binary), folder=folder)
+        models = arguments.models[-1]
+        growth.growth(Works(meter, models), Works(meter, models * 10), setting.runs)
 
 
 def main() -> None:

@@ -37,8 +37,8 @@ class Command:
             stderr=subprocess.STDOUT,
         )
 
-    def run(self, prefix: Sequence[str] = ()) -> str:
-        with self.start(subprocess.PIPE, prefix) as process:
+    def run(self) -> str:
+        with self.start(subprocess.PIPE) as process:
             output = process.communicate()[0].decode(errors="replace")
         require(process.returncode == 0, f"{self.words[0]} exited {process.returncode}:\n{output[-2000:]}")
         return output.strip()
@@ -67,44 +67,46 @@ def milliseconds(seconds: float) -> str:
     return f"{seconds * 1000:,.{1 if seconds < 0.1 else 0}f}"
 
 
-def _timed(trial: Trial) -> tuple[float, float]:
+def _run(trial: Trial, prefix: Sequence[str] = ()) -> tuple[float, float, str]:
+    """Returns the CPU time, the wall time and the output."""
     trial.prepare()
-    with tempfile.TemporaryFile() as output:
+    with tempfile.TemporaryFile("w+", errors="replace") as file:
         start = time.perf_counter()
-        process = trial.command.start(output.fileno())
+        process = trial.command.start(file.fileno(), prefix)
         _, status, usage = os.wait4(process.pid, 0)
         wall = time.perf_counter() - start
         process.returncode = os.waitstatus_to_exitcode(status)
-        output.seek(0)
-        require(process.returncode == 0, f"{trial.command.words[0]} failed:\n{output.read()[-2000:]!r}")
+        file.seek(0)
+        output = file.read()
+    require(process.returncode == 0, f"{trial.command.words[0]} failed:\n{output[-2000:]}")
     trial.check()
-    return usage.ru_utime + usage.ru_stime, wall
+    return usage.ru_utime + usage.ru_stime, wall, output
 
 
-def _under_gnu_time(trial: Trial) -> Cost:
+def run_with_peak(trial: Trial) -> tuple[Cost, str]:
     """A child of Python starts with Python's own peak, so memory is measured from a parent that is tiny."""
-    trial.prepare()
     with tempfile.NamedTemporaryFile("r") as report:
-        trial.command.run(prefix=["time", "--format=%U %S %e %M", f"--output={report.name}"])
-        user, system, wall, kib = map(float, report.read().split())
-    trial.check()
-    return Cost(user + system, wall, kib / 1024)
+        cpu, wall, output = _run(trial, prefix=["time", "--format=%M", f"--output={report.name}"])
+        return Cost(cpu, wall, int(report.read()) / 1024), output
 
 
 def measure(trials: Sequence[Trial], runs: int) -> list[Cost]:
     """Medians after one run to warm up. The trials take turns, so that a busy moment hits them alike."""
-    first = [_under_gnu_time(trial) for trial in trials]
-    if runs == 0:
-        return first
-    rounds = [[_timed(trial) for trial in trials] for _ in range(runs)]
+    for trial in trials:
+        _run(trial)
+    rounds = [[_run(trial) for trial in trials] for _ in range(runs)]
     return [
         Cost(
             cpu=statistics.median(each[n][0] for each in rounds),
             wall=statistics.median(each[n][1] for each in rounds),
-            peak_mib=cost.peak_mib,
+            peak_mib=run_with_peak(trial)[0].peak_mib,
         )
-        for n, cost in enumerate(first)
+        for n, trial in enumerate(trials)
     ]
+
+
+def target(goal: str, met: bool) -> str:
+    return f"{goal}: {'met' if met else 'missed'}"
 
 
 def print_heading(title: str, *columns: str) -> None:

@@ -1,17 +1,16 @@
-"""varve beside its peers, at ten times the size, and on one huge file."""
+"""varve beside its peers, and on one huge file."""
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 
 from bench import workload
-from bench.measure import Cost, Trial, measure, milliseconds, print_heading, print_row, require
+from bench.measure import Cost, Trial, measure, print_heading, print_row, require, target
 from bench.setting import Setting, remove_sqlite
 from bench.works import Pair, Works
 
 UNITS = "CPU ms / wall ms / peak MiB"
 MEMORY_TARGET_MIB = 64
-GROWTH_ALLOWANCE = 1.2
 
 
 @dataclass(frozen=True)
@@ -27,12 +26,8 @@ class Comparison:
         share = ours.wall / theirs.wall if self.by_wall_time else ours.cpu / theirs.cpu
         if self.times_faster is None:
             clock = "wall" if self.by_wall_time else "CPU"
-            return f"{share:.2f}x its {clock} time", _target("within 1.2x", share <= 1.2)
-        return f"{1 / share:.1f}x faster", _target(f"{self.times_faster}x", 1 / share >= self.times_faster)
-
-
-def _target(target: str, met: bool) -> str:
-    return f"{target}: {'met' if met else 'missed'}"
+            return f"{share:.2f}x its {clock} time", target("within 1.2x", share <= 1.2)
+        return f"{1 / share:.1f}x faster", target(f"{self.times_faster}x", 1 / share >= self.times_faster)
 
 
 def _pair(
@@ -71,62 +66,8 @@ def compare(rows: Sequence[str], sizes: Sequence[Works], runs: int) -> None:
                 ours, theirs = measure(trials, runs)
             print_row(row.work, f"{works.models:,}", ours, row.peer, theirs, *row.verdict(ours, theirs))
             peak = max(peak, ours.peak_mib)
-    met = _target(f"under {MEMORY_TARGET_MIB} MiB", peak < MEMORY_TARGET_MIB)
+    met = target(f"under {MEMORY_TARGET_MIB} MiB", peak < MEMORY_TARGET_MIB)
     print_row("peak memory of these", f"{max(w.models for w in sizes):,}", f"{peak:.0f} MiB", "", "", "", met)
-
-
-@dataclass(frozen=True)
-class Scaled:
-    work: str
-    ours: Callable[[Works], Trial]
-    engine: Callable[[Works], Trial] | None = None
-    """What SQLite must do for this work, done by its own shell."""
-    slow: bool = False
-
-
-SCALED = (
-    Scaled("`generate`, nothing to do", Works.idle_generate),
-    Scaled("the same, empty cache", Works.cold_generate),
-    Scaled("`generate`, one more model", Works.one_more_model, Works.sqlite_loading_schema),
-    Scaled("`migrate`, nothing to do", Works.idle_migrate, Works.sqlite_loading_schema),
-    Scaled("`migrate` from empty", Works.full_migrate, Works.sqlite_on_disk, slow=True),
-    Scaled("first `generate`", Works.first_generate, Works.sqlite_in_memory, slow=True),
-)
-
-
-def _growth(small: float, large: float) -> str:
-    return f"{large / small:.1f}x" if small > 0 and large > 0 else "below the noise"
-
-
-def scale(small: Works, large: Works, runs: int) -> None:
-    title = (
-        f"From {small.models:,} to {large.models:,} models, as {UNITS}. "
-        "The engine's share is what `sqlite3` takes for the same SQL, or to load the schema. "
-        "The rest is varve's own, whose target is to grow at most "
-        f"{GROWTH_ALLOWANCE * large.models / small.models:.0f}x."
-    )
-    print_heading(
-        title, "Work", "Models", "In all", "Engine", "Own CPU ms", "Own CPU grew", "Own memory grew"
-    )
-    for row in SCALED:
-        before = None
-        for works in (small, large):
-            trials = [row.ours(works), *([row.engine(works)] if row.engine else [])]
-            whole, *rest = measure(trials, 0 if row.slow and works is large else runs)
-            engine = rest[0] if rest else Cost(0, 0, 0)
-            own = Cost(whole.cpu - engine.cpu, whole.wall - engine.wall, whole.peak_mib - engine.peak_mib)
-            grew = (
-                (_growth(before.cpu, own.cpu), _growth(before.peak_mib, own.peak_mib)) if before else ("", "")
-            )
-            print_row(
-                row.work,
-                f"{works.models:,}",
-                whole,
-                engine if rest else "",
-                milliseconds(max(own.cpu, 0)),
-                *grew,
-            )
-            before = own
 
 
 def stream(setting: Setting, megabytes: int) -> None:

@@ -146,12 +146,6 @@ class Works:
         command = self.setting.sqlite(database, f".read '{self.script}'")
         return Trial(command, lambda: remove_sqlite(database), self._sqlite_is_built(database))
 
-    def sqlite_in_memory(self) -> Trial:
-        return Trial(self.setting.sqlite(":memory:", f".read '{self.script}'"))
-
-    def sqlite_loading_schema(self) -> Trial:
-        return Trial(self.setting.sqlite(self.migrated, "SELECT count(*) FROM migrations"))
-
     @contextmanager
     def on_postgres(self) -> Iterator[Pair]:
         setting = self.setting
