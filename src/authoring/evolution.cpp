@@ -119,7 +119,9 @@ class Evolver {
       involved_.emplace(names.begin(), names.end());
     }
     real_ = look();
-    spelled_ = &rehearsal_.spell(intent_.wanted, table_names(renamed(dialect_, intent_.hints, real_)));
+    const bool renames = !intent_.hints.tables_renamed_from.empty();
+    spelled_ = &rehearsal_.spell(
+        intent_.wanted, renames ? table_names(renamed(dialect_, intent_.hints, real_)) : table_names(real_));
     target_ = merge(intent_, real_, *spelled_);
     return changes_between(dialect_, real_, target_, intent_.hints);
   }

@@ -124,7 +124,7 @@ MigrateResult Migrating::preview(Start start) {
     past = Past::in(ledger);
   }
   Agenda agenda = plan(past);
-  for (const Migration& file : files_to_run(agenda)) survey_of(target_.dialect, file);
+  for (const Migration& file : files_to_run(agenda)) read_work(target_.dialect, file);
   if (has_past) check_data_ahead(agenda.steps, past);
   for (const Step& step : agenda.steps) result_.files.push_back({step.file->name, step.outcome, step.reason});
   return result_;
@@ -198,7 +198,7 @@ MigrateResult Migrating::run(Start start) {
   Past past;
   if (start == Start::as_it_is) migrator.exclusively([&] { past = Past::in(migrator.ledger()); });
   const Agenda agenda = whole && past.rows.empty() ? std::move(*whole) : plan(past);
-  const std::vector<Surveyed> files = migrator.survey(agenda.steps);
+  const std::vector<Work> works = migrator.survey(agenda.steps);
   result_.declined = !confirmed(agenda);
   if (result_.declined) return result_;
 
@@ -206,15 +206,15 @@ MigrateResult Migrating::run(Start start) {
   if (past.rows.empty() || changes_ledger(agenda)) {
     migrator.edit_ledger([&](Ledger& rows) { rows.vouch_for(agenda.unvouched); });
   }
-  apply(migrator, agenda, files);
+  apply(migrator, agenda, works);
   return std::move(result_);
 }
 
-void Migrating::apply(Migrator& migrator, const Agenda& agenda, std::span<const Surveyed> files) {
+void Migrating::apply(Migrator& migrator, const Agenda& agenda, std::span<const Work> works) {
   const bool has_framework = !project_.profile().empty();
   if (has_framework)
     migrator.exclusively([this] { conventions_->before_history(*db_, history_.in_order()); });
-  result_.files = migrator.apply(agenda.steps, files);
+  result_.files = migrator.apply(agenda.steps, works);
   // The files that are still pending may make the same tables in their own shape.
   if (has_framework && agenda.reaches_end)
     migrator.exclusively([this] { conventions_->after_history(*db_); });

@@ -43,7 +43,7 @@ class Migrating {
   void check_data_ahead(std::vector<Step>& steps, const Past& past);
   bool open_missing_database();
   bool confirmed(const Agenda& agenda);
-  void apply(Migrator& migrator, const Agenda& agenda, std::span<const Surveyed> files);
+  void apply(Migrator& migrator, const Agenda& agenda, std::span<const Work> works);
 
   const Project& project_;
   Observer& observer_;

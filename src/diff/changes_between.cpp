@@ -1,6 +1,7 @@
 #include "diff/changes_between.hpp"
 
 #include <algorithm>
+#include <optional>
 #include <set>
 #include <tuple>
 
@@ -190,12 +191,17 @@ class Differ {
 
 }  // namespace
 
-Changes changes_between(Dialect dialect, Schema from, Schema to, const Hints& hints) {
+Changes changes_between(Dialect dialect, Schema from, const Schema& to, const Hints& hints) {
   Changes changes = rename_tables(dialect, hints, from);
-  Schema renamed = from;
   Differ differ(dialect, hints);
-  for (const Change& rename : rename_columns(dialect, hints, renamed))
-    differ.note_rename(std::get<RenameColumn>(rename));
+  // A copy of a large schema is much of a run's memory, and most runs rename nothing.
+  std::optional<Schema> copy;
+  if (std::ranges::any_of(hints.columns,
+                          [](const auto& hint) { return !hint.second.renamed_from.empty(); })) {
+    for (const Change& rename : rename_columns(dialect, hints, copy.emplace(from)))
+      differ.note_rename(std::get<RenameColumn>(rename));
+  }
+  const Schema& renamed = copy ? *copy : from;
 
   std::vector<Versions> kept;
   for (const auto& [name, table] : from.tables) {
@@ -209,8 +215,8 @@ Changes changes_between(Dialect dialect, Schema from, Schema to, const Hints& hi
     if (table.renamed != table.to) differ.compare_but_foreign_keys(table);
   }
   for (const Versions& table : kept) differ.compare_foreign_keys(table);
-  for (auto& [name, table] : to.tables) {
-    if (!from.tables.contains(name)) differ.add(CreateTable{std::move(table)});
+  for (const auto& [name, table] : to.tables) {
+    if (!from.tables.contains(name)) differ.add(CreateTable{table});
   }
   append(changes, differ.take());
   return changes;

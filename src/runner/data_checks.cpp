@@ -113,9 +113,13 @@ std::vector<Diagnostic> check_rebuilds(Connection& db, const Header& header, std
   return losses(header, db.introspect(tables_involved(header, {})), file);
 }
 
+bool needs_data_check(const Header& header) {
+  return !header.rebuilds.empty() || std::ranges::any_of(header.changes, depends_on_rows);
+}
+
 DataReport check_data(Connection& db, const Header& header, std::string_view file,
                       const Changes& not_yet_run) {
-  if (header.rebuilds.empty() && std::ranges::none_of(header.changes, depends_on_rows)) return {};
+  if (!needs_data_check(header)) return {};
   Schema live = db.introspect(tables_involved(header, not_yet_run));
 
   RowChecks planned = plan_row_checks(db.dialect(), live, not_yet_run, header.changes);

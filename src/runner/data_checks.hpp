@@ -17,6 +17,9 @@ struct DataReport {
   std::vector<std::string> unjudged;  ///< What could not be checked and why, a line each.
 };
 
+/// Whether `check_data` has anything to ask.
+bool needs_data_check(const Header& header);
+
 /// Holds a file's changes against the database, which must not have run any of that file yet. It sends
 /// nothing for a file that only creates tables. Call it outside a transaction or inside a healthy one:
 /// either is left as it was.

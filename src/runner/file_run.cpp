@@ -310,6 +310,12 @@ class FileRun {
 
 }  // namespace
 
+Work read_work(Dialect dialect, Migration file) {
+  Header header = read_header(file);
+  const Survey survey = survey_of(dialect, file);
+  return {std::move(file), std::move(header), survey};
+}
+
 RunOutcome run_file(const Work& work, Executor& executor, Conventions& conventions, Observer& observer,
                     const Bookmark* bookmark) {
   return FileRun(work, executor, conventions, observer, bookmark).run();

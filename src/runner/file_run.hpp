@@ -12,10 +12,13 @@ namespace varve {
 
 /// One file, read and ready to run.
 struct Work {
-  const Migration& file;
+  Migration file;
   Header header;
   Survey survey;
 };
+
+/// Throws for a file that no engine would run as its author meant.
+Work read_work(Dialect dialect, Migration file);
 
 /// Where a stepwise file keeps its progress.
 struct Bookmark {

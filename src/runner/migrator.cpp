@@ -71,7 +71,7 @@ class Report {
 /// The steps of one transaction.
 struct Migrator::Batch {
   std::span<const Step> steps;  ///< Those that it may take.
-  std::span<const Surveyed> files;
+  std::span<const Work> works;
   Report& report;
   std::size_t taken = 0;
 };
@@ -139,39 +139,40 @@ void Migrator::edit_ledger(const std::function<void(Ledger&)>& edit) {
   });
 }
 
-void Migrator::require_direct(const Migration& file, const Survey& survey) const {
-  if (!survey.stepwise || !db_.pooled()) return;
+void Migrator::require_direct(const Work& work) const {
+  if (!work.survey.stepwise || !db_.pooled()) return;
   throw Error(
       {.code = "needs-direct-connection",
        .message = "this file cannot run in one transaction, and behind a pooler no lock outlasts one",
        .hint =
            "connect to PostgreSQL itself; if the pooler is in session mode, add pooler=session to the URL",
-       .location = Location{.file = file.name}});
+       .location = Location{.file = work.file.name}});
 }
 
-std::vector<Surveyed> Migrator::survey(std::span<const Step> steps) const {
-  std::vector<Surveyed> files;
-  files.reserve(steps.size());
+std::vector<Work> Migrator::survey(std::span<const Step> steps) const {
+  std::vector<Work> works;
+  works.reserve(steps.size());
   std::size_t held = 0;
   for (const Step& step : steps) {
     stop_if_cancelled(observer_);
-    auto& [file, survey] = files.emplace_back();
+    Work& work = works.emplace_back();
     if (!step.runs()) continue;
-    file = held < kMostHeldBytes ? held_if_short(*step.file) : *step.file;
-    held += file.text ? file.text->size() : 0;
-    survey = survey_of(db_.dialect(), file);
-    require_direct(file, survey);
+    work = read_work(db_.dialect(), held < kMostHeldBytes ? held_if_short(*step.file) : *step.file);
+    require_direct(work);
+    held += work.file.text ? work.file.text->size() : 0;
+    // They are several times the size of their file, and serve only that check.
+    if (!needs_data_check(work.header)) work.header.changes = Changes();
   }
-  return files;
+  return works;
 }
 
-std::vector<MigratedFile> Migrator::apply(std::span<const Step> steps, std::span<const Surveyed> files) {
+std::vector<MigratedFile> Migrator::apply(std::span<const Step> steps, std::span<const Work> works) {
   if (steps.empty()) return {};
   exclusively([this] { was_empty_ = db_.dialect() == Dialect::postgres && ledger_.rows().empty(); });
   Report report(observer_, steps.size());
   for (std::size_t next = 0; next < steps.size();) {
     stop_if_cancelled(observer_);
-    Batch batch{steps.subspan(next), files.subspan(next), report};
+    Batch batch{steps.subspan(next), works.subspan(next), report};
     with_retries(steps[next].file->name, [&] { run_batch(batch); });
     next += batch.taken;
   }
@@ -202,16 +203,16 @@ void Migrator::fill(Batch& batch) {
   const Stopwatch open;
   for (bool has_room = true; has_room;) {
     const Step& step = batch.steps[batch.taken];
-    const Surveyed& surveyed = batch.files[batch.taken];
+    const Work& work = batch.works[batch.taken];
     try {
       RunOutcome outcome;
-      if (auto file = take(step, surveyed, outcome)) files.push_back(std::move(*file));
+      if (auto file = take(step, work, outcome)) files.push_back(std::move(*file));
       const std::size_t next = batch.taken + 1;
       const bool full =
           db_.dialect() == Dialect::postgres && (next == kLargestPostgresBatch || !outcome.as_written);
       has_room = next < batch.steps.size() && !full && open.elapsed() < kLongestBatch &&
-                 !observer_.cancelled() && may_share(step, surveyed.survey) &&
-                 may_share(batch.steps[next], batch.files[next].survey) && executor_->can_take_another_file();
+                 !observer_.cancelled() && may_share(step, work.survey) &&
+                 may_share(batch.steps[next], batch.works[next].survey) && executor_->can_take_another_file();
       if (!has_room) {
         ledger_.record(unrecorded_);
         executor_->commit();
@@ -231,9 +232,8 @@ bool Migrator::may_share(const Step& step, const Survey& survey) const {
   return !survey.stepwise && (db_.dialect() == Dialect::sqlite || (was_empty_ && survey.only_creates));
 }
 
-std::optional<MigratedFile> Migrator::take(const Step& step, const Surveyed& surveyed, RunOutcome& outcome) {
+std::optional<MigratedFile> Migrator::take(const Step& step, const Work& work, RunOutcome& outcome) {
   const Migration& file = *step.file;
-  const Survey& survey = surveyed.survey;
   MigratedFile result{file.name, step.outcome, step.reason};
   if (step.outcome == Outcome::gated) return result;
   const Stopwatch running;
@@ -242,10 +242,9 @@ std::optional<MigratedFile> Migrator::take(const Step& step, const Surveyed& sur
     if (ledger_.has(file.name)) return std::nullopt;
   }
   if (step.runs()) {
-    const Work work{surveyed.file, read_header(surveyed.file), survey};
     // A person's SQL may read the ledger.
     if (work.header.author != Author::varve) ledger_.record(std::exchange(unrecorded_, {}));
-    const std::optional<Bookmark> bookmark = bookmark_for(file.name, survey);
+    const std::optional<Bookmark> bookmark = bookmark_for(file.name, work.survey);
     const bool untouched = !bookmark || bookmark->saved.statements == 0;
     if (untouched && work.header.role == Header::Role::baseline && has_baseline(db_, file)) {
       result = {file.name, Outcome::recorded, kBaselineReason};
@@ -256,7 +255,8 @@ std::optional<MigratedFile> Migrator::take(const Step& step, const Surveyed& sur
   begin();
   unrecorded_.emplace_back(&file,
                            result.outcome == Outcome::applied ? Ledger::Entry::ran : Ledger::Entry::not_run);
-  if (survey.stepwise || find_named(unfinished_, file.name) != nullptr) ledger_.forget_progress(file.name);
+  if (work.survey.stepwise || find_named(unfinished_, file.name) != nullptr)
+    ledger_.forget_progress(file.name);
   result.duration = running.elapsed();
   return result;
 }
@@ -280,8 +280,8 @@ RunOutcome Migrator::run(const Work& work, const std::optional<Bookmark>& bookma
 }
 
 void Migrator::undo(const Migration& script) {
-  const Work work{script, read_header(script), survey_of(db_.dialect(), script)};
-  require_direct(script, work.survey);
+  const Work work = read_work(db_.dialect(), script);
+  require_direct(work);
   edit_ledger([](Ledger& /*ledger*/) {});
   const std::string bookmark_name = undo_bookmark(script.name);
   with_retries(script.name, [&] {

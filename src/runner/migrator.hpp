@@ -14,12 +14,6 @@
 
 namespace varve {
 
-/// A step's file, read ahead.
-struct Surveyed {
-  Migration file;
-  Survey survey;
-};
-
 /// The right to change a database. While it lives, no other varve does, nor the framework's own runner.
 /// Behind a pooler that holds within each transaction only.
 class Migrator {
@@ -39,9 +33,9 @@ class Migrator {
   void exclusively(const std::function<void()>& work);
 
   /// Reads the files of the steps that run. Throws for one that cannot run here.
-  [[nodiscard]] std::vector<Surveyed> survey(std::span<const Step> steps) const;
+  [[nodiscard]] std::vector<Work> survey(std::span<const Step> steps) const;
   /// Takes the steps in order, each file together with its ledger row. Gives what this runner did.
-  std::vector<MigratedFile> apply(std::span<const Step> steps, std::span<const Surveyed> files);
+  std::vector<MigratedFile> apply(std::span<const Step> steps, std::span<const Work> works);
   /// Runs a script as `apply` would, but removes the ledger row that has the script's name.
   void undo(const Migration& script);
 
@@ -53,10 +47,10 @@ class Migrator {
   void run_batch(Batch& batch);
   void fill(Batch& batch);
   [[nodiscard]] bool may_share(const Step& step, const Survey& survey) const;
-  std::optional<MigratedFile> take(const Step& step, const Surveyed& surveyed, RunOutcome& outcome);
+  std::optional<MigratedFile> take(const Step& step, const Work& work, RunOutcome& outcome);
   RunOutcome run(const Work& work, const std::optional<Bookmark>& bookmark);
   std::optional<Bookmark> bookmark_for(const std::string& name, const Survey& survey);
-  void require_direct(const Migration& file, const Survey& survey) const;
+  void require_direct(const Work& work) const;
 
   Connection& db_;
   Conventions& conventions_;

@@ -7,16 +7,15 @@ namespace varve {
 
 void replay(Connection& db, std::span<const Migration> files, Conventions& conventions, Observer& observer) {
   const std::unique_ptr<Executor> executor = make_executor(db);
-  for (const Migration& stored : files) {
+  for (const Migration& file : files) {
     try {
-      const Migration file = held_if_short(stored);
-      const Work work{file, read_header(file), survey_of(db.dialect(), file)};
+      const Work work = read_work(db.dialect(), held_if_short(file));
       if (work.survey.needs_ledger) Ledger(db).create();
       run_file(work, *executor, conventions, observer);
       executor->commit();
     } catch (...) {
       executor->abandon();
-      rethrow_in(stored);
+      rethrow_in(file);
     }
   }
 }

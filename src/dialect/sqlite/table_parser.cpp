@@ -83,7 +83,9 @@ class TableParser {
     const std::string_view body = sql.parenthesized().value_or("");
     table_.options = sql.skip_to({});
     table_.remarks.text = comments_in(kSqlite, statement);
-    for (const std::string_view text : split_list(kSqlite, body)) {
+    const std::vector<std::string_view> items = split_list(kSqlite, body);
+    table_.columns.reserve(items.size());
+    for (const std::string_view text : items) {
       Cursor item(kSqlite, text);
       if (item.at_any({"CONSTRAINT", "PRIMARY", "UNIQUE", "CHECK", "FOREIGN"})) {
         // The commas between a table's constraints may be left out.
