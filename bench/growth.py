@@ -40,8 +40,8 @@ class Share:
         return f"{milliseconds(self.cpu)} / {self.peak_mib:,.0f}"
 
 
-def _median(shares: Sequence[Share]) -> Share:
-    return Share(statistics.median(s.cpu for s in shares), statistics.median(s.peak_mib for s in shares))
+def _typical(shares: Sequence[Share], average: Callable[[list[float]], float]) -> Share:
+    return Share(average([s.cpu for s in shares]), average([s.peak_mib for s in shares]))
 
 
 def _own_and_engine(trial: Trial) -> tuple[Share, Share]:
@@ -53,14 +53,24 @@ def _own_and_engine(trial: Trial) -> tuple[Share, Share]:
     return Share(whole.cpu - engine.cpu, whole.peak_mib - engine.peak_mib), engine
 
 
-def _measure(row: Scaled, sizes: Sequence[Works], runs: int) -> list[tuple[Share, Share]]:
+def _measure(row: Scaled, small: Works, large: Works, runs: int) -> list[tuple[Share, Share]]:
     """The sizes take turns, so that a busy moment hits them alike."""
-    trials = [row.trial(works) for works in sizes]
-    warm_ups, runs = (0, min(runs, MOST_SLOW_RUNS)) if row.slow else (1, runs)
-    rounds = [[_own_and_engine(trial) for trial in trials] for _ in range(warm_ups + runs)][warm_ups:]
+    few, many = row.trial(small), row.trial(large)
+    average: Callable[[list[float]], float]
+    if row.slow:
+        # A run of minutes averages over a machine's quick and slow spells, so the short ones must too.
+        runs, repeats, average = min(runs, MOST_SLOW_RUNS), large.models // small.models, statistics.fmean
+    else:
+        repeats, average = 1, statistics.median
+        _own_and_engine(few)
+        _own_and_engine(many)
+    of_few, of_many = [], []
+    for _ in range(runs):
+        of_few += [_own_and_engine(few) for _ in range(repeats)]
+        of_many.append(_own_and_engine(many))
     return [
-        (_median([own for own, _ in samples]), _median([engine for _, engine in samples]))
-        for samples in zip(*rounds, strict=True)
+        (_typical([own for own, _ in each], average), _typical([engine for _, engine in each], average))
+        for each in (of_few, of_many)
     ]
 
 
@@ -73,7 +83,7 @@ def growth(small: Works, large: Works, runs: int) -> None:
         *("Work", f"varve at {few}", f"at {many}", "Grew", "Target", f"SQLite at {few}", f"at {many}"),
     )
     for row in ROWS:
-        (own_few, engine_few), (own_many, engine_many) = _measure(row, (small, large), runs)
+        (own_few, engine_few), (own_many, engine_many) = _measure(row, small, large, runs)
         time, memory = own_many.cpu / own_few.cpu, own_many.peak_mib / own_few.peak_mib
         met = target(f"{limit:.0f}x", max(time, memory) <= limit)
         print_row(row.work, own_few, own_many, f"{time:.1f}x / {memory:.1f}x", met, engine_few, engine_many)

@@ -19,15 +19,21 @@ class Comparison:
     peer: str
     trials: Callable[[Works], AbstractContextManager[Pair]]
     times_faster: float | None = None
-    """The target, or else it is to stay within 1.2 times of the peer."""
+    times_slower: float | None = None
+    """A row has at most one of these targets."""
     by_wall_time: bool = False
 
     def verdict(self, ours: Cost, theirs: Cost) -> tuple[str, str]:
         share = ours.wall / theirs.wall if self.by_wall_time else ours.cpu / theirs.cpu
-        if self.times_faster is None:
+        if self.times_slower is not None:
             clock = "wall" if self.by_wall_time else "CPU"
-            return f"{share:.2f}x its {clock} time", target("within 1.2x", share <= 1.2)
-        return f"{1 / share:.1f}x faster", target(f"{self.times_faster}x", 1 / share >= self.times_faster)
+            return f"{share:.2f}x its {clock} time", target(
+                f"within {self.times_slower}x", share <= self.times_slower
+            )
+        ratio = f"{1 / share:.1f}x as fast"
+        if self.times_faster is None:
+            return ratio, "none"
+        return ratio, target(f"{self.times_faster}x", 1 / share >= self.times_faster)
 
 
 def _pair(
@@ -47,11 +53,21 @@ COMPARISONS = {
     "add": Comparison(
         "`generate`, one more model", BUILDER, _pair(Works.one_more_model, Works.their_one_more_model), 5
     ),
+    "alter": Comparison(
+        "`generate`, one more column", BUILDER, _pair(Works.one_more_column, Works.their_one_more_column)
+    ),
     "idle-migrate": Comparison(
         "`migrate`, nothing to do", "dbmate", _pair(Works.idle_migrate, Works.idle_dbmate), 3
     ),
-    "migrate": Comparison("`migrate` from empty", "sqlite3", _pair(Works.full_migrate, Works.sqlite_on_disk)),
-    "postgres": Comparison("the same, PostgreSQL", "psql", Works.on_postgres, by_wall_time=True),
+    "stacks": Comparison(
+        "the same, Stacks profile", "dbmate", _pair(Works.idle_migrate_for_stacks, Works.idle_dbmate)
+    ),
+    "migrate": Comparison(
+        "`migrate` from empty", "sqlite3", _pair(Works.full_migrate, Works.sqlite_on_disk), times_slower=1.2
+    ),
+    "postgres": Comparison(
+        "the same, PostgreSQL", "psql", Works.on_postgres, times_slower=1.2, by_wall_time=True
+    ),
 }
 
 

@@ -143,6 +143,12 @@ def write_model(project: Path, number: int) -> None:
     (project / f"app/Models/{_name(number)}.ts").write_text(text)
 
 
+def add_attribute(project: Path, number: int, name: str) -> None:
+    file = project / f"app/Models/{_name(number)}.ts"
+    attribute = f"    {name}: {{ validation: {{ rule: schema.string().max(80) }} }},\n"
+    file.write_text(file.read_text().replace("  attributes: {\n", "  attributes: {\n" + attribute))
+
+
 def start_project(project: Path) -> None:
     (project / "app/Models").mkdir(parents=True)
     (project / "package.json").write_text('{ "private": true, "type": "module" }\n')

@@ -11,7 +11,16 @@ from bench.measure import Command, Trial, require
 from bench.setting import Setting, cache_of, migrations_of, remove, remove_sqlite
 
 Pair = tuple[Trial, Trial]
+Edit = Callable[[Path], None]
 COUNT_TABLES = "SELECT count(*) FROM {} WHERE {} LIKE 'consignments%'"
+
+
+def _add_model(project: Path) -> None:
+    workload.write_model(project, len(list(project.glob("app/Models/*.ts"))))
+
+
+def _add_column(project: Path) -> None:
+    workload.add_attribute(project, 0, f"note{len(migrations_of(project))}")
 
 
 class Works:
@@ -95,34 +104,48 @@ class Works:
         shutil.copytree(project, copy)
         return copy
 
-    def _growing(self, original: Path, generate: Callable[[Path], Command]) -> Trial:
-        """Each run gets one more model. An untimed one leaves the cache as daily work would."""
-        project = self._copy(original, "growing")
+    def _growing(self, original: Path, generate: Callable[[Path], Command], edit: Edit) -> Trial:
+        """Each run follows an edit. An untimed one leaves the cache as daily work would."""
+        project = self._copy(original, edit.__name__)
         files_before = 0
 
-        def add_model() -> None:
+        def prepare() -> None:
             nonlocal files_before
             files_before = len(migrations_of(project))
-            workload.write_model(project, len(list(project.glob("app/Models/*.ts"))))
+            edit(project)
 
         def check() -> None:
             require(len(migrations_of(project)) > files_before, f"no migration was added to {project}")
 
-        add_model()
+        prepare()
         generate(project).run()
-        return Trial(generate(project), add_model, check)
+        return Trial(generate(project), prepare, check)
 
     def one_more_model(self) -> Trial:
-        return self._growing(self.ours, self._our_generate)
+        return self._growing(self.ours, self._our_generate, _add_model)
 
     def their_one_more_model(self) -> Trial:
-        return self._growing(self.theirs, self._their_generate)
+        return self._growing(self.theirs, self._their_generate, _add_model)
+
+    def one_more_column(self) -> Trial:
+        return self._growing(self.ours, self._our_generate, _add_column)
+
+    def their_one_more_column(self) -> Trial:
+        return self._growing(self.theirs, self._their_generate, _add_column)
 
     def idle_migrate(self) -> Trial:
         return Trial(self.setting.varve(self.ours, "migrate", url=f"sqlite:{self.migrated}"))
 
+    def idle_migrate_for_stacks(self) -> Trial:
+        project = self._copy(self.ours, "stacks")
+        (project / "varve.toml").write_text('profile = "stacks"\n')
+        command = self.setting.varve(project, "migrate")
+        command.run()
+        return Trial(command, check=self._sqlite_is_built(project / "bench.sqlite"))
+
     def idle_dbmate(self) -> Trial:
         project = self.folder / "dbmate"
+        remove(project)
         (project / "db/migrations").mkdir(parents=True)
         for file in migrations_of(self.ours):
             text = f"-- migrate:up\n{file.read_text()}\n-- migrate:down\n"
