@@ -44,7 +44,7 @@ def parse_arguments() -> argparse.Namespace:
     add("rows", nargs="*", metavar="ROW", help="what to measure (all rows)")
     add("--varve", type=Path, default=Path(__file__).parent.parent / "build/varve", help="(build/varve)")
     add("--models", type=sizes, default=[100, 1000], metavar="N,N", help="project sizes (100,1000)")
-    add("--runs", type=positive, default=15, metavar="N", help="timed runs of each command (15)")
+    add("--runs", type=positive, default=20, metavar="N", help="timed runs of each command (20)")
     add("--megabytes", type=positive, default=200, metavar="N", help="size of the streamed file (200)")
     add(
         "--table-rows", type=positive, default=1_000_000, metavar="N", help="size of the busy table (1000000)"
@@ -67,7 +67,7 @@ def describe(setting: Setting) -> str:
     server = setting.database_url("postgres")
     return (
         f"{os.cpu_count()} cores of {processor}, load {os.getloadavg()[0]:.1f}; "
-        f"medians of {setting.runs} runs.\n"
+        f"means of {setting.runs} runs.\n"
         f"{setting.varve(setting.folder, '--version').run()}, {QUERY_BUILDER}, {', '.join(PACKAGES)}, "
         f"SQLite {setting.sqlite(':memory:', 'SELECT sqlite_version()').run()}, "
         f"PostgreSQL {setting.ask(server, 'SHOW server_version').split()[0]} "

@@ -9,7 +9,7 @@ from bench.measure import BenchError, Trial, milliseconds, print_heading, print_
 from bench.works import Works
 
 ALLOWANCE = 1.2
-MOST_SLOW_RUNS = 3
+MOST_SLOW_RUNS = 2
 METER = re.compile(r"^engine: (\S+) s (\d+) bytes$", re.MULTILINE)
 
 
@@ -40,8 +40,8 @@ class Share:
         return f"{milliseconds(self.cpu)} / {self.peak_mib:,.0f}"
 
 
-def _typical(shares: Sequence[Share], average: Callable[[list[float]], float]) -> Share:
-    return Share(average([s.cpu for s in shares]), average([s.peak_mib for s in shares]))
+def _overall(shares: Sequence[Share]) -> Share:
+    return Share(statistics.fmean(s.cpu for s in shares), max(s.peak_mib for s in shares))
 
 
 def _own_and_engine(trial: Trial) -> tuple[Share, Share]:
@@ -56,12 +56,11 @@ def _own_and_engine(trial: Trial) -> tuple[Share, Share]:
 def _measure(row: Scaled, small: Works, large: Works, runs: int) -> list[tuple[Share, Share]]:
     """The sizes take turns, so that a busy moment hits them alike."""
     few, many = row.trial(small), row.trial(large)
-    average: Callable[[list[float]], float]
+    repeats = 1
     if row.slow:
         # A run of minutes averages over a machine's quick and slow spells, so the short ones must too.
-        runs, repeats, average = min(runs, MOST_SLOW_RUNS), large.models // small.models, statistics.fmean
+        runs, repeats = min(runs, MOST_SLOW_RUNS), large.models // small.models
     else:
-        repeats, average = 1, statistics.median
         _own_and_engine(few)
         _own_and_engine(many)
     of_few, of_many = [], []
@@ -69,7 +68,7 @@ def _measure(row: Scaled, small: Works, large: Works, runs: int) -> list[tuple[S
         of_few += [_own_and_engine(few) for _ in range(repeats)]
         of_many.append(_own_and_engine(many))
     return [
-        (_typical([own for own, _ in each], average), _typical([engine for _, engine in each], average))
+        (_overall([own for own, _ in each]), _overall([engine for _, engine in each]))
         for each in (of_few, of_many)
     ]
 

@@ -9,6 +9,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+PEAK_RUNS = 5
+
 
 class BenchError(Exception):
     """A tool failed or did other work than it was given, so its figures would mean nothing."""
@@ -91,15 +93,18 @@ def run_with_peak(trial: Trial) -> tuple[Cost, str]:
 
 
 def measure(trials: Sequence[Trial], runs: int) -> list[Cost]:
-    """Medians after one run to warm up. The trials take turns, so that a busy moment hits them alike."""
+    """The trials take turns, so that a busy moment hits them alike.
+
+    Only some runs store a cache, so times are means and not medians, and the peak is the highest of several.
+    """
     for trial in trials:
         _run(trial)
     rounds = [[_run(trial) for trial in trials] for _ in range(runs)]
     return [
         Cost(
-            cpu=statistics.median(each[n][0] for each in rounds),
-            wall=statistics.median(each[n][1] for each in rounds),
-            peak_mib=run_with_peak(trial)[0].peak_mib,
+            cpu=statistics.fmean(each[n][0] for each in rounds),
+            wall=statistics.fmean(each[n][1] for each in rounds),
+            peak_mib=max(run_with_peak(trial)[0].peak_mib for _ in range(min(runs, PEAK_RUNS))),
         )
         for n, trial in enumerate(trials)
     ]
