@@ -62,7 +62,7 @@ class Squash {
       if (differences(*table, spelled.tables.at(model.name), exact_).empty())
         *table = in_order_of(*table, declared.tables.at(model.name));
     }
-    Drafts drafts = draft(fork, std::move(target), order);
+    Drafts drafts = draft(fork, target, order);
 
     RowsOfReplay new_rows;
     const std::vector<Difference> changed = differences(replay(drafts.files, new_rows), old, exact_);
@@ -94,14 +94,13 @@ class Squash {
     return schema;
   }
 
-  Drafts draft(const Schema& fork, Schema target, const std::vector<std::string>& order) {
+  Drafts draft(const Schema& fork, const Schema& target, const std::vector<std::string>& order) {
     const Dialect dialect = exact_.dialect;
     const auto [first, last] = render_objects(dialect, target, fork);
     Drafter drafter(dialect, history_, &rehearsal_);
     if (!first.empty()) drafter.add("create-types-and-functions", {.role = Header::Role::objects}, {first});
-    drafter.add(
-        schedule(dialect, changes_between(dialect, fork, std::move(target), hints_), fork, order, false),
-        fork, {});
+    drafter.add(schedule(dialect, changes_between(dialect, fork, target, hints_), fork, order, false), fork,
+                {});
     if (!last.empty()) drafter.add("create-views-and-triggers", {.role = Header::Role::objects}, {last});
     return drafter.take();
   }

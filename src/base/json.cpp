@@ -3,13 +3,49 @@
 #include <fmt/core.h>
 #include <simdjson.h>
 
+#include <algorithm>
 #include <bit>
+#include <charconv>
 
 #include "base/diagnostic.hpp"
+#include "base/json_writer.hpp"
 
 namespace varve {
 
 namespace dom = simdjson::dom;
+
+namespace {
+
+template <class Integer>
+bool fits(std::string_view digits) {
+  Integer value = 0;
+  return std::from_chars(std::to_address(digits.begin()), std::to_address(digits.end()), value).ec ==
+         std::errc{};
+}
+
+/// JavaScript writes numbers below 1e21 in full, and simdjson refuses a huge one unless it has a fraction.
+std::string with_fractions(std::string_view json) {
+  std::string mended;
+  for (std::size_t at = 0, end = 0; at < json.size(); at = end) {
+    if (json[at] == '"') {
+      for (end = at + 1; end < json.size() && json[end] != '"';) end += json[end] == '\\' ? 2U : 1U;
+      ++end;
+    } else {
+      end = std::max(at + 1, std::min(json.find_first_not_of("0123456789+-.eE", at), json.size()));
+    }
+    const std::string_view token = json.substr(at, end - at);
+    mended += token;
+    if (token.find_first_not_of("-0123456789") == std::string_view::npos && !fits_in_64_bits(token))
+      mended += ".0";
+  }
+  return mended;
+}
+
+}  // namespace
+
+bool fits_in_64_bits(std::string_view digits) {
+  return fits<std::int64_t>(digits) || fits<std::uint64_t>(digits);
+}
 
 struct JsonDocument::Tree {
   dom::document document;
@@ -36,8 +72,11 @@ struct Json::Access {
 JsonDocument::JsonDocument(std::string_view text, std::string file)
     : file_(std::move(file)), tree_(std::make_unique<Tree>()) {
   dom::parser parser;
-  const simdjson::error_code error =
-      parser.parse_into_document(tree_->document, text.empty() ? "" : text.data(), text.size()).error();
+  const auto parse = [&](std::string_view json) {
+    return parser.parse_into_document(tree_->document, json.empty() ? "" : json.data(), json.size()).error();
+  };
+  simdjson::error_code error = parse(text);
+  if (error == simdjson::NUMBER_ERROR) error = parse(with_fractions(text));
   if (error != simdjson::SUCCESS) fail(fmt::format("not valid JSON: {}", simdjson::error_message(error)));
 }
 
@@ -63,8 +102,13 @@ Json::Type Json::type() const {
 
 bool Json::boolean() const { return Access::get<bool>(*this, "true or false"); }
 std::int64_t Json::integer() const { return Access::get<std::int64_t>(*this, "a whole number"); }
-double Json::number() const { return Access::get<double>(*this, "a number"); }
 std::string Json::string() const { return std::string(Access::get<std::string_view>(*this, "a string")); }
+
+std::string Json::number_text() const {
+  const dom::element element = Access::element(*this);
+  if (element.is_int64() || element.is_uint64()) return simdjson::minify(element);
+  return javascript_number(Access::get<double>(*this, "a number"));
+}
 
 std::vector<std::string> Json::strings() const {
   std::vector<std::string> result;

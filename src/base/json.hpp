@@ -13,6 +13,10 @@ namespace varve {
 
 class JsonDocument;
 
+/// Whether the whole number that is written so fits in 64 bits, signed or not. JSON loses a larger one's last
+/// digits.
+bool fits_in_64_bits(std::string_view digits);
+
 /// A value inside a `JsonDocument`, which must outlive it. Asking for the wrong type throws an `Error`
 /// that names the document's file.
 class Json {
@@ -22,7 +26,8 @@ class Json {
   [[nodiscard]] Type type() const;
   [[nodiscard]] bool boolean() const;
   [[nodiscard]] std::int64_t integer() const;
-  [[nodiscard]] double number() const;
+  /// As JavaScript prints it, but with every digit of a whole number that fits in 64 bits.
+  [[nodiscard]] std::string number_text() const;
   [[nodiscard]] std::string string() const;
   [[nodiscard]] std::vector<std::string> strings() const;
   [[nodiscard]] std::vector<Json> items() const;

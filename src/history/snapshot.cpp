@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 
 #include "base/hash.hpp"
@@ -14,12 +13,6 @@
 namespace varve {
 namespace {
 
-std::string number_text(const Json& json) {
-  // A bigint default has more digits than a double keeps.
-  const double size = std::abs(json.number());
-  return size >= 0x1p53 && size < 0x1p63 ? std::to_string(json.integer()) : javascript_number(json.number());
-}
-
 std::optional<Literal> read_literal(const Json& json) {
   switch (json.type()) {
     case Json::Type::null:
@@ -27,7 +20,7 @@ std::optional<Literal> read_literal(const Json& json) {
     case Json::Type::boolean:
       return Literal{Literal::Kind::boolean, json.boolean() ? "true" : "false"};
     case Json::Type::number:
-      return Literal{Literal::Kind::number, number_text(json)};
+      return Literal{Literal::Kind::number, json.number_text()};
     case Json::Type::string:
       return Literal{Literal::Kind::text, json.string()};
     default:

@@ -160,7 +160,7 @@ std::vector<Work> Migrator::survey(std::span<const Step> steps) const {
     work = read_work(db_.dialect(), held < kMostHeldBytes ? held_if_short(*step.file) : *step.file);
     require_direct(work);
     held += work.file.text ? work.file.text->size() : 0;
-    // They are several times the size of their file, and serve only that check.
+    // The changes take several times the memory of their file, and serve only that check.
     if (!needs_data_check(work.header)) work.header.changes = Changes();
   }
   return works;

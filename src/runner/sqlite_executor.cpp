@@ -81,7 +81,7 @@ class SqliteExecutor final : public Executor {
 
  private:
   void open_transaction() override {
-    // SQLite scans its schema table at each CREATE, which is twice as slow once that outgrows the cache.
+    // SQLite scans its schema table at each CREATE, which is much slower once that outgrows the cache.
     if (!std::exchange(has_large_cache_, true)) db_.query("PRAGMA cache_size = -16384");
     db_.query("BEGIN IMMEDIATE");
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "runner/ledger.hpp"
 #include "runner/source.hpp"
 #include "sql/cursor.hpp"
@@ -94,10 +95,13 @@ class Surveyor {
 
  private:
   void note_ledger(std::string_view sql) {
-    if (names_ledger_ || sql.find(kLedger) == std::string_view::npos) return;
+    // A plain search first spares a data migration the lexer.
+    const auto has = [sql](std::string_view word) { return sql.find(word) != std::string_view::npos; };
+    if (names_ledger_ || (!has("igrations") && !has("IGRATIONS"))) return;
     names_ledger_ = mentions_table(dialect_, sql, kLedger);
     const auto makes_it = [](const Effect& effect) {
-      return effect.is(Effect::Verb::create, Effect::Kind::table) && effect.name == kLedger;
+      return effect.is(Effect::Verb::create, Effect::Kind::table) &&
+             equal_ignoring_case(effect.name, kLedger);
     };
     survey_.needs_ledger = names_ledger_ && std::ranges::none_of(effects_of(dialect_, sql).changes, makes_it);
   }
