@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "base/values.hpp"
 #include "dialect/dialect.hpp"
 #include "diff/commits.hpp"
 #include "diff/schedule.hpp"
@@ -16,24 +17,35 @@ Drafter::Drafter(Dialect dialect, const History& history, Rehearsal* rehearsal)
     : dialect_(dialect), numbering_(history.application, history.archived), rehearsal_(rehearsal) {}
 
 void Drafter::add(std::string_view label, Header header, const Script& script) {
+  write(label, std::move(header), script);
+  rehearse();
+}
+
+void Drafter::write(std::string_view label, Header header, const Script& script) {
   header.author = Author::varve;
   header.hazards = script.hazards();
   header.rebuilds = script.rebuilds;
   PlannedFile planned = planned_file(numbering_.next(label), header.changes, header.hazards);
   planned.sql = to_text(header) + "\n" + to_sql(dialect_, script.statements);
-  Migration file = draft_migration(planned.name, planned.sql);
+  drafts_.files.push_back(draft_migration(planned.name, planned.sql));
+  drafts_.planned.push_back(std::move(planned));
+}
+
+void Drafter::rehearse() {
+  if (rehearsal_ == nullptr) return;
   try {
-    if (rehearsal_ != nullptr) rehearsal_->run(file);
+    rehearsal_->run(std::span(drafts_.files).subspan(std::exchange(rehearsed_, drafts_.files.size())));
   } catch (const Error& error) {
+    const std::optional<Location>& place = error.diagnostics().front().location;
+    const PlannedFile* failed = place ? find_named(drafts_.planned, place->file) : nullptr;
+    if (failed == nullptr) throw;
     throw with_context(
         error,
         {.code = "rehearsal-failed",
-         .message = file.name + " failed on a replay of the history, so nothing was written" +
-                    join(planned.changes, "", [](const std::string& change) { return "\n    " + change; }),
+         .message = failed->name + " failed on a replay of the history, so nothing was written" +
+                    join(failed->changes, "", [](const std::string& change) { return "\n    " + change; }),
          .hint = "change the model, or first remove the obstacle in a hand-written migration (`varve new`)"});
   }
-  drafts_.files.push_back(std::move(file));
-  drafts_.planned.push_back(std::move(planned));
 }
 
 void Drafter::add(std::vector<Changes> files, Schema schema, RenderOptions options) {
@@ -43,13 +55,16 @@ void Drafter::add(std::vector<Changes> files, Schema schema, RenderOptions optio
     const std::string table = table_of(changes.front());
     const bool renames = std::ranges::any_of(changes, is_one_of<RenameTable, RenameColumn>);
     for (const Change& change : changes) follow(dialect_, change, schema);
-    add(label, {.changes = std::move(changes)}, script);
+    write(label, {.changes = std::move(changes)}, script);
     if (!script.validations.empty())
-      add("alter-" + table + "-validate", {}, {.statements = script.validations});
+      write("alter-" + table + "-validate", {}, {.statements = script.validations});
     // Only the engine knows how a rename rewrites views and triggers.
-    if (renames && rehearsal_ != nullptr && !schema.objects.empty())
+    if (renames && rehearsal_ != nullptr && !schema.objects.empty()) {
+      rehearse();
       schema.objects = rehearsal_->db().introspect().objects;
+    }
   }
+  rehearse();
 }
 
 PlannedFile planned_file(std::string name, const Changes& changes, const std::vector<Hazard>& hazards) {

@@ -18,7 +18,7 @@ struct Drafts {
   std::vector<PlannedFile> planned;
 };
 
-/// Composes and numbers new files, and runs each on the rehearsal as it goes.
+/// Composes and numbers new files, and runs them on the rehearsal.
 class Drafter {
  public:
   /// `rehearsal` may be null.
@@ -31,10 +31,15 @@ class Drafter {
   Drafts take() { return std::move(drafts_); }
 
  private:
+  void write(std::string_view label, Header header, const Script& script);
+  /// Runs the files that were written since the last time.
+  void rehearse();
+
   Dialect dialect_;
   Numbering numbering_;
   Rehearsal* rehearsal_;
   Drafts drafts_;
+  std::size_t rehearsed_ = 0;
 };
 
 PlannedFile planned_file(std::string name, const Changes& changes, const std::vector<Hazard>& hazards);

@@ -81,9 +81,9 @@ std::size_t Rehearsal::restore_from_cache() {
              : 0;
 }
 
-void Rehearsal::run(const Migration& file) {
-  replay(db(), {&file, 1}, *conventions_, project_.observer());
-  played_.push_back(file);
+void Rehearsal::run(std::span<const Migration> files) {
+  replay(db(), files, *conventions_, project_.observer());
+  played_.insert(played_.end(), files.begin(), files.end());
 }
 
 void Rehearsal::finish() { conventions_->after_history(db()); }

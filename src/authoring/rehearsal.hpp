@@ -21,7 +21,8 @@ class Rehearsal {
 
   /// Empties the database and plays `files`, as the first part of a history that goes on with `later`.
   void start(std::vector<Migration> files, std::vector<Migration> later);
-  void run(const Migration& file);
+  void run(std::span<const Migration> files);
+  void run(const Migration& file) { run({&file, 1}); }
   /// Adds what a framework adds after the history.
   void finish();
 
