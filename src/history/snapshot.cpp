@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <map>
 
+#include "base/diagnostic.hpp"
 #include "base/hash.hpp"
 #include "base/json.hpp"
 #include "base/json_writer.hpp"
@@ -117,6 +119,21 @@ void write_plan(JsonWriter& json, const Plan& plan) {
   json.end().end();
 }
 
+/// A `bigint` literal past 64 bits would be read back rounded, and so differ from its model for ever.
+void require_exact_defaults(const PlanTable& table) {
+  for (const PlanColumn& column : table.columns) {
+    if (!column.default_value || column.default_value->kind != Literal::Kind::number) continue;
+    const std::string& number = column.default_value->value;
+    if (fits_in_64_bits(number) || javascript_number(std::strtod(number.c_str(), nullptr)) == number)
+      continue;
+    throw Error({.code = "wrong-value",
+                 .message = fmt::format(
+                     "the default of {}.{} takes more than 64 bits, which the snapshot cannot hold",
+                     table.name, column.name),
+                 .hint = "give it as a string"});
+  }
+}
+
 /// A generous guess. Memory that is never written costs nothing, and growing a text would copy it.
 std::size_t room_for(const Plan& plan) {
   constexpr std::size_t kBytesPerColumn = 512;
@@ -164,6 +181,7 @@ Snapshot parse_snapshot(std::string_view text, const std::string& file) {
 }
 
 std::string to_text(const Snapshot& snapshot) {
+  std::ranges::for_each(snapshot.plan.tables, require_exact_defaults);
   const std::string hash = hash_of(snapshot.plan);
   JsonWriter json;
   json.reserve(room_for(snapshot.plan));

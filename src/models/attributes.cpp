@@ -6,7 +6,6 @@
 #include <map>
 
 #include "base/encoding.hpp"
-#include "base/json.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
 #include "models/columns.hpp"
@@ -241,12 +240,6 @@ std::optional<Literal> literal_of(const Value& value) {
     fail(value.site, {.code = "wrong-value",
                       .message = fmt::format("a default cannot be {}", value.to_text()),
                       .hint = "use a finite number"});
-  }
-  if (const auto* big = value.as<BigInt>(); big != nullptr && !fits_in_64_bits(big->digits)) {
-    fail(value.site,
-         {.code = "wrong-value",
-          .message = fmt::format("a default cannot be {}, which takes more than 64 bits", big->digits),
-          .hint = "give it as a string"});
   }
   if (value.as<double>() != nullptr || value.as<BigInt>() != nullptr)
     return Literal{Type::number, value.to_text()};
