@@ -9,6 +9,7 @@
 #include "db/common/waiting.hpp"
 #include "db/mysql/connector.hpp"
 #include "db/mysql/introspect.hpp"
+#include "db/mysql/login.hpp"
 #include "sql/quote.hpp"
 
 namespace varve::mysql {
@@ -19,25 +20,6 @@ namespace {
 constexpr std::string_view kSettings =
     "SET NAMES utf8mb4, sql_mode = 'STRICT_ALL_TABLES,ERROR_FOR_DIVISION_BY_ZERO,NO_ENGINE_SUBSTITUTION', "
     "autocommit = 1, foreign_key_checks = 1, unique_checks = 1, time_zone = DEFAULT, sql_safe_updates = 0";
-
-template <class Value>
-void set_option(MYSQL* connection, mysql_option option, Value value) {
-  connector().mysql_optionsv(connection, option, &value);
-}
-
-void configure(MYSQL* connection, const Target& target) {
-  const bool socket = target.host.starts_with('/');
-  set_option<unsigned>(connection, MYSQL_OPT_PROTOCOL, socket ? MYSQL_PROTOCOL_SOCKET : MYSQL_PROTOCOL_TCP);
-  set_option<unsigned>(connection, MYSQL_OPT_CONNECT_TIMEOUT, 10);
-  // Otherwise a server may ask for any file of the client's.
-  set_option<unsigned>(connection, MYSQL_OPT_LOCAL_INFILE, 0);
-  set_option<my_bool>(connection, MYSQL_OPT_SSL_ENFORCE, target.tls == Tls::off ? 0 : 1);
-  set_option<my_bool>(connection, MYSQL_OPT_SSL_VERIFY_SERVER_CERT, target.tls == Tls::verified ? 1 : 0);
-  connector().mysql_optionsv(connection, MYSQL_SET_CHARSET_NAME, "utf8mb4");
-  if (target.tls != Tls::off && !target.certificate_authority.empty()) {
-    connector().mysql_optionsv(connection, MYSQL_OPT_SSL_CA, target.certificate_authority.c_str());
-  }
-}
 
 Failure::Cause cause_of(unsigned error) {
   switch (error) {
@@ -61,28 +43,8 @@ Failure::Cause cause_of(unsigned error) {
 void Session::Close::operator()(st_mysql* connection) const noexcept { connector().mysql_close(connection); }
 
 Session::Session(Target target) : target_(std::move(target)), connection_(connector().mysql_init(nullptr)) {
-  open();
+  log_in(connection_.get(), target_);
   id_ = value(fmt::format("{}; SELECT CONNECTION_ID()", kSettings));
-}
-
-void Session::open() {
-  const Connector& api = connector();
-  MYSQL* connection = connection_.get();
-  configure(connection, target_);
-  const bool socket = target_.host.starts_with('/');
-  if (api.mysql_real_connect(connection, socket ? "localhost" : target_.host.c_str(), target_.user.c_str(),
-                             target_.password.c_str(),
-                             target_.database.empty() ? nullptr : target_.database.c_str(),
-                             static_cast<unsigned>(target_.port), socket ? target_.host.c_str() : nullptr,
-                             CLIENT_MULTI_STATEMENTS) == nullptr) {
-    if (api.mysql_errno(connection) == ER_BAD_DB_ERROR) fail_for_missing_database(target_);
-    fail_to_connect(target_, api.mysql_error(connection));
-  }
-  // Unless it is to check a certificate, the connector goes on in the clear.
-  const bool needs_tls = target_.tls == Tls::required || target_.tls == Tls::verified;
-  if (needs_tls && api.mysql_get_ssl_cipher(connection) == nullptr) {
-    fail_to_connect(target_, "TLS is required, but the server does not offer it");
-  }
 }
 
 void Session::restore_settings() {

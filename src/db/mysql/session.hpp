@@ -40,7 +40,6 @@ class Session final : public Connection {
     void operator()(st_mysql* connection) const noexcept;
   };
 
-  void open();
   void run(std::string_view sql, std::vector<Row>* rows) override;
   void await_result();
   void read_rows(std::vector<Row>* rows);

@@ -26,6 +26,7 @@ struct Libpq {
   VARVE_IMPORT(PQisBusy);
   VARVE_IMPORT(PQnfields);
   VARVE_IMPORT(PQntuples);
+  VARVE_IMPORT(PQparameterStatus);
   VARVE_IMPORT(PQputCopyData);
   VARVE_IMPORT(PQputCopyEnd);
   VARVE_IMPORT(PQresultErrorField);

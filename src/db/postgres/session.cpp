@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <array>
-#include <map>
 
 #include "base/hash.hpp"
 #include "base/text.hpp"
@@ -12,7 +11,7 @@
 #include "db/postgres/contents.hpp"
 #include "db/postgres/introspect.hpp"
 #include "db/postgres/libpq.hpp"
-#include "io/files.hpp"
+#include "db/postgres/login.hpp"
 #include "sql/quote.hpp"
 
 namespace varve::postgres {
@@ -22,55 +21,6 @@ struct Clear {
   void operator()(PGresult* result) const noexcept { libpq().PQclear(result); }
 };
 using Result = std::unique_ptr<PGresult, Clear>;
-
-const char* ssl_mode(Tls tls) {
-  switch (tls) {
-    case Tls::if_offered:
-      break;
-    case Tls::off:
-      return "disable";
-    case Tls::required:
-      return "require";
-    case Tls::verified:
-      return "verify-full";
-  }
-  return "";  // PGSSLMODE decides, else libpq prefers TLS.
-}
-
-/// libpq knows the system's authorities only from version 16 on.
-std::string system_authorities() {
-  for (const char* bundle :
-       {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/cert.pem"}) {
-    if (is_file(bundle)) return bundle;
-  }
-  return "";
-}
-
-PGconn* open(const Target& target) {
-  std::map<std::string, std::string> settings = target.parameters;
-  settings["client_encoding"] = "UTF8";
-  const bool trusts_system = target.tls == Tls::verified && target.certificate_authority.empty();
-  settings.insert({{"host", target.host},
-                   {"port", std::to_string(target.port)},
-                   {"user", target.user},
-                   {"password", target.password},
-                   {"dbname", target.database},
-                   {"sslmode", ssl_mode(target.tls)},
-                   {"sslrootcert", trusts_system ? system_authorities() : target.certificate_authority},
-                   {"connect_timeout", "10"},
-                   {"keepalives_idle", "30"},
-                   {"keepalives_interval", "10"},
-                   {"fallback_application_name", "varve"}});
-  std::vector<const char*> keys;
-  std::vector<const char*> values;
-  for (const auto& [key, value] : settings) {
-    keys.push_back(key.c_str());
-    values.push_back(value.c_str());
-  }
-  keys.push_back(nullptr);
-  values.push_back(nullptr);
-  return libpq().PQconnectdbParams(keys.data(), values.data(), 0);
-}
 
 std::string field(const PGresult* result, char code) {
   const char* text = libpq().PQresultErrorField(result, code);
@@ -141,11 +91,8 @@ bool is_missing(const Target& target) {
 
 void Session::Close::operator()(pg_conn* connection) const noexcept { libpq().PQfinish(connection); }
 
-Session::Session(const Target& target) : connection_(open(target)) {
+Session::Session(const Target& target) : connection_(log_in(target)) {
   const Libpq& pq = libpq();
-  if (pq.PQstatus(connection_.get()) != CONNECTION_OK) {
-    fail_to_connect(target, pq.PQerrorMessage(connection_.get()));
-  }
   pq.PQsetNoticeProcessor(connection_.get(), [](void* /*self*/, const char* /*notice*/) {}, nullptr);
   // A pooler makes up the process id that it announces.
   pooled_ = !target.keeps_session &&
