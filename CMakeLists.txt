@@ -9,7 +9,7 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS package.json)
 option(VARVE_BUILD_PROGRAM "Build and install the command line, besides the library" ${PROJECT_IS_TOP_LEVEL})
 option(VARVE_BUILD_TESTS "Build varve's tests" OFF)
 option(VARVE_BUILD_BENCH "Build what the benchmark needs, besides the program" OFF)
-option(VARVE_STATIC "Link libcrypto, SQLite and fmt into the program, so that it starts sooner" OFF)
+option(VARVE_STATIC "Link libcrypto and fmt into the program, so that it starts sooner" OFF)
 option(VARVE_WERROR "Treat compiler warnings as errors" OFF)
 option(VARVE_FUZZ "Instrument everything for the libFuzzer targets (needs Clang)" OFF)
 

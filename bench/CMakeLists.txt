@@ -1,4 +1,5 @@
 varve_program(varve-metered metered_main.cpp cli)
+target_link_libraries(varve-metered PRIVATE varve_sqlite)
 foreach(function open_v2 close_v2 prepare_v2 step finalize exec serialize)
   target_link_options(varve-metered PRIVATE LINKER:--wrap=sqlite3_${function})
 endforeach()

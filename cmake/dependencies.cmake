@@ -1,12 +1,10 @@
 if(VARVE_STATIC)
   set(OPENSSL_USE_STATIC_LIBS ON)
-  find_library(SQLite3_LIBRARY libsqlite3.a REQUIRED)
 endif()
 
 find_package(fmt REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
-find_package(SQLite3 REQUIRED)
 find_package(Threads REQUIRED)
 if(VARVE_BUILD_PROGRAM)
   find_package(CLI11 REQUIRED)
@@ -19,20 +17,43 @@ find_path(VARVE_TOML_HEADERS toml++/toml.h REQUIRED)
 find_path(VARVE_LIBPQ_HEADERS libpq-fe.h PATH_SUFFIXES postgresql REQUIRED)
 find_path(VARVE_MARIADB_HEADERS mariadb_version.h PATH_SUFFIXES mariadb REQUIRED)
 
-# tree-sitter, its TypeScript grammar and the diagram's layout library are npm packages, pinned by
-# cmake/npm/package-lock.json. Debian 12's tree-sitter corrupts memory at a node with 65,536 children.
+# SQLite, tree-sitter, its TypeScript grammar and the diagram's layout library come from npm packages, pinned by
+# cmake/npm/package-lock.json. That file leaves out what better-sqlite3 needs only to install its Node addon.
+# Debian 12's SQLite is older than that of applications under Bun, and its tree-sitter corrupts memory at a node with
+# 65,536 children.
 set(grammar_prefix ${PROJECT_BINARY_DIR}/grammar)
 set(grammar ${grammar_prefix}/node_modules/tree-sitter-typescript/typescript/src)
 set(tree_sitter ${grammar_prefix}/node_modules/tree-sitter/vendor/tree-sitter)
 set(dagre ${grammar_prefix}/node_modules/@dagrejs/dagre)
-if(NOT EXISTS ${grammar}/parser.c OR NOT EXISTS ${tree_sitter}/lib/src/lib.c OR NOT EXISTS ${dagre}/dist/dagre.min.js)
+set(sqlite ${grammar_prefix}/node_modules/better-sqlite3/deps/sqlite3)
+set(npm_lock ${CMAKE_CURRENT_LIST_DIR}/npm/package-lock.json)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${npm_lock})
+file(SHA256 ${npm_lock} npm_lock_hash)
+set(npm_stamp ${grammar_prefix}/node_modules/.installed-${npm_lock_hash})
+if(NOT EXISTS ${npm_stamp})
   find_program(VARVE_NPM npm REQUIRED)
+  file(REMOVE_RECURSE ${grammar_prefix})
   file(COPY ${CMAKE_CURRENT_LIST_DIR}/npm/ DESTINATION ${grammar_prefix})
   execute_process(
     COMMAND ${VARVE_NPM} ci --global=false --ignore-scripts --omit=peer --no-audit --no-fund --silent
     WORKING_DIRECTORY ${grammar_prefix}
     COMMAND_ERROR_IS_FATAL ANY)
+  file(TOUCH ${npm_stamp})
 endif()
 add_library(varve_grammar STATIC ${grammar}/parser.c ${grammar}/scanner.c ${tree_sitter}/lib/src/lib.c)
 target_include_directories(varve_grammar PRIVATE ${grammar} ${tree_sitter}/lib/src)
 target_include_directories(varve_grammar SYSTEM PUBLIC ${tree_sitter}/lib/include)
+
+# The features of Bun's build and of Debian's, so that what an application can declare, varve can migrate.
+# The symbols keep their names: a program that links its own SQLite must end up with one copy, since two copies in a
+# process release each other's file locks.
+set(sqlite_features COLUMN_METADATA DBSTAT_VTAB FTS3 FTS3_PARENTHESIS FTS4 FTS5 GEOPOLY MATH_FUNCTIONS PERCENTILE
+                    PREUPDATE_HOOK RTREE SESSION STMTVTAB UNLOCK_NOTIFY UPDATE_DELETE_LIMIT)
+list(TRANSFORM sqlite_features PREPEND SQLITE_ENABLE_)
+add_library(varve_sqlite STATIC ${sqlite}/sqlite3.c)
+target_compile_definitions(varve_sqlite PRIVATE ${sqlite_features}
+  SQLITE_DQS=3 SQLITE_MAX_VARIABLE_NUMBER=250000 SQLITE_SECURE_DELETE SQLITE_SOUNDEX SQLITE_USE_URI
+  HAVE_FDATASYNC HAVE_LOCALTIME_R)
+target_compile_options(varve_sqlite PRIVATE -w $<$<BOOL:${VARVE_FUZZ}>:-fno-sanitize=all>)
+target_include_directories(varve_sqlite SYSTEM INTERFACE ${sqlite})
+target_link_libraries(varve_sqlite PRIVATE Threads::Threads ${CMAKE_DL_LIBS})

@@ -4,7 +4,7 @@ include(GNUInstallDirs)
 # varve::varve, one archive of FOLDER and all that it uses. Its users see only include/varve.
 function(varve_library folder)
   get_target_property(layers varve_${folder} VARVE_REACHABLE)
-  list(APPEND layers grammar)
+  list(APPEND layers grammar sqlite)
   list(TRANSFORM layers REPLACE "/" "_")
   list(TRANSFORM layers REPLACE "(.+)" "$<TARGET_OBJECTS:varve_\\1>")
 
@@ -15,7 +15,7 @@ function(varve_library folder)
   target_include_directories(varve_library PUBLIC
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
   target_link_libraries(varve_library PRIVATE
-    fmt::fmt simdjson::simdjson OpenSSL::Crypto SQLite::SQLite3 Threads::Threads ${CMAKE_DL_LIBS})
+    fmt::fmt simdjson::simdjson OpenSSL::Crypto Threads::Threads ${CMAKE_DL_LIBS})
   # The cache tells one build of varve from another by this id.
   target_link_options(varve_library INTERFACE LINKER:--build-id)
 endfunction()

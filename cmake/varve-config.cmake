@@ -2,7 +2,6 @@ include(CMakeFindDependencyMacro)
 find_dependency(fmt)
 find_dependency(simdjson)
 find_dependency(OpenSSL COMPONENTS Crypto)
-find_dependency(SQLite3)
 find_dependency(Threads)
 
 include(${CMAKE_CURRENT_LIST_DIR}/varve-targets.cmake)

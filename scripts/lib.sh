@@ -47,7 +47,7 @@ install_program() { has "$1" || install_packages "$2"; }
 
 install_build_tools() {
   install_packages ca-certificates ccache cmake g++ ninja-build libcli11-dev libfmt-dev libmariadb-dev libpq-dev \
-    libsimdjson-dev libsqlite3-dev libssl-dev libtomlplusplus-dev
+    libsimdjson-dev libssl-dev libtomlplusplus-dev
   install_program npm npm
 }
 

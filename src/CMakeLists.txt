@@ -15,7 +15,7 @@ varve_layer(history USES schema)
 # The edge.
 varve_layer(io USES base LINKS ${CMAKE_DL_LIBS})
 varve_layer(db/common USES dialect io)
-varve_layer(db/sqlite USES db/common LINKS SQLite::SQLite3)
+varve_layer(db/sqlite USES db/common LINKS varve_sqlite)
 varve_layer(db/postgres USES db/common)
 varve_layer(db/mysql USES db/common)
 varve_layer(db USES db/sqlite db/postgres db/mysql)
