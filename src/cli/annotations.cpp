@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/printable.hpp"
 #include "base/text.hpp"
 #include "cli/process.hpp"
 #include "io/files.hpp"
@@ -11,7 +12,7 @@ namespace varve::cli {
 namespace {
 
 std::string escape_message(std::string_view text) {
-  return replace_all(replace_all(replace_all(text, "%", "%25"), "\r", "%0D"), "\n", "%0A");
+  return replace_all(replace_all(printable(text), "%", "%25"), "\n", "%0A");
 }
 
 std::string escape_property(std::string_view text) {

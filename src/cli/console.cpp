@@ -2,7 +2,9 @@
 
 #include <unistd.h>
 
+#include "base/printable.hpp"
 #include "base/text.hpp"
+#include "base/values.hpp"
 #include "cli/json_reports.hpp"
 #include "cli/process.hpp"
 
@@ -11,22 +13,25 @@ namespace varve::cli {
 Console::Console(Settings settings)
     : settings_(settings), results_(Style::of(STDOUT_FILENO)), asides_(Style::of(STDERR_FILENO)) {}
 
+void Console::say(std::string_view text) const { print_aside(asides_.shown(text)); }
+
 void Console::warn(const Diagnostic& warning) {
-  print_aside(asides_.diagnostic(warning) + "\n");
-  if (settings_.json) warnings_.push_back(warning);
+  if (contains(warnings_, warning)) return;
+  say(asides_.diagnostic(warning) + "\n");
+  warnings_.push_back(warning);
 }
 
 void Console::progress(std::string_view line) {
-  if (!settings_.quiet) print_aside(std::string(line) + "\n");
+  if (!settings_.quiet) say(std::string(line) + "\n");
 }
 
 void Console::detail(std::string_view line) {
-  if (settings_.verbose) print_aside(asides_.faint(line) + "\n");
+  if (settings_.verbose) say(asides_.faint(line) + "\n");
 }
 
 std::optional<std::string> Console::ask(std::string_view question) {
   if (!is_attended()) return std::nullopt;
-  print_aside(std::string(trim(question)) + " ");
+  say(std::string(trim(question)) + " ");
   return std::string(trim(read_answer()));
 }
 
@@ -35,14 +40,14 @@ bool Console::cancelled() { return interrupted(); }
 void Console::print(const Report& report) {
   if (report.silent) return;
   if (!report.data.empty()) {
-    print_result(report.data);
+    print_result(settings_.json ? printable_json(report.data) : report.data);
   } else if (settings_.json) {
-    print_result(json_document(report.json, report.errors, warnings_));
+    print_result(printable_json(json_document(report.json, report.errors, warnings_)));
   } else if (!settings_.quiet) {
-    print_result(report.text);
+    print_result(results_.shown(report.text));
   }
   warnings_.clear();
-  for (const Diagnostic& error : report.errors) print_aside(asides_.diagnostic(error) + "\n");
+  for (const Diagnostic& error : report.errors) say(asides_.diagnostic(error) + "\n");
 }
 
 }  // namespace varve::cli

@@ -19,7 +19,7 @@ struct Report {
   bool silent = false;                    ///< All has been said already.
 };
 
-/// Results go to standard output, and all else to standard error.
+/// Results go to standard output, and all else to standard error. All but plain `data` is made printable.
 class Console : public Observer {
  public:
   struct Settings {
@@ -41,6 +41,8 @@ class Console : public Observer {
   void print(const Report& report);
 
  private:
+  void say(std::string_view text) const;
+
   Settings settings_;
   Style results_;
   Style asides_;

@@ -4,12 +4,14 @@
 
 #include <utility>
 
+#include "base/printable.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
 #include "cli/annotations.hpp"
 #include "cli/completions.hpp"
 #include "cli/json_reports.hpp"
 #include "cli/manual.hpp"
+#include "cli/process.hpp"
 #include "cli/text_reports.hpp"
 #include "cli/watch.hpp"
 #include "project/project.hpp"
@@ -27,6 +29,18 @@ Report report(const Call& call, Result result, bool done = true) {
 Report document(const Call& call, std::string text) {
   if (!call.arguments.has("json")) return {.data = std::move(text)};
   return {.json = [text = std::move(text)](JsonWriter& json) { json.key("text").string(text); }};
+}
+
+/// An escape would change what SQL or a page means, so only a terminal gets any.
+std::string for_a_program(std::string text) {
+  const Output output = kind_of_output();
+  if (output == Output::terminal) return printable(text);
+  if (output == Output::pipe && !variable("GITHUB_ACTIONS").empty() && has_workflow_command(text)) {
+    throw Error({.code = "unsafe-output",
+                 .message = "the schema holds text that GitHub Actions would take for a workflow command",
+                 .hint = "redirect the output to a file"});
+  }
+  return text;
 }
 
 bool is_dry_run(const Arguments& arguments) { return arguments.has("dry-run") || arguments.has("diff"); }
@@ -178,7 +192,7 @@ Report run_new(const Call& call) {
   }
   const std::string path =
       new_migration(call.context, arguments.has("name") ? arguments.value("name") : arguments.operand);
-  if (!arguments.has("json")) return {.data = path + "\n"};
+  if (!arguments.has("json")) return {.data = printable(path) + "\n"};
   return {.json = [path](JsonWriter& json) { json.key("file").string(path); }};
 }
 
@@ -212,7 +226,9 @@ Report run_schema(const Call& call) {
   if (call.arguments.has("sql")) format = SchemaFormat::sql;
   if (call.arguments.has("mermaid")) format = SchemaFormat::mermaid;
   if (call.arguments.has("html")) format = SchemaFormat::html;
-  return {.data = show_schema(call.context, format)};
+  std::string text = show_schema(call.context, format);
+  if (format == SchemaFormat::json) return {.data = std::move(text)};
+  return {.data = format == SchemaFormat::text ? printable(text) : for_a_program(std::move(text))};
 }
 
 Report run_pull(const Call& call) {

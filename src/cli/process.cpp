@@ -2,6 +2,7 @@
 
 #include <malloc.h>
 #include <poll.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -95,5 +96,11 @@ void print_result(std::string_view text) {
 }
 
 void print_aside(std::string_view text) { write_all(STDERR_FILENO, text); }
+
+Output kind_of_output() {
+  if (::isatty(STDOUT_FILENO) != 0) return Output::terminal;
+  struct stat status{};
+  return ::fstat(STDOUT_FILENO, &status) == 0 && S_ISREG(status.st_mode) ? Output::file : Output::pipe;
+}
 
 }  // namespace varve::cli

@@ -2,6 +2,7 @@
 
 // What the command line needs of the process: variables, signals and the standard streams.
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -29,5 +30,9 @@ std::string read_answer();
 void print_result(std::string_view text);
 /// To standard error.
 void print_aside(std::string_view text);
+
+enum class Output : std::uint8_t { terminal, file, pipe };
+/// What standard output is. Whatever is neither of the first two counts as a pipe.
+Output kind_of_output();
 
 }  // namespace varve::cli

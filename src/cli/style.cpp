@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include "base/printable.hpp"
+#include "base/text.hpp"
 #include "cli/process.hpp"
 
 namespace varve::cli {
@@ -18,6 +20,15 @@ std::string Style::diagnostic(const Diagnostic& diagnostic) const {
   const std::string label = fmt::format("{}[{}]", is_error ? "error" : "warning", diagnostic.code);
   std::string text = to_string(diagnostic);
   return text.replace(text.find(label), label.size(), is_error ? red(label) : yellow(label));
+}
+
+std::string Style::shown(std::string_view text) const {
+  std::string safe = printable(text);
+  if (!coloured_) return safe;
+  for (const char* code : {"0", "1", "2", "1;31", "32", "33"}) {
+    safe = replace_all(safe, fmt::format("\\x1b[{}m", code), fmt::format("\x1b[{}m", code));
+  }
+  return safe;
 }
 
 std::string Style::paint(std::string_view code, std::string_view text) const {

@@ -19,6 +19,8 @@ class Style {
   [[nodiscard]] std::string green(std::string_view text) const { return paint("32", text); }
   [[nodiscard]] std::string yellow(std::string_view text) const { return paint("33", text); }
   [[nodiscard]] std::string diagnostic(const Diagnostic& diagnostic) const;
+  /// Makes `text` printable, but keeps the colours that this style has given it.
+  [[nodiscard]] std::string shown(std::string_view text) const;
 
  private:
   [[nodiscard]] std::string paint(std::string_view code, std::string_view text) const;
