@@ -7,6 +7,7 @@
 
 #include "base/diagnostic.hpp"
 #include "base/json.hpp"
+#include "base/text.hpp"
 #include "io/files.hpp"
 #include "project/dialect_marks.hpp"
 
@@ -16,6 +17,18 @@ namespace {
 constexpr std::array kDialects{Dialect::sqlite, Dialect::postgres, Dialect::mysql};
 
 bool is_migration(const FolderEntry& entry) { return !entry.is_folder && entry.name.ends_with(".sql"); }
+
+// Not what editors and merges leave behind, nor Stacks' `.sql.disabled`: those are not meant to run.
+bool resembles_migration(const FolderEntry& entry) {
+  if (is_migration(entry) || entry.name.starts_with('.')) return false;
+  std::string name = lower(entry.name);
+  name.erase(name.find_last_not_of(" \t\r\n.") + 1);
+  const bool numbered = name.find_first_of("0123456789") == 0;
+  if (entry.is_folder) return numbered;
+  constexpr std::array kEndings{".sql", ".sql.txt", ".sql.gz", ".psql", ".pgsql", ".mysql", ".ddl"};
+  return (numbered && name.find('.') == std::string::npos) ||
+         std::ranges::any_of(kEndings, [&](const char* ending) { return name.ends_with(ending); });
+}
 
 }  // namespace
 
@@ -58,6 +71,17 @@ std::optional<Dialect> dialect_by_snapshot(const std::string& folder, const std:
 
 bool holds_migrations(const std::string& folder) {
   return std::ranges::any_of(list_folder(folder), is_migration);
+}
+
+// Running such a file would change what an existing history builds, and refusing it would stop a deploy.
+void warn_if_ignored(const FolderEntry& entry, const std::string& folder, Observer& observer) {
+  if (!resembles_migration(entry)) return;
+  observer.warn(as_warning(
+      {.code = "ignored-file",
+       .message =
+           "this is never run: a migration is a file directly in its folder, with a name that ends in `.sql`",
+       .hint = "if it is a migration, rename it; otherwise move it out of the folder",
+       .location = Location{.file = join_path(folder, entry.name)}}));
 }
 
 }  // namespace varve

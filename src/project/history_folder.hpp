@@ -5,6 +5,8 @@
 #include <optional>
 #include <string>
 
+#include "base/diagnostic.hpp"
+#include "io/files.hpp"
 #include "schema/dialect.hpp"
 
 namespace varve {
@@ -22,5 +24,9 @@ std::optional<Dialect> dialect_by_snapshot(const std::string& folder, const std:
                                            Dialect wanted);
 
 bool holds_migrations(const std::string& folder);
+
+/// Warns if an entry of a migrations folder looks meant as a migration, though it is none. `folder` is
+/// as messages show it.
+void warn_if_ignored(const FolderEntry& entry, const std::string& folder, Observer& observer);
 
 }  // namespace varve

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "base/json_writer.hpp"
+#include "base/printable.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
 #include "io/files.hpp"
@@ -63,6 +65,21 @@ Diagnostic forbidden(const Project& project, const Migration& file) {
       .location = location_of(project, file.name)};
 }
 
+Diagnostic misnamed(const Project& project, const Migration& file, std::string_view flaw) {
+  const std::string path = file.path.empty() ? join_path(project.migrations_folder(), file.name) : file.path;
+  return {.code = "bad-file-name",
+          .message = fmt::format("the name of the migration {} {}", json_quote(file.name), flaw),
+          .hint = "rename the file",
+          .location = Location{.file = relative_to(project.root(), parent_of(path))}};
+}
+
+template <class Visit>
+void for_each_file(const History& history, Visit visit) {
+  for (const Migration& file : history.application) visit(file);
+  for (const Migration& file : history.packages) visit(file);
+  for (const Migration& file : history.archived) visit(file);
+}
+
 }  // namespace
 
 std::vector<Diagnostic> history_problems(const Project& project, const History& history,
@@ -77,6 +94,14 @@ std::vector<Diagnostic> history_problems(const Project& project, const History& 
       problems.push_back(changed(project, name, *file));
     }
   }
+  // A listed file may have been applied, and cannot be renamed any more.
+  for_each_file(history, [&](const Migration& file) {
+    if (!has_control_character(file.name) || listed.contains(file.name) ||
+        listed.contains(std::string(kArchiveFolder) + file.name)) {
+      return;
+    }
+    problems.push_back(misnamed(project, file, "holds a control character"));
+  });
   if (!project.forbids_handwritten()) return problems;
   // Listed files are from before the policy, so a project with an old history can take it up.
   for (const ApplicationFile& file : history.application) {
@@ -85,6 +110,16 @@ std::vector<Diagnostic> history_problems(const Project& project, const History& 
     }
   }
   return problems;
+}
+
+void require_listable_names(const Project& project, const History& history,
+                            const std::vector<Migration>& added) {
+  const auto check = [&](const Migration& file) {
+    if (file.name.find('\n') != std::string::npos) throw Error(misnamed(project, file, "holds a line break"));
+    if (trim(file.name) != file.name) throw Error(misnamed(project, file, "starts with a space"));
+  };
+  for_each_file(history, check);
+  for (const Migration& file : added) check(file);
 }
 
 }  // namespace varve

@@ -11,14 +11,17 @@
 #include "history/conflict.hpp"
 #include "history/ordinals.hpp"
 #include "io/checksum.hpp"
+#include "project/history_folder.hpp"
 #include "project/history_problems.hpp"
 
 namespace varve {
 namespace {
 
-std::vector<Migration> read_folder(const std::string& folder) {
+std::vector<Migration> read_folder(const Project& project, const std::string& folder) {
+  const std::string shown_folder = relative_to(project.root(), folder);
   std::vector<Migration> files;
   for (FolderEntry& entry : list_folder(folder)) {
+    warn_if_ignored(entry, shown_folder, project.observer());
     if (entry.is_folder || !entry.name.ends_with(".sql") || entry.name.starts_with('.')) continue;
     std::string path = join_path(folder, entry.name);
     std::string checksum = checksum_of(path);
@@ -62,8 +65,8 @@ HistoryStore::HistoryStore(const Project& project, Access access)
                  .hint = "run `varve generate`, which completes it"});
   }
   const std::string& folder = project.migrations_folder();
-  for (Migration& file : read_folder(folder)) history_.add(std::move(file));
-  for (Migration& file : read_folder(join_path(folder, kArchiveFolder)))
+  for (Migration& file : read_folder(project, folder)) history_.add(std::move(file));
+  for (Migration& file : read_folder(project, join_path(folder, kArchiveFolder)))
     history_.archived.push_back({std::move(file)});
   checksums_ = read_record(join_path(folder, kChecksumFile));
   state_record_ = read_record(join_path(folder, kStateFile));
@@ -132,6 +135,7 @@ bool HistoryStore::files_are_as_recorded() const {
 }
 
 std::vector<std::string> HistoryStore::commit(HistoryUpdate update) {
+  require_listable_names(project_, history_, update.added);
   const std::string& folder = project_.migrations_folder();
   for (ApplicationFile& file : update.archived) {
     journal_.move(file.path, join_path(join_path(folder, kArchiveFolder), file.name));

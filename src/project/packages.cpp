@@ -6,10 +6,12 @@
 #include <map>
 #include <utility>
 
+#include "base/printable.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
 #include "io/checksum.hpp"
 #include "io/files.hpp"
+#include "project/history_folder.hpp"
 #include "project/installed_packages.hpp"
 
 namespace varve {
@@ -46,7 +48,7 @@ std::string folder_for(const Package& package, std::string_view declared, Dialec
 std::string staged_name(const Package& package, std::string_view file) {
   const std::string flat_name = replace_all(replace_all(package.name, "/", "+"), "\\", "+");
   std::string name = fmt::format("9000000000-{}__{}", flat_name, file);
-  if (name.size() > kLongestName || std::ranges::any_of(name, [](unsigned char c) { return c < ' '; })) {
+  if (name.size() > kLongestName || has_control_character(name)) {
     throw Error({.code = "bad-package",
                  .message = fmt::format("`{}` of the package `{}` cannot be given a name in the history",
                                         file, package.name),
@@ -66,6 +68,7 @@ std::vector<PackageFile> files_of(const Project& project, const Package& package
   if (!is_folder(folder)) return {};
   std::vector<PackageFile> files;
   for (const FolderEntry& entry : list_folder(folder)) {
+    warn_if_ignored(entry, relative_to(project.root(), folder), project.observer());
     if (entry.is_folder || !entry.name.ends_with(".sql")) continue;
     const std::string path = join_path(folder, entry.name);
     require_inside(package, path);
@@ -101,6 +104,16 @@ Diagnostic rewritten(const Project& project, const Package& package, const Packa
 }
 
 }  // namespace
+
+void warn_of_package_files(const Project& project) {
+  try {
+    for (const Package& package : installed_packages(project)) {
+      for (const std::string& folder : package.folders) files_of(project, package, folder);
+    }
+  } catch (const Error& error) {
+    for (const Diagnostic& problem : error.diagnostics()) project.observer().warn(as_warning(problem));
+  }
+}
 
 std::vector<PackageFile> unstaged_files(const Project& project, const History& history) {
   std::map<std::string, PackageFile> shipped;
