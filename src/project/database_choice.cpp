@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "io/files.hpp"
+#include "project/tls_choice.hpp"
 
 namespace varve {
 namespace {
@@ -18,7 +19,7 @@ constexpr std::string_view kConnection = "DB_CONNECTION";
 template <class Parse>
 auto parse_variable(const Environment& environment, std::string_view name, Parse parse)
     -> std::optional<decltype(parse(name, name))> {
-  const std::optional<std::string> value = environment.get(name);
+  const std::optional<std::string> value = environment.get_address(name);
   if (!value) return std::nullopt;
   try {
     return parse(*value, name);
@@ -32,10 +33,12 @@ auto parse_variable(const Environment& environment, std::string_view name, Parse
 Target anchored(Target target, const std::string& folder) {
   if (target.dialect == Dialect::sqlite && target.database != ":memory:") {
     target.database = join_path(folder, target.database);
+    // A database with a `%` in its name is not left for a new, empty one.
+    const std::string literal = join_path(folder, target.escaped_path);
+    if (!target.escaped_path.empty() && is_file(literal) && !is_file(target.database))
+      target.database = literal;
   }
-  if (!target.certificate_authority.empty()) {
-    target.certificate_authority = join_path(folder, target.certificate_authority);
-  }
+  target.certificate_authority = anchored_authority(target.certificate_authority, folder);
   return target;
 }
 
@@ -52,15 +55,6 @@ int port_of(const Environment& environment, int usual) {
   const std::int64_t port = parse_integer(trim(*text)).value_or(0);
   if (port < 1 || port > 65535) environment.reject("DB_PORT", "a number from 1 to 65535");
   return static_cast<int>(port);
-}
-
-Tls tls_of(const Environment& environment) {
-  const std::string word = lower(trim(environment.get("DB_SSL").value_or("")));
-  if (word.empty()) return Tls::if_offered;
-  if (word == "verify" || word == "verify-full") return Tls::verified;
-  if (word == "true" || word == "1" || word == "require") return Tls::required;
-  if (word == "false" || word == "0" || word == "off" || word == "disable") return Tls::off;
-  environment.reject("DB_SSL", "true, false, or verify to check the server's certificate too");
 }
 
 }  // namespace
@@ -83,13 +77,13 @@ Target DatabaseChoice::target() const {
   if (!context_.url.empty()) {
     const Target target = anchored(parse_url(context_.url, "--url"), real_path(context_.directory));
     require_dialect(target, "--url");
-    return with_tls(target);
+    return with_tls(target, environment_, root_);
   }
   if (const std::optional<Target> url = url_variable()) {
     require_dialect(*url, kUrl);
-    return with_tls(anchored(*url, root_));
+    return with_tls(anchored(*url, root_), environment_, root_);
   }
-  return with_tls(anchored(from_variables(dialect()), root_));
+  return with_tls(anchored(from_variables(dialect()), root_), environment_, root_);
 }
 
 std::optional<Target> DatabaseChoice::scratch() const {
@@ -98,7 +92,11 @@ std::optional<Target> DatabaseChoice::scratch() const {
                                                 : parse_variable(environment_, kScratchUrl, parse_url);
   if (!scratch) return std::nullopt;
   require_dialect(*scratch, flagged ? "--scratch-url" : kScratchUrl);
-  return anchored(*scratch, flagged ? real_path(context_.directory) : root_);
+  Target secured =
+      with_tls(anchored(*scratch, flagged ? real_path(context_.directory) : root_), environment_, root_);
+  // `DB_SSL=false` describes the application's server, and this may be another.
+  if (secured.tls == Tls::off) secured.tls = scratch->tls;
+  return secured;
 }
 
 // The URL beats the `DB_` variables beside it, but not a stronger source that names another database.
@@ -122,28 +120,16 @@ std::optional<Dialect> DatabaseChoice::dialect_variable() const {
 Target DatabaseChoice::from_variables(Dialect dialect) const {
   if (dialect == Dialect::sqlite) {
     const std::string usual = settings_.database.empty() ? "database/stacks.sqlite" : settings_.database;
-    return {.dialect = dialect, .database = environment_.get("DB_DATABASE_PATH").value_or(usual)};
+    return {.dialect = dialect, .database = environment_.get_address("DB_DATABASE_PATH").value_or(usual)};
   }
   const bool postgres = dialect == Dialect::postgres;
-  const std::string database = without_stray_quotes(environment_.get("DB_DATABASE").value_or(""));
+  const std::string database = without_stray_quotes(environment_.get_address("DB_DATABASE").value_or(""));
   return {.dialect = dialect,
           .database = database.empty() ? "stacks" : database,
-          .host = environment_.get("DB_HOST").value_or("127.0.0.1"),
+          .host = environment_.get_address("DB_HOST").value_or("127.0.0.1"),
           .port = port_of(environment_, postgres ? 5432 : 3306),
           .user = environment_.get("DB_USERNAME").value_or(postgres ? "postgres" : "root"),
           .password = environment_.get("DB_PASSWORD").value_or("")};
-}
-
-// What a URL says about TLS stands. Where it is silent, a wish for encryption is not dropped.
-Target DatabaseChoice::with_tls(Target target) const {
-  if (target.dialect == Dialect::sqlite || target.tls != Tls::if_offered) return target;
-  target.tls = tls_of(environment_);
-  if (target.tls == Tls::off) return target;
-  if (const std::optional<std::string> authority = environment_.get("DB_SSL_CA")) {
-    target.tls = Tls::verified;
-    target.certificate_authority = join_path(root_, *authority);
-  }
-  return target;
 }
 
 void DatabaseChoice::require_dialect(const Target& target, std::string_view source) const {

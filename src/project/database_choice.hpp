@@ -29,7 +29,6 @@ class DatabaseChoice {
   [[nodiscard]] std::optional<Target> url_variable() const;
   [[nodiscard]] std::optional<Dialect> dialect_variable() const;
   [[nodiscard]] Target from_variables(Dialect dialect) const;
-  [[nodiscard]] Target with_tls(Target target) const;
   void require_dialect(const Target& target, std::string_view source) const;
 
   const Context& context_;

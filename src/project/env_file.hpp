@@ -11,6 +11,9 @@
 
 namespace varve {
 
+/// Whose rules a project's `.env` files follow. A Stacks application gets its values from Bun.
+enum class EnvRules : std::uint8_t { varve, bun };
+
 struct Assignment {
   std::string name;
   std::string value;  ///< Without its quotes, and not expanded yet.
@@ -21,7 +24,7 @@ struct Assignment {
 };
 
 /// The assignments in decoded text, in order.
-std::vector<Assignment> parse_env_file(std::string_view text);
+std::vector<Assignment> parse_env_file(std::string_view text, EnvRules rules);
 
 using VariableLookup = std::function<std::optional<std::string>(std::string_view name)>;
 
@@ -30,7 +33,8 @@ struct Expansion {
   std::string problem;  ///< Why there is no text. It never quotes the value, which may be a secret.
 };
 
-/// Replaces `${V}`, `${V:-x}`, `${V-x}`, `${V:+x}` and `${V+x}`. A `$(command)` is a problem: none is run.
-Expansion expand_variables(std::string_view value, const VariableLookup& lookup);
+/// Replaces `${V}`, `${V:-x}`, `${V-x}`, `${V:+x}` and `${V+x}`, and by Bun's rules also `$V` and `\$`.
+/// A `$(command)` is a problem: none is run.
+Expansion expand_variables(std::string_view value, const VariableLookup& lookup, EnvRules rules);
 
 }  // namespace varve

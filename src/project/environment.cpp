@@ -18,7 +18,7 @@ constexpr std::size_t kLargestFile = std::size_t{1} << 20U;
 constexpr int kLongestChain = 64;
 
 // A Python virtual environment is often a folder named `.env`.
-std::vector<Assignment> read_env_file(const std::string& path) {
+std::vector<Assignment> read_env_file(const std::string& path, EnvRules rules) {
   if (is_folder(path)) return {};
   const std::string text = read_text(path, kLargestFile).value_or("");
   if (text.find('\0') != std::string::npos) {
@@ -27,7 +27,7 @@ std::vector<Assignment> read_env_file(const std::string& path) {
                  .hint = "save it as UTF-8",
                  .location = Location{.file = path}});
   }
-  return parse_env_file(text);
+  return parse_env_file(text, rules);
 }
 
 std::string full_name(const std::string& name) {
@@ -38,34 +38,70 @@ std::string full_name(const std::string& name) {
 
 }  // namespace
 
-Environment::Environment(std::string root, std::optional<Variables> process)
-    : root_(std::move(root)), process_(std::move(process)) {
+Environment::Environment(std::string root, std::optional<Variables> process, EnvRules rules)
+    : root_(std::move(root)), process_(std::move(process)), rules_(rules) {
+  if (rules == EnvRules::bun) {
+    load_as_bun_does();
+  } else {
+    load_by_own_rules();
+  }
+}
+
+void Environment::load_by_own_rules() {
   load(".env");
   load(".env.local");
-  name_ = choose_name();
+  name_ = chosen_name().value_or("development");
   if (name_ == "local") return;
   load(".env." + name_);
   load(".env." + name_ + ".local");
 }
 
+// Bun knows three environments, and takes its own from the process alone. Where that is the default one,
+// the files that Stacks adds for another name go just above Bun's.
+void Environment::load_as_bun_does() {
+  std::string mode = from_process("BUN_ENV").value_or(from_process("NODE_ENV").value_or(""));
+  if (mode != "production" && mode != "test") mode = "development";
+  const auto load_for = [&](const std::vector<std::string>& names) {
+    files_.clear();
+    entries_.clear();
+    entries_by_name_.clear();
+    load(".env");
+    for (const std::string& name : names) load(".env." + name);
+    if (mode != "test") load(".env.local");
+    for (const std::string& name : names) load(".env." + name + ".local");
+  };
+  load_for({mode});
+  name_ = chosen_name().value_or(mode);
+  if (mode == "development" && name_ != mode && name_ != "local") load_for({mode, name_});
+}
+
 void Environment::load(const std::string& file) {
-  for (Assignment& assignment : read_env_file(join_path(root_, file))) {
+  for (Assignment& assignment : read_env_file(join_path(root_, file), rules_)) {
     entries_by_name_[assignment.name].push_back(entries_.size());
     entries_.push_back({.assignment = std::move(assignment), .file = files_.size()});
   }
   files_.push_back(file);
 }
 
-std::string Environment::choose_name() const {
+std::optional<std::string> Environment::chosen_name() const {
   for (const char* variable : {"NODE_ENV", "DOTENV_ENV", "APP_ENV"}) {
     if (const auto value = get(variable)) return full_name(lower(trim(*value)));
   }
-  return "development";
+  return std::nullopt;
 }
 
 std::optional<std::string> Environment::get(std::string_view name) const {
   std::optional<std::string> value = lookup(name, entries_.size(), 0);
   return value && !value->empty() ? value : std::nullopt;
+}
+
+std::optional<std::string> Environment::get_address(std::string_view name) const {
+  std::optional<std::string> value = get(name);
+  if (value || rules_ != EnvRules::bun || strength(name) == 0) return value;
+  throw Error({.code = "bad-env",
+               .message = fmt::format("{} expands to nothing", name),
+               .hint = "set the variable that it refers to, or write a dollar as \\$",
+               .location = location(name)});
 }
 
 std::optional<std::string> Environment::from_process(std::string_view name) const {
@@ -124,16 +160,18 @@ std::optional<std::string> Environment::lookup(std::string_view name, std::size_
   return resolve(*index, depth);
 }
 
-// A value sees only the lines before its own, so references cannot form a cycle.
+// By Bun's rules a reference gets the final value, and by varve's the one from the lines before it.
 std::string Environment::resolve(std::size_t index, int depth) const {
   const Entry& entry = entries_[index];
   if (entry.resolved) return *entry.resolved;
   const Assignment& assignment = entry.assignment;
-  Expansion value{.problem = depth > kLongestChain ? "it ends a chain of more than 64 references"
-                                                   : assignment.problem};
+  Expansion value{.problem = depth > kLongestChain
+                                 ? "its references go round in a circle, or more than 64 deep"
+                                 : assignment.problem};
   if (value.problem.empty()) {
-    value = expand_variables(assignment.value,
-                             [&](std::string_view other) { return lookup(other, index, depth + 1); });
+    const std::size_t before = rules_ == EnvRules::bun ? entries_.size() : index;
+    value = expand_variables(
+        assignment.value, [&](std::string_view other) { return lookup(other, before, depth + 1); }, rules_);
   }
   if (!value.problem.empty()) {
     throw Error({.code = "bad-env",
@@ -161,7 +199,7 @@ std::string Environment::decrypted(std::string_view name, std::string value) con
 
 // The ciphers are authenticated, so trying a wrong key does no harm.
 std::vector<std::string> Environment::private_keys() const {
-  const std::vector<Assignment> stored = read_env_file(join_path(root_, ".env.keys"));
+  const std::vector<Assignment> stored = read_env_file(join_path(root_, ".env.keys"), EnvRules::varve);
   std::vector<std::string> keys;
   for (const std::string& name : {"DOTENV_PRIVATE_KEY_" + upper(name_), std::string("DOTENV_PRIVATE_KEY")}) {
     if (std::optional<std::string> key = from_process(name)) keys.push_back(std::move(*key));

@@ -20,11 +20,14 @@ using Variables = std::map<std::string, std::string, std::less<>>;
 class Environment {
  public:
   /// `process` replaces the process's own variables when it is set.
-  Environment(std::string root, std::optional<Variables> process);
+  Environment(std::string root, std::optional<Variables> process, EnvRules rules);
 
   /// Nothing when it is unset or empty. Throws when it is set and cannot be read.
   [[nodiscard]] std::optional<std::string> get(std::string_view name) const;
-  /// The same, from the process alone, and as it stands.
+  /// The same, for a variable that says which database is meant. By Bun's rules, one whose references come
+  /// to nothing is an error, since the default is another database.
+  [[nodiscard]] std::optional<std::string> get_address(std::string_view name) const;
+  /// From the process alone, and as it stands.
   [[nodiscard]] std::optional<std::string> from_process(std::string_view name) const;
   /// `1`, `true`, `yes`, `on` or their opposites.
   [[nodiscard]] std::optional<bool> flag(std::string_view name) const;
@@ -46,8 +49,10 @@ class Environment {
     mutable std::optional<std::string> resolved;
   };
 
+  void load_by_own_rules();
+  void load_as_bun_does();
   void load(const std::string& file);
-  [[nodiscard]] std::string choose_name() const;
+  [[nodiscard]] std::optional<std::string> chosen_name() const;
   [[nodiscard]] const char* process_value(std::string_view name) const;
   [[nodiscard]] std::optional<std::size_t> last_entry(std::string_view name, std::size_t before) const;
   [[nodiscard]] std::optional<std::string> lookup(std::string_view name, std::size_t before, int depth) const;
@@ -57,6 +62,7 @@ class Environment {
 
   std::string root_;
   std::optional<Variables> process_;
+  EnvRules rules_;
   std::vector<std::string> files_;
   std::vector<Entry> entries_;  ///< A later one beats an earlier one.
   std::map<std::string, std::vector<std::size_t>, std::less<>> entries_by_name_;

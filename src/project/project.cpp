@@ -69,10 +69,12 @@ Project::State::State(Context given)
     : context(std::move(given)),
       root(find_root(context.directory)),
       settings(read_settings(root)),
-      environment(root, context.environment),
+      has_stacks_profile(settings.stacks_profile ? *settings.stacks_profile
+                                                 : stacks::is_stacks_application(root)),
+      environment(root, context.environment, has_stacks_profile ? EnvRules::bun : EnvRules::varve),
       cache(cache_folder(environment)),
       models_folder(path(settings.models, "app/Models")) {
-  if (!(settings.stacks_profile ? *settings.stacks_profile : stacks::is_stacks_application(root))) return;
+  if (!has_stacks_profile) return;
   stacks = std::make_unique<stacks::Application>();
   stacks->root = root;
   stacks->models_folder = models_folder;

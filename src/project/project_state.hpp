@@ -24,6 +24,7 @@ struct Project::State {
   const Context context;
   const std::string root;
   const Settings settings;
+  const bool has_stacks_profile;
   const Environment environment;
   const Cache cache;
   const std::string models_folder;

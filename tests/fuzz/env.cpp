@@ -24,11 +24,12 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     const std::string* value = find_in(values, name);
     return value == nullptr ? std::nullopt : std::optional(*value);
   };
+  const EnvRules rules = size % 2 == 0 ? EnvRules::varve : EnvRules::bun;
   std::uint32_t line = 0;
-  for (const Assignment& assignment : parse_env_file(decode_text(std::string(data, data + size)))) {
+  for (const Assignment& assignment : parse_env_file(decode_text(std::string(data, data + size)), rules)) {
     require(assignment.line > line && !assignment.name.empty());
     line = assignment.line;
-    const Expansion expansion = expand_variables(assignment.value, lookup);
+    const Expansion expansion = expand_variables(assignment.value, lookup, rules);
     require(expansion.problem.empty() || expansion.text.empty());
     require(assignment.value.find('$') != std::string::npos || expansion.text == assignment.value);
     if (stacks::is_encrypted(expansion.text)) stacks::decrypt(expansion.text, lookup("KEY").value_or(""));

@@ -35,7 +35,6 @@ std::string percent_decoded(std::string_view text) {
   return decoded;
 }
 
-/// Both libpq's and MySQL's names. Checking the authority alone is taken as checking all.
 constexpr std::array<std::pair<std::string_view, Tls>, 15> kTlsModes{{
     {"disable", Tls::off},
     {"disabled", Tls::off},
@@ -48,8 +47,8 @@ constexpr std::array<std::pair<std::string_view, Tls>, 15> kTlsModes{{
     {"required", Tls::required},
     {"true", Tls::required},
     {"1", Tls::required},
-    {"verify-ca", Tls::verified},
-    {"verify_ca", Tls::verified},
+    {"verify-ca", Tls::authority_verified},
+    {"verify_ca", Tls::authority_verified},
     {"verify-full", Tls::verified},
     {"verify_identity", Tls::verified},
 }};
@@ -61,7 +60,7 @@ class UrlReader {
   Target read(std::string_view url) {
     const auto [scheme, rest] = cut(trim(url), ':');
     const std::string name = lower(scheme);
-    if (name == "sqlite" || name == "sqlite3" || name == "file") return read_file(rest);
+    if (name == "sqlite" || name == "sqlite3" || name == "file") return read_file(rest, name == "file");
     if (name == "vitess" || name == "singlestore") parse_dialect(name, source_);
     const bool postgres = name == "postgres" || name == "postgresql";
     if ((!postgres && name != "mysql" && name != "mariadb") || !rest.starts_with("//")) {
@@ -80,10 +79,14 @@ class UrlReader {
       const auto [key, value] = cut(pair, '=');
       if (!pair.empty()) read_parameter(lower(key), percent_decoded(value));
     }
+    if (wants_tls_ && target_.tls == Tls::unstated) target_.tls = Tls::required;
+    if (wants_tls_ && target_.tls < Tls::required) fail(kTwoModes);
     return target_;
   }
 
  private:
+  static constexpr std::string_view kTwoModes = "gives two TLS modes that differ";
+
   [[noreturn]] void fail(std::string_view problem) const {
     throw Error(
         {.code = "bad-url",
@@ -92,10 +95,25 @@ class UrlReader {
              "write sqlite:PATH, postgres://USER:PASSWORD@HOST:PORT/DATABASE, or the same with mysql://"});
   }
 
-  Target read_file(std::string_view path) const {
+  Target read_file(std::string_view text, bool is_file_url) const {
+    if (text.starts_with("file:")) return read_file(text.substr(text.find(':') + 1), true);
+    if (is_file_url && text.find('#') != kNowhere)
+      fail("has a #, which in a file's name must be written %23");
+    auto [path, query] = cut(text, '?');
+    if (is_file_url && path.starts_with("//localhost/")) path.remove_prefix(path.find('/', 2));
     if (path.starts_with("//")) path.remove_prefix(2);
     if (path.empty()) fail("names no file");
-    return {.database = std::string(path)};
+    bool in_memory = path == "/:memory:";
+    for (const std::string_view pair : split(query, '&')) {
+      in_memory = in_memory || pair == "mode=memory";
+      // A shared cache makes no difference to a single connection.
+      constexpr std::array kHonoured{"", "mode=rwc", "mode=memory", "cache=shared", "cache=private"};
+      if (!contains(kHonoured, pair)) fail("has a parameter other than mode=rwc, mode=memory or cache");
+    }
+    if (in_memory) return {.database = ":memory:"};
+    Target target{.database = percent_decoded(path)};
+    if (target.database != path) target.escaped_path = path;
+    return target;
   }
 
   /// Gives what follows. The last `@` ends the login, so no part of a password that lacks its escapes can
@@ -127,17 +145,27 @@ class UrlReader {
     target_.port = static_cast<int>(port);
   }
 
-  void read_tls(const std::string& mode) {
-    const auto* known = find_where(kTlsModes, [&](const auto& each) { return each.first == mode; });
-    if (known == nullptr) fail("has an sslmode other than disable, prefer, require or verify-full");
-    target_.tls = known->second;
+  void read_tls(std::string_view text) {
+    const std::optional<Tls> mode = parse_tls(text);
+    if (!mode) fail("has an sslmode other than disable, prefer, require, verify-ca or verify-full");
+    if (target_.tls != Tls::unstated && target_.tls != *mode) fail(kTwoModes);
+    target_.tls = *mode;
+  }
+
+  void read_authority(std::string file) {
+    std::string& authority = target_.certificate_authority;
+    if (!authority.empty() && authority != file) fail("gives two certificate authorities that differ");
+    authority = std::move(file);
   }
 
   void read_parameter(const std::string& key, std::string value) {
-    if (key == "sslmode" || key == "ssl-mode" || key == "ssl" || key == "tls") {
-      read_tls(lower(value));
+    const bool is_switch = key == "ssl" || key == "tls";
+    if (is_switch && parse_tls(value) == Tls::required) {
+      wants_tls_ = true;
+    } else if (is_switch || key == "sslmode" || key == "ssl-mode") {
+      read_tls(value);
     } else if (key == "sslrootcert" || key == "ssl-ca") {
-      target_.certificate_authority = value == "system" ? "" : std::move(value);
+      read_authority(std::move(value));
     } else if (key == "host" || key == "socket") {
       target_.host = std::move(value);
     } else if (key == "port") {
@@ -158,9 +186,16 @@ class UrlReader {
 
   std::string_view source_;
   Target target_;
+  bool wants_tls_ = false;  ///< By `ssl=true`, which a stricter mode may stand beside.
 };
 
 }  // namespace
+
+std::optional<Tls> parse_tls(std::string_view mode) {
+  const auto* known =
+      find_where(kTlsModes, [&](const auto& each) { return equal_ignoring_case(each.first, mode); });
+  return known == nullptr ? std::nullopt : std::optional(known->second);
+}
 
 Target parse_url(std::string_view url, std::string_view source) { return UrlReader(source).read(url); }
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -9,12 +10,21 @@
 
 namespace varve {
 
+/// From `off` on, each is stricter than the one before.
 enum class Tls : std::uint8_t {
-  if_offered,
+  unstated,  ///< The client library decides, which by default takes TLS if it is offered.
   off,
+  if_offered,
   required,
-  verified,  ///< Required, with the certificate and the host's name checked.
+  authority_verified,  ///< Required, with a certificate that the authority has signed.
+  verified,            ///< The same, and the certificate must bear the host's name.
 };
+
+/// Reads a mode by libpq's or MySQL's name for it.
+std::optional<Tls> parse_tls(std::string_view mode);
+
+/// In place of a file of authorities: those that the operating system trusts.
+inline constexpr std::string_view kSystemAuthorities = "system";
 
 /// Which database to open, and how.
 struct Target {
@@ -24,11 +34,12 @@ struct Target {
   int port = 0;
   std::string user;
   std::string password;
-  Tls tls = Tls::if_offered;
-  std::string certificate_authority;  ///< A PEM file; empty for the system's.
+  Tls tls = Tls::unstated;
+  std::string certificate_authority;  ///< A PEM file, `kSystemAuthorities`, or empty when none is named.
   /// Vouches that a proxy in between keeps one session of the server for each of its clients.
   bool keeps_session = false;
   std::map<std::string, std::string> parameters;  ///< The rest of a PostgreSQL URL's query, for libpq.
+  std::string escaped_path;  ///< An SQLite URL's path as it was written, if it has percent escapes.
 };
 
 /// Reads `sqlite:PATH`, `postgres://…` or `mysql://…`. `source` says where the URL came from: an error

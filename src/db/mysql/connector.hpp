@@ -16,6 +16,7 @@ struct Connector {
   VARVE_IMPORT(mysql_fetch_lengths);
   VARVE_IMPORT(mysql_fetch_row);
   VARVE_IMPORT(mysql_free_result);
+  VARVE_IMPORT(mysql_get_client_version);
   VARVE_IMPORT(mysql_get_server_info);
   VARVE_IMPORT(mysql_get_socket);
   VARVE_IMPORT(mysql_get_ssl_cipher);

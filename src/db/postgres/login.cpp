@@ -1,5 +1,9 @@
 #include "db/postgres/login.hpp"
 
+#include <pwd.h>
+#include <unistd.h>
+
+#include <cstdlib>
 #include <map>
 #include <memory>
 #include <vector>
@@ -13,25 +17,48 @@ namespace {
 
 const char* ssl_mode(Tls tls) {
   switch (tls) {
-    case Tls::if_offered:
+    case Tls::unstated:
       break;
     case Tls::off:
       return "disable";
+    case Tls::if_offered:
+      return "prefer";
     case Tls::required:
       return "require";
+    case Tls::authority_verified:
+      return "verify-ca";
     case Tls::verified:
       return "verify-full";
   }
-  return "";  // PGSSLMODE decides, else libpq prefers TLS.
+  return "";
 }
 
-/// libpq knows the system's authorities only from version 16 on.
+std::string variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+/// libpq knows the word `system` only from version 16 on. An older one takes it for a missing file.
 std::string system_authorities() {
+  if (std::string chosen = variable("SSL_CERT_FILE"); !chosen.empty()) return chosen;
   for (const char* bundle :
        {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/cert.pem"}) {
     if (is_file(bundle)) return bundle;
   }
-  return "";
+  return std::string(kSystemAuthorities);
+}
+
+/// Whether libpq has an authority of the user's to go by when it is given none.
+bool has_own_authority(const Target& target) {
+  if (target.parameters.contains("service") || !variable("PGSERVICE").empty()) return true;
+  std::string home = variable("HOME");
+  if (const passwd* account = home.empty() ? ::getpwuid(::geteuid()) : nullptr) home = account->pw_dir;
+  return !variable("PGSSLROOTCERT").empty() || is_file(join_path(home, ".postgresql/root.crt"));
+}
+
+bool trusts_system(const Target& target) {
+  if (!target.certificate_authority.empty()) return target.certificate_authority == kSystemAuthorities;
+  return target.tls >= Tls::authority_verified && !has_own_authority(target);
 }
 
 }  // namespace
@@ -39,14 +66,15 @@ std::string system_authorities() {
 PGconn* log_in(const Target& target) {
   std::map<std::string, std::string> settings = target.parameters;
   settings["client_encoding"] = "UTF8";
-  const bool trusts_system = target.tls == Tls::verified && target.certificate_authority.empty();
+  // The system's authorities sign for anybody, so with them only the host's name proves anything.
+  const bool system = trusts_system(target);
   settings.insert({{"host", target.host},
                    {"port", std::to_string(target.port)},
                    {"user", target.user},
                    {"password", target.password},
                    {"dbname", target.database},
-                   {"sslmode", ssl_mode(target.tls)},
-                   {"sslrootcert", trusts_system ? system_authorities() : target.certificate_authority},
+                   {"sslmode", ssl_mode(system ? Tls::verified : target.tls)},
+                   {"sslrootcert", system ? system_authorities() : target.certificate_authority},
                    {"connect_timeout", "10"},
                    {"keepalives_idle", "30"},
                    {"keepalives_interval", "10"},

@@ -12,7 +12,7 @@ namespace {
 TEST(Url, NamesItsParts) {
   struct Case {
     std::string_view url, described, password;
-    Tls tls = Tls::if_offered;
+    Tls tls = Tls::unstated;
   };
   const std::vector<Case> cases{
       {"sqlite:data/app.sqlite", "data/app.sqlite"},
@@ -21,7 +21,13 @@ TEST(Url, NamesItsParts) {
       {"postgres://a%40b:p%3Aw@[::1]:6432/my%20app", "postgres://a@b@[::1]:6432/my app", "p:w"},
       {"mariadb://me:p@/?#%w@db/app?ssl-mode=REQUIRED", "mysql://me@db:3306/app", "p@/?#%w", Tls::required},
       {"postgres:///app?host=/run/pg&sslmode=verify-ca", "postgres://postgres@/run/pg:5432/app", "",
-       Tls::verified},
+       Tls::authority_verified},
+      {"mysql://db/app?sslmode=verify-full&ssl=true", "mysql://root@db:3306/app", "", Tls::verified},
+      {"sqlite://my%20app.db?mode=rwc&cache=shared", "my app.db"},
+      {"sqlite:100%#1.db", "100%#1.db"},
+      {"file://localhost/var/what%3F.db", "/var/what?.db"},
+      {"sqlite:file:app.db?mode=memory", ":memory:"},
+      {"sqlite:///:memory:", ":memory:"},
   };
   for (const Case& each : cases) {
     const Target target = parse_url(each.url, "--url");
@@ -34,7 +40,10 @@ TEST(Url, NamesItsParts) {
 TEST(Url, IsRefusedWithoutBeingRepeated) {
   for (const char* url :
        {"secret", "oracle://me:secret@db/app", "postgres://me:secret/app", "mysql://me:secret@db",
-        "mysql://db/app?secret=1", "postgres://db/app?sslmode=secret", "mysql://db/app?password=a@secret"}) {
+        "mysql://db/app?secret=1", "postgres://db/app?sslmode=secret", "mysql://db/app?password=a@secret",
+        "sqlite:app.db?key=secret", "sqlite:secret.db?mode=ro", "sqlite:?mode=rwc", "file:app.db#secret",
+        "postgres://db/secret?sslmode=require&sslmode=disable",
+        "postgres://db/secret?sslmode=prefer&ssl=true", "mysql://db/app?ssl-ca=secret&sslrootcert=other"}) {
     try {
       parse_url(url, "--url");
       ADD_FAILURE() << url;

@@ -9,22 +9,23 @@ namespace {
 
 using Cases = std::vector<std::pair<std::string, std::string>>;
 
-std::string summary(std::string_view text) {
+std::string summary(std::string_view text, EnvRules rules = EnvRules::varve) {
   std::string all;
-  for (const Assignment& each : parse_env_file(text)) {
+  for (const Assignment& each : parse_env_file(text, rules)) {
     all +=
         std::to_string(each.line) + ":" + each.name + (each.problem.empty() ? "<" + each.value + ">" : "!");
   }
   return all;
 }
 
-Expansion expand(std::string_view value) {
-  return expand_variables(value, [](std::string_view name) -> std::optional<std::string> {
+Expansion expand(std::string_view value, EnvRules rules = EnvRules::varve) {
+  const auto lookup = [](std::string_view name) -> std::optional<std::string> {
     if (name == "SET") return "v";
     if (name == "EMPTY") return "";
     if (name == "HUGE") return std::string(600'000, 'x');
     return std::nullopt;
-  });
+  };
+  return expand_variables(value, lookup, rules);
 }
 
 TEST(EnvFile, ReadsLinesAsPeopleWriteThem) {
@@ -51,6 +52,26 @@ TEST(EnvFile, ExpandsVariables) {
       {"${SET:-$(unneeded)}", "v"},
   };
   for (const auto& [value, expected] : cases) EXPECT_EQ(expand(value).text, expected) << value;
+}
+
+TEST(EnvFile, ReadsLinesAsBunDoes) {
+  const Cases cases{
+      {"A=x#y\nB=\"x#y\"#z\nC=#x", "1:A<x>2:B<x#y>3:C<>"},
+      {R"(A="x\ny\r\t\\n\"")", "1:A<x\ny\r\\t\\\\n\\\">"},
+      {R"(A='x\ny\'')", R"(1:A<x\ny\'>)"},
+      {"A: 1\nA-B=2", "1:A<1>2:A-B<2>"},
+      {R"(A="pa"ss")", "1:A!"},
+  };
+  for (const auto& [text, expected] : cases) EXPECT_EQ(summary(text, EnvRules::bun), expected) << text;
+}
+
+TEST(EnvFile, ExpandsAsBunDoes) {
+  const Cases cases{
+      {"$SET.db-$NONE-$SET_2", "v.db--"}, {R"(a\$SET \${SET} \\$SET \x)", R"(a$SET ${SET} \$SET \x)"},
+      {"$$SET $ $-$", "$v $ $-$"},        {R"(${NONE:-$SET\$})", "v$"},
+      {R"(\$(text))", "$(text)"},
+  };
+  for (const auto& [value, expected] : cases) EXPECT_EQ(expand(value, EnvRules::bun).text, expected) << value;
 }
 
 TEST(EnvFile, RefusesWhatItCannotExpand) {

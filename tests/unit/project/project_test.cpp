@@ -73,6 +73,8 @@ TEST(Project, StrongerSourcesChooseTheDatabase) {
           {{}, {}, "error[dialect-conflict]", {.dialect = "mysql", .url = "sqlite:flag.db"}},
           {{}, {{"DB_CONNECTION", "vitess"}}, "error[unsupported-dialect]"},
           {{}, {{"DB_CONNECTION", "mysql"}, {"DB_PORT", "70000"}}, "error[bad-setting]"},
+          {{}, {{"VARVE_URL", "sqlite:a%20b.db"}}, "a b.db"},
+          {{{"a%20b.db", ""}}, {{"VARVE_URL", "sqlite:a%20b.db"}}, "a%20b.db"},
           {{}, {}, "error[no-project]", {.directory = "missing"}},
       },
       target_of);
@@ -97,16 +99,79 @@ TEST(Project, LaterEnvFilesWin) {
         [](const Project& project) { return project.environment().get("ALL").value_or("unset"); });
 }
 
-TEST(Project, AsksForTls) {
-  const Context url{.url = "postgres://a@b/c"};
-  check({{{}, {}, "if offered ", url},
-         {{}, {{"DB_SSL", "true"}}, "required ", url},
-         {{}, {{"DB_SSL", "0"}}, "off ", url},
-         {{}, {{"DB_SSL", "verify"}}, "verified ", url},
-         {{}, {{"DB_SSL", "1"}, {"DB_SSL_CA", "ca.pem"}}, "verified ca.pem", url},
-         {{}, {{"DB_SSL", "ture"}}, "error[bad-setting]", url}},
+TEST(Project, StacksEnvFilesAreInBunsOrder) {
+  const auto having = [](const std::vector<std::string>& endings) {
+    Variables files{{"buddy", ""}};
+    for (const std::string& ending : endings) files[".env" + ending] = "DB_DATABASE_PATH=db" + ending;
+    return files;
+  };
+  check({{having({"", ".production", ".local"}), {{"NODE_ENV", "production"}}, "db.local"},
+         {having({".local", ".production.local"}), {{"NODE_ENV", "production"}}, "db.production.local"},
+         {having({"", ".development"}), {{"NODE_ENV", "production"}}, "db"},
+         {having({"", ".local"}), {{"NODE_ENV", "test"}}, "db"},
+         {having({".test", ".test.local"}), {{"NODE_ENV", "test"}}, "db.test.local"},
+         {having({".test", ".local"}), {{"APP_ENV", "test"}}, "db.local"},
+         {having({"", ".development", ".staging"}), {{"APP_ENV", "stage"}}, "db.staging"},
+         {having({"", ".development"}), {{"APP_ENV", "local"}}, "db.development"},
+         {having({".development", ".production"}), {{"BUN_ENV", "production"}}, "db.production"}},
+        target_of);
+}
+
+TEST(Project, StacksReferencesSeeFinalValues) {
+  const auto having = [](const std::string& text, const std::string& local = "") {
+    return Variables{{"buddy", ""}, {".env", text}, {".env.local", local}};
+  };
+  const std::string refused = "error[bad-env]";
+  check({{having("N=base\nDB_DATABASE_PATH=$N.db", "N=mine"), {}, "mine.db"},
+         {having("DB_DATABASE_PATH=$N.db\nN=later"), {}, "later.db"},
+         {having("DB_DATABASE_PATH=$N.db\nN=file"), {{"N", "a$b"}}, "a$b.db"},
+         {having("DB_DATABASE_PATH="), {}, "database/stacks.sqlite"},
+         {having("DB_DATABASE_PATH=${N:-usual.db}"), {}, "usual.db"},
+         {having("DB_DATABASE_PATH=$N.db\nN=$DB_DATABASE_PATH"), {}, refused},
+         {having("DB_DATABASE_PATH=$N"), {}, refused},
+         {having("VARVE_URL=${N}"), {}, refused},
+         {having("DB_CONNECTION=$N"), {}, refused},
+         {having("DB_CONNECTION=mysql\nDB_HOST=$N"), {}, refused},
+         {having("DB_CONNECTION=mysql\nDB_DATABASE=$N"), {}, refused},
+         {having("DB_CONNECTION=mysql\nDB_DATABASE_PATH=$N\nDB_PASSWORD=$N"),
+          {},
+          "root:@127.0.0.1:3306/stacks"}},
+        target_of);
+}
+
+TEST(Project, NeverSettlesForLessTlsThanWasAskedFor) {
+  const auto url = [](const std::string& query) { return Context{.url = "postgres://a@b/c?" + query}; };
+  const std::string refused = "error[bad-setting]";
+  check({{{}, {}, "unstated ", url("")},
+         {{}, {{"DB_SSL", "true"}}, "require ", url("")},
+         {{}, {{"DB_SSL", "0"}}, "disable ", url("")},
+         {{}, {{"DB_SSL", "verify"}}, "verify-full ", url("")},
+         {{}, {{"DB_SSL", "1"}, {"DB_SSL_CA", "ca.pem"}}, "verify-full ca.pem", url("")},
+         {{}, {{"DB_SSL", "0"}, {"DB_SSL_CA", "ca.pem"}}, "disable ", url("")},
+         {{}, {{"DB_SSL", "ture"}}, refused, url("")},
+         {{}, {}, "verify-ca ca.pem", url("sslrootcert=ca.pem")},
+         {{}, {}, "verify-ca ca.pem", url("sslrootcert=ca.pem&sslmode=require")},
+         {{}, {}, "verify-ca ca.pem", {.url = "mysql://a@b/c?ssl-ca=ca.pem"}},
+         {{}, {{"DB_SSL", "0"}}, "verify-ca ca.pem", url("sslrootcert=ca.pem")},
+         {{}, {}, "verify-full system", url("sslrootcert=system")},
+         {{}, {{"DB_SSL", "1"}}, "verify-full system", url("sslrootcert=system")},
+         {{}, {}, refused, url("sslrootcert=system&sslmode=require")},
+         {{}, {{"PGSSLMODE", "verify-ca"}}, refused, url("sslrootcert=system")},
+         {{}, {{"DB_SSL", "1"}}, "require ", url("sslmode=prefer")},
+         {{}, {{"DB_SSL", "verify"}}, "verify-full ", url("sslmode=require")},
+         {{}, {{"DB_SSL_CA", "ca.pem"}}, "verify-full ca.pem", url("sslmode=require")},
+         {{}, {{"DB_SSL_CA", "ca.pem"}}, "verify-ca ca.pem", url("sslmode=verify-ca")},
+         {{}, {{"DB_SSL_CA", "ca.pem"}}, "verify-full own.pem", url("sslrootcert=own.pem")},
+         {{}, {{"DB_SSL", "1"}, {"DB_SSL_CA", "ca.pem"}}, "disable ", url("sslmode=disable")},
+         {{}, {{"PGSSLMODE", "require"}}, "prefer ", url("sslmode=prefer")},
+         {{}, {{"PGSSLMODE", "verify-full"}, {"DB_SSL", "1"}}, "verify-full ", url("")},
+         {{}, {{"PGSSLMODE", "require"}, {"DB_SSL", "0"}}, "require ", url("")},
+         {{}, {{"PGSSLMODE", "require"}}, "unstated ", {.url = "mysql://a@b/c"}},
+         {{}, {{"PGSSLROOTCERT", "system"}}, "verify-full system", url("")},
+         {{{".env", "PGSSLROOTCERT=ca.pem"}}, {}, "verify-full ca.pem", url("sslmode=verify-full")}},
         [](const Project& project) {
-          const std::vector<std::string> names{"if offered", "off", "required", "verified"};
+          const std::vector<std::string> names{"unstated", "disable",   "prefer",
+                                               "require",  "verify-ca", "verify-full"};
           const Target target = project.target();
           return names.at(static_cast<std::size_t>(target.tls)) + " " + target.certificate_authority;
         });
