@@ -53,6 +53,7 @@ void Rehearsal::clear() {
 
 void Rehearsal::play() {
   clear();
+  db().prefer_spellings(table_names(spelled_));
   std::vector<Migration> whole = played_;
   append(whole, later_);
   conventions_ = project_.conventions(Project::Features::all_on);

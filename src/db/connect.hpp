@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "db/common/connection.hpp"
+#include "db/common/server_session.hpp"
 #include "db/common/target.hpp"
 
 namespace varve {
@@ -17,9 +17,14 @@ std::unique_ptr<Connection> connect_if_exists(const Target& target);
 /// server, where that would be no quicker.
 std::unique_ptr<Connection> connect_for_a_glance(const Target& target);
 
-/// For a server only. It is no error if another process has just done the same.
+// For a server only.
+
+std::unique_ptr<ServerSession> connect_to_database(const Target& target);
+/// A session on the target's server that does not need the target's database.
+std::unique_ptr<ServerSession> connect_to_server(const Target& target);
+/// It is no error if another process has just done the same.
 void create_database(const Target& target);
-/// For a server only. It ends the sessions that are in the way.
+/// It ends the sessions that are in the way.
 void drop_database(const Target& target);
 
 }  // namespace varve

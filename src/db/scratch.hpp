@@ -10,11 +10,13 @@
 
 namespace varve {
 
-/// An empty database to rehearse on. It is left empty, or dropped, when this goes away.
+/// An empty database to rehearse on, with the target's encoding, collation and settings where the target
+/// can be reached. It is left as it was found, or dropped, when this goes away; after a kill, by the next.
 class Scratch {
  public:
   static std::unique_ptr<Scratch> in_memory();
-  /// A database set aside for this. Refused unless it is empty and is not `target`.
+  /// A database set aside for this. Refused unless it is empty and is not `target`. On the
+  /// target's server it is confined as `beside` is.
   static std::unique_ptr<Scratch> at(const Target& scratch, const std::optional<Target>& target);
   /// A uniquely named database on the target's server. Its connection refuses any statement that
   /// reaches outside that database.

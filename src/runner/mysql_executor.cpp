@@ -98,7 +98,11 @@ class MysqlExecutor final : public Executor {
   void reset_session() override {
     if (!std::exchange(touched_session_, false)) return;
     db_.query("UNLOCK TABLES");
-    db_.restore_settings();
+    db_.query(
+        "SET NAMES utf8mb4, sql_mode = "
+        "'STRICT_ALL_TABLES,ERROR_FOR_DIVISION_BY_ZERO,NO_ENGINE_SUBSTITUTION', autocommit = 1, "
+        "foreign_key_checks = 1, unique_checks = 1, time_zone = DEFAULT; USE " +
+        quote_name(Dialect::mysql, db_.database()));
     limit_lock_waits();
   }
 

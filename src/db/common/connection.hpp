@@ -49,8 +49,12 @@ class Connection {
   /// The names of the tables that `introspect` would report, sorted.
   virtual std::vector<std::string> table_names() = 0;
 
-  /// Whether `drop_everything` would find nothing, not even a ledger.
-  virtual bool is_empty() = 0;
+  /// Where the server keeps no letter case in the names of tables, these are reported as they are given
+  /// here from now on. False if that changes nothing.
+  virtual bool prefer_spellings(const std::vector<std::string>& /*tables*/) { return false; }
+  /// The schema that holds the ledger, or is to. On MySQL that is the database.
+  virtual std::string home_schema() = 0;
+  /// Empties the whole database, ledger included.
   virtual void drop_everything() = 0;
 
   [[nodiscard]] virtual bool in_transaction() const = 0;

@@ -38,7 +38,7 @@ UNION ALL
   SELECT 5, 0, 'event', CAST(event_name AS BINARY), '' FROM information_schema.events WHERE event_schema = DATABASE()
 ) objects ORDER BY stage, owner, turn, name, kind)";
 
-std::string show_create(Connection& db, std::string_view kind, std::string_view name) {
+std::string show_create(Session& db, std::string_view kind, std::string_view name) {
   std::size_t column = 1;
   if (kind == "function" || kind == "procedure" || kind == "trigger") column = 2;
   if (kind == "event") column = 3;
@@ -63,35 +63,40 @@ std::vector<Object> with_views_in_order(std::vector<Object> objects) {
   return in_dependency_order(std::move(objects), needs);
 }
 
-std::vector<Object> read_objects(Connection& db) {
+std::vector<Object> read_objects(Session& db) {
   std::vector<Object> objects;
   for (const Row& row : db.query(kObjects)) {
     if (is_bookkeeping(field(row, 2))) continue;
-    const std::string statement = portable(show_create(db, field(row, 0), field(row, 1)), field(row, 3));
+    std::string statement = portable(show_create(db, field(row, 0), field(row, 1)), field(row, 3));
+    // MySQL keeps the semicolon of a body that was sent with more statements after it.
+    statement.erase(statement.find_last_not_of("; \t\n") + 1);
     objects.push_back({.kind = field(row, 0),
                        .name = field(row, 1),
-                       .table = field(row, 2),
+                       .table = db.spelling_of(field(row, 2)),
                        .definition = without_definer(statement)});
   }
   return with_views_in_order(std::move(objects));
 }
 
 /// The collation of each table, by its name.
-std::map<std::string, std::string> list_tables(Connection& db, TableFilter wanted) {
+std::map<std::string, std::string> list_tables(Session& db, TableFilter wanted) {
   std::map<std::string, std::string> tables;
   if (wanted != nullptr && wanted->empty()) return tables;
   const std::string filter =
       wanted == nullptr ? "" : " AND table_name IN (" + quote_texts(kMysql, *wanted) + ")";
   for (const Row& row : db.query(std::string(kTables) + filter)) {
-    if (!is_bookkeeping(field(row, 0))) tables[field(row, 0)] = field(row, 1);
+    if (!is_bookkeeping(field(row, 0))) tables[db.spelling_of(field(row, 0))] = field(row, 1);
   }
   return tables;
 }
 
-Schema read_schema(Connection& db, TableFilter wanted) {
+Schema read_schema(Session& db, TableFilter wanted) {
   Schema schema{.objects = read_objects(db)};
   for (const auto& [name, collation] : list_tables(db, wanted)) {
     ParsedTable parsed = parse_table(show_create(db, "table", name), collation);
+    parsed.table.name = name;
+    for (ForeignKey& key : parsed.table.foreign_keys) key.target = db.spelling_of(key.target);
+    for (Object& constraint : parsed.constraints) constraint.table = name;
     restore_wide_characters(db, parsed.table);
     schema.tables[name] = std::move(parsed.table);
     append(schema.objects, std::move(parsed.constraints));
@@ -102,11 +107,11 @@ Schema read_schema(Connection& db, TableFilter wanted) {
 
 }  // namespace
 
-Schema introspect(Connection& db) { return read_schema(db, nullptr); }
+Schema introspect(Session& db) { return read_schema(db, nullptr); }
 
-Schema introspect(Connection& db, const std::vector<std::string>& tables) { return read_schema(db, &tables); }
+Schema introspect(Session& db, const std::vector<std::string>& tables) { return read_schema(db, &tables); }
 
-std::vector<std::string> table_names(Connection& db) {
+std::vector<std::string> table_names(Session& db) {
   std::vector<std::string> names;
   for (const auto& [name, collation] : list_tables(db, nullptr)) names.push_back(name);
   return names;

@@ -5,6 +5,9 @@
 #include <mysqld_error.h>
 
 #include "base/hash.hpp"
+#include "base/text.hpp"
+#include "base/values.hpp"
+#include "db/common/catalog.hpp"
 #include "db/common/engine_error.hpp"
 #include "db/common/waiting.hpp"
 #include "db/mysql/connector.hpp"
@@ -19,7 +22,11 @@ namespace {
 /// that does not fit is cut short silently.
 constexpr std::string_view kSettings =
     "SET NAMES utf8mb4, sql_mode = 'STRICT_ALL_TABLES,ERROR_FOR_DIVISION_BY_ZERO,NO_ENGINE_SUBSTITUTION', "
-    "autocommit = 1, foreign_key_checks = 1, unique_checks = 1, time_zone = DEFAULT, sql_safe_updates = 0";
+    "autocommit = 1, foreign_key_checks = 1, unique_checks = 1, time_zone = DEFAULT, sql_safe_updates = 0, "
+    "sql_quote_show_create = 1, sql_select_limit = 18446744073709551615, completion_type = 0";
+
+/// What a packet holds besides its SQL, and a little to spare.
+constexpr std::size_t kRequestOverhead = 8;
 
 Failure::Cause cause_of(unsigned error) {
   switch (error) {
@@ -44,17 +51,39 @@ void Session::Close::operator()(st_mysql* connection) const noexcept { connector
 
 Session::Session(Target target) : target_(std::move(target)), connection_(connector().mysql_init(nullptr)) {
   log_in(connection_.get(), target_);
-  id_ = value(fmt::format("{}; SELECT CONNECTION_ID()", kSettings));
+  const Row facts = query(fmt::format("{}; SELECT CONNECTION_ID(), DATABASE(), @@max_allowed_packet, "
+                                      "@@lower_case_table_names",
+                                      kSettings))
+                        .at(0);
+  id_ = field(facts, 0);
+  database_ = field(facts, 1);
+  largest_request_ = static_cast<std::size_t>(parse_integer(field(facts, 2)).value_or(0)) - kRequestOverhead;
+  folds_case_ = field(facts, 3) != "0";
 }
 
-void Session::restore_settings() {
-  query(fmt::format("{}; USE {}", kSettings, quote_name(Dialect::mysql, target_.database)));
-}
+bool Session::is_mariadb() const { return engine().starts_with("MariaDB"); }
 
 std::string Session::engine() const {
   std::string_view version = connector().mysql_get_server_info(connection_.get());
   const bool mariadb = version.find("MariaDB") != std::string_view::npos;
   return fmt::format("{} {}", mariadb ? "MariaDB" : "MySQL", version.substr(0, version.find('-')));
+}
+
+int Session::version() const {
+  const std::string name = engine();
+  std::int64_t number = 0;
+  for (const std::string_view part : split(split(name, ' ').back(), '.'))
+    number = (number * 100) + parse_integer(part).value_or(0);
+  return static_cast<int>(number);
+}
+
+std::optional<std::vector<Row>> Session::try_query(std::string_view sql) {
+  try {
+    return query(sql);
+  } catch (const EngineError& error) {
+    if (!error.is(Failure::Cause::statement)) throw;
+    return std::nullopt;
+  }
 }
 
 void Session::run(std::string_view sql, std::vector<Row>* rows) {
@@ -105,40 +134,36 @@ void Session::fail() const {
 
 Schema Session::introspect() { return mysql::introspect(*this); }
 Schema Session::introspect(const std::vector<std::string>& tables) {
+  prefer_spellings(tables);
   return mysql::introspect(*this, tables);
 }
 std::vector<std::string> Session::table_names() { return mysql::table_names(*this); }
 
-std::vector<std::string> Session::drop_statements() {
-  // The ledger goes first, so that a database that is left half dropped does not pass for a migrated one.
-  const std::vector<Row> objects = query(R"(
-    SELECT IF(table_type = 'VIEW', 'VIEW', 'TABLE'), table_name FROM information_schema.tables
-    WHERE table_schema = DATABASE() ORDER BY table_name <> 'migrations';
-    SELECT routine_type, routine_name FROM information_schema.routines WHERE routine_schema = DATABASE();
-    SELECT 'EVENT', event_name FROM information_schema.events WHERE event_schema = DATABASE())");
-  std::vector<std::string> statements;
-  statements.reserve(objects.size());
-  for (const Row& object : objects) {
-    statements.push_back(fmt::format("DROP {} IF EXISTS {}", object[0].value_or(""),
-                                     quote_name(Dialect::mysql, object[1].value_or(""))));
-  }
-  return statements;
+bool Session::prefer_spellings(const std::vector<std::string>& tables) {
+  if (!folds_case_) return false;
+  for (const std::string& table : tables) spellings_[lower(table)] = table;
+  return true;
 }
 
-bool Session::is_empty() { return drop_statements().empty(); }
-
-void Session::drop_everything() {
-  query("UNLOCK TABLES");
-  restore_settings();
-  query("SET foreign_key_checks = 0");
-  for (const std::string& statement : drop_statements()) query(statement);
-  query("SET foreign_key_checks = 1");
+void Session::note_spelling(const std::string& table) {
+  if (folds_case_) spellings_.try_emplace(lower(table), table);
 }
 
-bool Session::in_transaction() const {
-  unsigned status = 0;
-  connector().mariadb_get_infov(connection_.get(), MARIADB_CONNECTION_SERVER_STATUS, &status);
-  return (status & static_cast<unsigned>(SERVER_STATUS_IN_TRANS)) != 0;
+std::string Session::spelling_of(const std::string& table) const {
+  const std::string* spelling = find_in(spellings_, lower(table));
+  return spelling == nullptr ? table : *spelling;
+}
+
+unsigned Session::status() const {
+  unsigned flags = 0;
+  connector().mariadb_get_infov(connection_.get(), MARIADB_CONNECTION_SERVER_STATUS, &flags);
+  return flags;
+}
+
+bool Session::in_transaction() const { return (status() & unsigned{SERVER_STATUS_IN_TRANS}) != 0; }
+
+bool Session::backslash_escapes() const {
+  return (status() & unsigned{SERVER_STATUS_NO_BACKSLASH_ESCAPES}) == 0;
 }
 
 // It fails only when the session, with all that it held, is gone.
@@ -153,7 +178,8 @@ void Session::roll_back() noexcept {
 
 // These names belong to the whole server, and MySQL allows 64 characters.
 std::string Session::lock_name(std::string_view name) const {
-  return "varve:" + Sha256().add_field(target_.database).add(name).finish().substr(0, 48);
+  return "varve:" +
+         Sha256().add_field(folds_case_ ? lower(database_) : database_).add(name).finish().substr(0, 48);
 }
 
 bool Session::try_lock(std::string_view name) {

@@ -19,15 +19,14 @@ constexpr Dialect kMysql = Dialect::mysql;
 bool has(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
 
 /// Only a derived table that holds a row gives the default of a NOT NULL column.
-std::string read_default(Connection& db, const Table& table, const Column& column,
-                         std::string_view function) {
+std::string read_default(Session& db, const Table& table, const Column& column, std::string_view function) {
   const std::vector<Row> rows = db.query(fmt::format(
       "SELECT {2}(DEFAULT({1})) FROM (SELECT t.{1} FROM (SELECT 1) x LEFT JOIN {0} t ON FALSE LIMIT 1) d",
       quote_name(kMysql, table.name), quote_name(kMysql, column.name), function));
   return field(rows.at(0), 0);
 }
 
-void restore_literal_default(Connection& db, const Table& table, Column& column) {
+void restore_literal_default(Session& db, const Table& table, Column& column) {
   const bool is_literal = column.default_sql.starts_with('\'') || column.default_sql.starts_with("0x");
   if (!is_literal) return;
   if (has(column.type.name, "binary")) {
@@ -37,18 +36,37 @@ void restore_literal_default(Connection& db, const Table& table, Column& column)
   }
 }
 
-/// No catalog has them, but a number stands for the value in that place.
-void restore_enum_values(Connection& db, const Table& table, Column& column) {
+/// MariaDB gives a variable the column's type, which takes no privilege and writes nothing.
+std::optional<std::vector<Row>> values_of_a_variable(Session& db, const Table& table, const Column& column) {
+  return db.try_query(fmt::format(
+      "BEGIN NOT ATOMIC DECLARE v TYPE OF {}.{}; FOR i IN 1..{} DO SET v = i; SELECT v; END FOR; END",
+      quote_name(kMysql, table.name), quote_name(kMysql, column.name), column.type.values.size()));
+}
+
+/// MySQL has only a temporary table for that, which a server may require to have a key.
+std::optional<std::vector<Row>> values_of_a_copy(Session& db, const Table& table, const Column& column) {
+  std::string rows = "(1, 1)";
+  for (std::size_t number = 2; number <= column.type.values.size(); ++number)
+    rows += fmt::format(", ({0}, {0})", number);
+  return db.try_query(fmt::format(
+      "CREATE TEMPORARY TABLE varve_values (n INT PRIMARY KEY) SELECT 0 AS n, {} AS v FROM {} LIMIT 0; "
+      "INSERT INTO varve_values (n, v) VALUES {}; SELECT v FROM varve_values ORDER BY n; "
+      "DROP TEMPORARY TABLE varve_values",
+      quote_name(kMysql, column.name), quote_name(kMysql, table.name), rows));
+}
+
+/// No catalog has them, but a number stands for the value in that place. Where nothing may be written, the
+/// values stay as the catalog has them, which is right for a real question mark.
+void restore_enum_values(Session& db, const Table& table, Column& column) {
   std::vector<std::string>& values = column.type.values;
   if (std::ranges::none_of(values, [](const std::string& value) { return has(value, "?"); })) return;
-  std::string numbers = "(1)";
-  for (std::size_t number = 2; number <= values.size(); ++number) numbers += fmt::format(", ({})", number);
-  db.query(fmt::format("CREATE TEMPORARY TABLE varve_values SELECT {} AS v FROM {} LIMIT 0",
-                       quote_name(kMysql, column.name), quote_name(kMysql, table.name)));
-  db.query("INSERT INTO varve_values VALUES " + numbers);
-  values.clear();
-  for (const Row& row : db.query("SELECT v FROM varve_values ORDER BY v")) values.push_back(field(row, 0));
-  db.query("DROP TEMPORARY TABLE varve_values");
+  std::optional<std::vector<Row>> rows;
+  if (db.is_mariadb()) {
+    rows = values_of_a_variable(db, table, column);
+  } else if (!db.is_read_only()) {
+    rows = values_of_a_copy(db, table, column);
+  }
+  if (rows) std::ranges::transform(*rows, values.begin(), [](const Row& row) { return field(row, 0); });
 }
 
 /// MySQL's information schema gives an expression escaped once more, with each byte as a character.
@@ -60,7 +78,7 @@ std::string decode_expression(std::string_view stored) {
   return std::string(unparenthesized(kMysql, sql));
 }
 
-void restore_expressions(Connection& db, Table& table) {
+void restore_expressions(Session& db, Table& table) {
   const std::string here =
       "WHERE table_schema = DATABASE() AND table_name = " + quote_text(kMysql, table.name) + " AND ";
   const auto restore = [&](std::string& sql, std::string_view select, const std::string& condition) {
@@ -95,12 +113,12 @@ void restore_expressions(Connection& db, Table& table) {
 
 }  // namespace
 
-void restore_wide_characters(Connection& db, Table& table) {
+void restore_wide_characters(Session& db, Table& table) {
   for (Column& column : table.columns) {
     restore_literal_default(db, table, column);
     restore_enum_values(db, table, column);
   }
-  if (!db.engine().starts_with("MariaDB")) restore_expressions(db, table);
+  if (!db.is_mariadb()) restore_expressions(db, table);
 }
 
 }  // namespace varve::mysql

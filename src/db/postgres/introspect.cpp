@@ -20,10 +20,17 @@ namespace {
 
 constexpr Dialect kPostgres = Dialect::postgres;
 
-std::vector<Row> ask(Connection& db, std::string_view query, TableFilter wanted = nullptr) {
+/// The catalog prints names and constants by these settings, which differ from one database to the next.
+/// Compiling a query would take far longer than any of these runs.
+constexpr std::string_view kSpelling =
+    "SET LOCAL TimeZone = UTC; SET LOCAL DateStyle = ISO; SET LOCAL IntervalStyle = postgres; "
+    "SET LOCAL extra_float_digits = 1; SET LOCAL bytea_output = hex; SET LOCAL quote_all_identifiers = off; "
+    "SET LOCAL standard_conforming_strings = on; SET LOCAL jit = off";
+
+std::vector<Row> ask(Session& db, std::string_view query, TableFilter wanted = nullptr) {
   const std::string filter =
       wanted == nullptr ? "" : "AND relname = ANY (ARRAY[" + quote_texts(kPostgres, *wanted) + "]::name[])";
-  return db.query(fmt::format(kScope, filter) + std::string(query));
+  return db.inspect(kSpelling, fmt::format(kScope, filter) + std::string(query));
 }
 
 std::optional<ColumnType> sized_type(std::string_view spelling) {
@@ -113,7 +120,7 @@ bool add_constraint(Table& table, const std::string& name, std::string_view defi
 }
 
 /// Gives the constraints that are left over, as objects.
-std::vector<Object> read_constraints(Connection& db, TableFilter wanted, Schema& schema) {
+std::vector<Object> read_constraints(Session& db, TableFilter wanted, Schema& schema) {
   std::vector<Object> left_over;
   for (const Row& row : ask(db, kConstraints, wanted)) {
     Table* table = find_in(schema.tables, field(row, 0));
@@ -128,7 +135,7 @@ std::vector<Object> read_constraints(Connection& db, TableFilter wanted, Schema&
   return left_over;
 }
 
-void read_tables(Connection& db, TableFilter wanted, Schema& schema) {
+void read_tables(Session& db, TableFilter wanted, Schema& schema) {
   for (const Row& row : ask(db, kTables, wanted)) {
     if (!is_bookkeeping(field(row, 0))) {
       schema.tables[field(row, 0)] = {.name = field(row, 0), .options = field(row, 1)};
@@ -153,7 +160,7 @@ std::string to_definition(std::string_view statement) {
   return stable_text(statement);
 }
 
-std::vector<Object> read_objects(Connection& db) {
+std::vector<Object> read_objects(Session& db) {
   std::vector<Object> objects;
   std::map<std::string, std::size_t> positions;
   for (const Row& row : ask(db, kObjects)) {
@@ -174,7 +181,7 @@ std::vector<Object> read_objects(Connection& db) {
   return in_dependency_order(std::move(objects), needs);
 }
 
-Schema read_schema(Connection& db, TableFilter wanted) {
+Schema read_schema(Session& db, TableFilter wanted) {
   Schema schema;
   for (const Row& row : ask(db, kEnums)) {
     std::vector<std::string>& values = schema.enums[field(row, 0)];
@@ -192,11 +199,11 @@ Schema read_schema(Connection& db, TableFilter wanted) {
 
 }  // namespace
 
-Schema introspect(Connection& db) { return read_schema(db, nullptr); }
+Schema introspect(Session& db) { return read_schema(db, nullptr); }
 
-Schema introspect(Connection& db, const std::vector<std::string>& tables) { return read_schema(db, &tables); }
+Schema introspect(Session& db, const std::vector<std::string>& tables) { return read_schema(db, &tables); }
 
-std::vector<std::string> table_names(Connection& db) {
+std::vector<std::string> table_names(Session& db) {
   std::vector<std::string> names;
   for (const Row& row : ask(db, kTables)) {
     if (!is_bookkeeping(field(row, 0))) names.push_back(field(row, 0));

@@ -3,13 +3,13 @@
 #include <string>
 #include <vector>
 
-#include "db/common/connection.hpp"
+#include "db/postgres/session.hpp"
 
 namespace varve::postgres {
 
-// What `Connection`'s members of the same names give. They use only `query` and `engine`.
-Schema introspect(Connection& db);
-Schema introspect(Connection& db, const std::vector<std::string>& tables);
-std::vector<std::string> table_names(Connection& db);
+// What `Connection`'s members of the same names give.
+Schema introspect(Session& db);
+Schema introspect(Session& db, const std::vector<std::string>& tables);
+std::vector<std::string> table_names(Session& db);
 
 }  // namespace varve::postgres

@@ -9,6 +9,7 @@
 #include "db/common/engine_error.hpp"
 #include "db/common/waiting.hpp"
 #include "db/postgres/contents.hpp"
+#include "db/postgres/home_schema.hpp"
 #include "db/postgres/introspect.hpp"
 #include "db/postgres/libpq.hpp"
 #include "db/postgres/login.hpp"
@@ -78,6 +79,17 @@ bool send_cancel(PGconn* connection) {
 /// Advisory locks belong to one database, and are numbers.
 std::int64_t lock_key(std::string_view name) { return std::stoll(sha256(name).substr(0, 15), nullptr, 16); }
 
+/// SET gives no row and takes no snapshot, as `set_config` would. It would quote a list as one item, though.
+std::string setting(const std::string& name, const std::string& value, bool local) {
+  const auto quoted = [](std::string_view text) {
+    return "E'" + replace_all(replace_all(text, "\\", "\\\\"), "'", "''") + "'";
+  };
+  const auto quote_part = [](std::string_view part) { return quote_name(Dialect::postgres, part); };
+  const bool is_list = (name == "search_path" || name == "temp_tablespaces") && !value.empty();
+  return fmt::format("SET {}{} = {}; ", local ? "LOCAL " : "", join(split(name, '.'), ".", quote_part),
+                     is_list ? join(listed_names(value), ", ", quoted) : quoted(value));
+}
+
 bool is_missing(const Target& target) {
   try {
     const std::string name = quote_text(Dialect::postgres, target.database);
@@ -95,13 +107,41 @@ Session::Session(const Target& target) : connection_(log_in(target)) {
   const Libpq& pq = libpq();
   pq.PQsetNoticeProcessor(connection_.get(), [](void* /*self*/, const char* /*notice*/) {}, nullptr);
   // A pooler makes up the process id that it announces.
-  pooled_ = !target.keeps_session &&
-            value("SELECT pg_backend_pid()") != std::to_string(pq.PQbackendPID(connection_.get()));
+  proxied_ = value("SELECT pg_backend_pid()") != std::to_string(pq.PQbackendPID(connection_.get()));
+  pooled_ = proxied_ && !target.keeps_session;
+}
+
+int Session::version() const { return libpq().PQserverVersion(connection_.get()); }
+
+bool Session::backslash_escapes() const {
+  const char* conforming = libpq().PQparameterStatus(connection_.get(), "standard_conforming_strings");
+  return conforming != nullptr && std::string_view(conforming) == "off";
+}
+
+void Session::pin(const std::string& name, const std::string& value) {
+  query(setting(name, value, /*local=*/pooled_));
+  pinned_[name] = value;
+}
+
+std::string Session::pinning() const {
+  return join(pinned_, "", [this](const auto& each) { return setting(each.first, each.second, pooled_); });
+}
+
+std::vector<Row> Session::inspect(std::string_view settings, std::string_view sql) {
+  const bool nested = in_transaction();
+  const std::string undo = nested ? "ROLLBACK TO varve_inspect; RELEASE varve_inspect" : "ROLLBACK";
+  try {
+    return query(fmt::format("{}; SET LOCAL transaction_read_only = on; {}{}; {}\n; {}",
+                             nested ? "SAVEPOINT varve_inspect" : "BEGIN", pooled_ ? pinning() : "", settings,
+                             sql, undo));
+  } catch (const EngineError&) {
+    attempt(undo);
+    throw;
+  }
 }
 
 std::string Session::engine() const {
-  const int version = libpq().PQserverVersion(connection_.get());
-  return fmt::format("PostgreSQL {}.{}", version / 10000, version % 10000);
+  return fmt::format("PostgreSQL {}.{}", version() / 10000, version() % 10000);
 }
 
 void Session::run(std::string_view sql, std::vector<Row>* rows) {
@@ -165,8 +205,8 @@ Schema Session::introspect(const std::vector<std::string>& tables) {
 }
 std::vector<std::string> Session::table_names() { return postgres::table_names(*this); }
 
-bool Session::is_empty() { return holds_nothing(*this); }
-void Session::drop_everything() { drop_contents(*this); }
+std::string Session::home_schema() { return require_home_schema(*this); }
+void Session::drop_everything() { drop(*this, list_contents(*this)); }
 
 bool Session::in_transaction() const {
   const PGTransactionStatusType status = libpq().PQtransactionStatus(connection_.get());

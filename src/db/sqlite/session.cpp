@@ -114,11 +114,9 @@ Schema Session::introspect(const std::vector<std::string>& tables) {
 }
 std::vector<std::string> Session::table_names() { return sqlite::table_names(*this); }
 
-bool Session::is_empty() { return query("SELECT 1 FROM sqlite_master LIMIT 1").empty(); }
-
 void Session::drop_everything() {
   // The reset keeps WAL mode only if the schema has been read.
-  is_empty();
+  query("SELECT 1 FROM sqlite_master LIMIT 1");
   configure(db_.get(), SQLITE_DBCONFIG_RESET_DATABASE, true);
   const int status = sqlite3_exec(db_.get(), "VACUUM", nullptr, nullptr, nullptr);
   configure(db_.get(), SQLITE_DBCONFIG_RESET_DATABASE, false);

@@ -25,7 +25,7 @@ class Session final : public Connection {
   Schema introspect() override;
   Schema introspect(const std::vector<std::string>& tables) override;
   std::vector<std::string> table_names() override;
-  bool is_empty() override;
+  std::string home_schema() override { return "main"; }
   void drop_everything() override;
 
   [[nodiscard]] bool in_transaction() const override;
@@ -41,6 +41,8 @@ class Session final : public Connection {
   [[nodiscard]] bool has_deferred_violations() const;
   /// How long a statement waits for another writer.
   void set_lock_timeout(std::chrono::milliseconds timeout) { lock_timeout_ = timeout; }
+  /// Makes the session wait and cancel in varve's way, which `PRAGMA busy_timeout` replaces.
+  void install_handlers();
 
   /// Makes this a session that only reads, never waits, and knows only the tables that were made first.
   void glance();
@@ -57,7 +59,6 @@ class Session final : public Connection {
 
   void run(std::string_view sql, std::vector<Row>* rows) override;
   [[noreturn]] void fail(std::size_t statement_offset) const;
-  void install_handlers();
   bool keeps_waiting(int attempt);
 
   std::unique_ptr<sqlite3, Close> db_;
