@@ -18,7 +18,7 @@ bool is_version_3_3() { return connector().mysql_get_client_version() / 100 == 3
 /// Other builds of the connector check the authority only together with the host's name.
 bool checks_authority_alone() {
   const char* library = "";
-  connector().mariadb_get_infov(nullptr, MARIADB_TLS_LIBRARY, &library);
+  connector().mariadb_get_infov(nullptr, MARIADB_TLS_LIBRARY, static_cast<void*>(&library));
   return is_version_3_3() && std::string_view(library).starts_with("OpenSSL");
 }
 
