@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "authoring/hand_edits.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
 #include "dialect/dialect.hpp"
@@ -26,7 +27,8 @@ void Drafter::write(std::string_view label, Header header, const Script& script)
   header.hazards = script.hazards();
   header.rebuilds = script.rebuilds;
   PlannedFile planned = planned_file(numbering_.next(label), header.changes, header.hazards);
-  planned.sql = to_text(header) + "\n" + to_sql(dialect_, script.statements);
+  const std::string statements = to_sql(dialect_, script.statements);
+  planned.sql = to_text(header) + fingerprint_line(statements) + "\n" + statements;
   drafts_.files.push_back(draft_migration(planned.name, planned.sql));
   drafts_.planned.push_back(std::move(planned));
 }

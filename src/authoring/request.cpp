@@ -9,6 +9,7 @@
 #include "dialect/dialect.hpp"
 #include "diff/changes_between.hpp"
 #include "history/older_snapshots.hpp"
+#include "runner/source.hpp"
 #include "sql/working_schema.hpp"
 
 namespace varve {
@@ -52,6 +53,51 @@ void add_rename(Hints& hints, const std::string& flag, const Plan& before, const
   hints.columns[{table, to}].renamed_from = from;
 }
 
+using ColumnName = std::pair<std::string, std::string>;
+using MovesMade = std::map<ColumnName, std::set<std::pair<std::string, std::string>>>;
+
+/// A squash repeats renames, so the moves stay under a column's old name too.
+void follow_moves(MovesMade& made, const Change& change) {
+  if (const auto* alter = std::get_if<AlterColumn>(&change);
+      alter != nullptr && !alter->renamed_values.empty())
+    made[{alter->table, alter->after.name}].insert(alter->renamed_values.begin(),
+                                                   alter->renamed_values.end());
+  const auto* column = std::get_if<RenameColumn>(&change);
+  const auto* table = std::get_if<RenameTable>(&change);
+  if (column == nullptr && table == nullptr) return;
+  for (const auto& [name, moves] : MovesMade(made)) {
+    if (table != nullptr && name.first == table->from)
+      made[{table->to, name.second}].insert(moves.begin(), moves.end());
+    if (column != nullptr && name == ColumnName(column->table, column->from))
+      made[{column->table, column->to}].insert(moves.begin(), moves.end());
+  }
+}
+
+/// Only the history can tell whether the rows of a value that the enum still has were moved.
+void recall_moves(Hints& hints, const Plan& models, const History& history) {
+  const auto keeps_a_moved_value = [](const PlanColumn& column) {
+    return std::ranges::any_of(column.renamed_values,
+                               [&](const auto& move) { return contains(column.enum_values, move.first); });
+  };
+  if (std::ranges::none_of(models.tables, [&](const PlanTable& table) {
+        return std::ranges::any_of(table.columns, keeps_a_moved_value);
+      }))
+    return;
+  std::vector<ApplicationFile> files = history.archived;
+  append(files, history.application);
+  std::ranges::sort(files, {}, &ApplicationFile::name);
+  MovesMade made;
+  for (const ApplicationFile& file : files) {
+    for (const Change& change : read_header(file).changes) follow_moves(made, change);
+  }
+  for (const auto& [to, from] : hints.tables_renamed_from) follow_moves(made, RenameTable{from, to});
+  for (auto& [name, hint] : hints.columns) {
+    if (!hint.renamed_from.empty())
+      follow_moves(made, RenameColumn{name.first, hint.renamed_from, name.second});
+    hint.moves_made = made[name];
+  }
+}
+
 /// A key takes its parent's enum, so its rows must move with the parent's.
 void pass_on_renamed_values(Hints& hints, const Plan& models) {
   for (const PlanTable& table : models.tables) {
@@ -60,8 +106,9 @@ void pass_on_renamed_values(Hints& hints, const Plan& models) {
       const ColumnHint* parent =
           find_in(hints.columns, std::pair(column.references->table, column.references->column));
       if (parent == nullptr) continue;
-      hints.columns[{table.name, column.name}].renamed_values.insert(parent->renamed_values.begin(),
-                                                                     parent->renamed_values.end());
+      ColumnHint& hint = hints.columns[{table.name, column.name}];
+      hint.renamed_values.insert(parent->renamed_values.begin(), parent->renamed_values.end());
+      hint.moves_made.insert(parent->moves_made.begin(), parent->moves_made.end());
     }
   }
 }
@@ -125,8 +172,9 @@ Request make_request(const Project& project, const HistoryStore& store, Plan mod
     intent.hints.add(table);
     request.order.push_back(table.name);
   }
-  pass_on_renamed_values(intent.hints, models);
   for (const std::string& flag : options.renames) add_rename(intent.hints, flag, before, models);
+  recall_moves(intent.hints, models, store.history());
+  pass_on_renamed_values(intent.hints, models);
   if (request.trust < Trust::files_changed) modernize(before, models);
   request.lets_go = let_go(project, before, models, intent.hints, options.keep);
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "authoring/hand_edits.hpp"
 #include "authoring/ownership.hpp"
 #include "authoring/rows.hpp"
 #include "base/text.hpp"
@@ -114,12 +115,12 @@ class Squash {
 
 }  // namespace
 
-SquashRange after_boundary(std::span<const ApplicationFile> files) {
+SquashRange after_boundary(Dialect dialect, std::span<const ApplicationFile> files) {
   std::size_t kept = files.size();
   for (; kept > 0; --kept) {
     const Header header = read_header(files[kept - 1]);
     if (header.author == Author::person || header.role == Header::Role::baseline ||
-        header.role == Header::Role::framework)
+        header.role == Header::Role::framework || is_edited(dialect, files[kept - 1]))
       break;
   }
   return {files.first(kept), files.subspan(kept)};

@@ -14,7 +14,7 @@ struct SquashRange {
 };
 
 /// Everything after the historical boundary: the last file that says more than its typed changes do.
-SquashRange after_boundary(std::span<const ApplicationFile> files);
+SquashRange after_boundary(Dialect dialect, std::span<const ApplicationFile> files);
 
 /// Drafts one file per table in place of the replaced ones. Throws unless the new history replays to the
 /// same schema as the old, and to the same rows from the kept files. `snapshot` lends its plainer spelling.

@@ -5,33 +5,23 @@
 #include <optional>
 #include <utility>
 
+#include "authoring/hand_edits.hpp"
 #include "authoring/request.hpp"
 #include "authoring/squash.hpp"
 #include "base/text.hpp"
 #include "runner/source.hpp"
-#include "sql/effects.hpp"
-#include "sql/expression.hpp"
 
 namespace varve {
 namespace {
-
-/// Whether a statement may leave something behind that a schema does not show.
-bool leaves_data(Dialect dialect, std::string_view sql) {
-  const Effects effects = effects_of(dialect, sql);
-  if (effects.changes_data()) return !effects.table.starts_with("_qb_tmp_");  // Stacks' copy in a rebuild.
-  const bool creates_table =
-      !effects.changes.empty() && effects.changes.front().is(Effect::Verb::create, Effect::Kind::table);
-  return effects.action == Effects::Action::other ||
-         (creates_table && mentions_table(dialect, sql, "SELECT"));
-}
 
 std::vector<std::string> data_statements(Dialect dialect, std::span<const ApplicationFile> files) {
   constexpr std::size_t kShown = 100;
   std::vector<std::string> statements;
   for (const ApplicationFile& file : files) {
-    if (read_header(file).author == Author::varve) continue;
+    const Header header = read_header(file);
+    if (header.author == Author::varve && !is_edited(dialect, file)) continue;
     for_each_statement(dialect, file, [&](const SourceStatement& statement) {
-      if (!leaves_data(dialect, statement.sql)) return;
+      if (!leaves_data(dialect, statement.sql, header.changes)) return;
       std::size_t end = std::min(statement.sql.size(), kShown);
       while (end < statement.sql.size() && character_count(statement.sql.substr(end, 1)) == 0) ++end;
       statements.push_back(fmt::format("{}:{}: {}{}", file.name, statement.line,
@@ -75,8 +65,8 @@ std::optional<RegenerateResult> squash_history(const Context& context, const Reg
   if (history.application.empty()) return std::nullopt;
 
   const bool takes_all = options.replace_unmarked || options.only_existing_tables;
-  const SquashRange range =
-      takes_all ? SquashRange{.replaced = history.application} : after_boundary(history.application);
+  const SquashRange range = takes_all ? SquashRange{.replaced = history.application}
+                                      : after_boundary(project.dialect(), history.application);
   RegenerateResult result{.folder = relative_to(project.root(), project.migrations_folder())};
   if (range.replaced.empty()) return result;
   for (const ApplicationFile& file : range.replaced) result.archived.push_back(file.name);

@@ -4,7 +4,9 @@
 #include <utility>
 
 #include "base/values.hpp"
+#include "dialect/mysql/conversion.hpp"
 #include "dialect/mysql/mysql.hpp"
+#include "dialect/postgres/conversion.hpp"
 #include "dialect/postgres/postgres.hpp"
 #include "dialect/sqlite/sqlite.hpp"
 #include "sql/expression.hpp"
@@ -41,6 +43,21 @@ Changes create_tables(Dialect dialect, const Schema& schema) {
   return tables;
 }
 
+Script render_in(Dialect dialect, const Changes& changes, const Schema& schema, RenderOptions options) {
+  Schema working = working_copy(schema, changes);
+  if (dialect == Dialect::sqlite) return sqlite::render(changes, std::move(working));
+  return dialect == Dialect::postgres ? postgres::render(changes, std::move(working), options)
+                                      : mysql::render(changes, std::move(working), options);
+}
+
+/// See `renamed_back` in schema/change.cpp: such an entry is a hazard, and needs no SQL.
+bool stays(const std::pair<const std::string, std::string>& move) { return move.first == move.second; }
+
+bool leaves_values_merged(const Change& change) {
+  const auto* alter = std::get_if<AlterColumn>(&change);
+  return alter != nullptr && std::ranges::any_of(alter->renamed_values, stays);
+}
+
 }  // namespace
 
 Table physical_form(Dialect dialect, const PlanTable& table) {
@@ -56,10 +73,18 @@ Schema physical_form(const Plan& plan) {
 }
 
 Script render(Dialect dialect, const Changes& changes, const Schema& schema, RenderOptions options) {
-  Schema working = working_copy(schema, changes);
-  if (dialect == Dialect::sqlite) return sqlite::render(changes, std::move(working));
-  return dialect == Dialect::postgres ? postgres::render(changes, std::move(working), options)
-                                      : mysql::render(changes, std::move(working), options);
+  if (std::ranges::none_of(changes, leaves_values_merged))
+    return render_in(dialect, changes, schema, options);
+  Changes moving = changes;
+  std::vector<Hazard> hazards;
+  for (Change& change : moving) {
+    if (!leaves_values_merged(change)) continue;
+    append(hazards, hazards_of(change));
+    std::erase_if(std::get<AlterColumn>(change).renamed_values, stays);
+  }
+  Script script = render_in(dialect, moving, schema, options);
+  if (!script.statements.empty()) append(script.statements.front().hazards, std::move(hazards));
+  return script;
 }
 
 ObjectStatements render_objects(Dialect dialect, const Schema& schema, const Schema& existing) {

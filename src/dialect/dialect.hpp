@@ -31,7 +31,7 @@ ObjectStatements render_objects(Dialect dialect, const Schema& schema, const Sch
 std::string type_sql(Dialect dialect, const ColumnType& type);
 
 /// A condition that holds where the SQL `value`, of the column's old type and not NULL, would not fit
-/// its new type or would be changed by it. Empty when no value can, or when only the engine can tell.
+/// its new type or would be changed by it. Empty only when no value can.
 std::string misfit_condition(Dialect dialect, const AlterColumn& change, const std::string& value);
 
 }  // namespace varve

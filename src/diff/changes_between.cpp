@@ -6,7 +6,9 @@
 #include <tuple>
 
 #include "base/values.hpp"
+#include "diff/backfill_order.hpp"
 #include "diff/commits.hpp"
+#include "diff/value_moves.hpp"
 #include "schema/hidden_columns.hpp"
 #include "sql/expression.hpp"
 
@@ -95,14 +97,22 @@ class Differ {
                                                               change.index());
     };
     if (!std::ranges::is_sorted(changes_, {}, order)) std::ranges::stable_sort(changes_, {}, order);
+    order_backfills(dialect_, changes_);
     return std::move(changes_);
   }
 
  private:
-  [[nodiscard]] ColumnHint hint_for(const Table& table, const Column& column) const {
+  [[nodiscard]] std::string backfill_for(const Table& table, const Column& column) const {
     const ColumnHint* hint = find_in(hints_.columns, std::pair(table.name, column.name));
+    return hint != nullptr ? bare(dialect_, hint->backfill) : "";
+  }
+
+  [[nodiscard]] std::map<std::string, std::string> moves_for(const Table& table, const Column& before,
+                                                             const Column& after) const {
+    const ColumnHint* hint =
+        after.type.values.empty() ? nullptr : find_in(hints_.columns, std::pair(table.name, after.name));
     if (hint == nullptr) return {};
-    return {hint->renamed_from, bare(dialect_, hint->backfill), hint->renamed_values};
+    return due_moves(table.name + "." + after.name, before.type, after.type, *hint);
   }
 
   [[nodiscard]] bool survives(const Column& before, const Column* after) const {
@@ -115,33 +125,28 @@ class Differ {
       const Column* after = find_named(table.to.columns, before.name);
       if (!survives(before, after)) {
         add(DropColumn{table.to.name, before.generated.empty() ? before : table.was.columns[i]});
-      } else if (before != *after) {
-        alter_column(table.to, before, *after);
+      } else if (auto moves = moves_for(table.to, before, *after); before != *after || !moves.empty()) {
+        alter_column(table.to, before, *after, moves);
       }
     }
     for (const Column& after : table.to.columns) {
       if (!survives(after, find_named(table.renamed.columns, after.name))) {
-        add(AddColumn{table.to.name, after, after.auto_increment ? "" : hint_for(table.to, after).backfill});
+        add(AddColumn{table.to.name, after, after.auto_increment ? "" : backfill_for(table.to, after)});
       }
     }
   }
 
-  void alter_column(const Table& table, const Column& before, const Column& after) {
-    ColumnHint hint = hint_for(table, after);
-    std::erase_if(hint.renamed_values, [&](const auto& rename) {
-      const auto& [from, to] = rename;
-      const bool is_done = contains(after.type.values, from) && contains(before.type.values, to);
-      return is_done || !contains(before.type.values, from) || !contains(after.type.values, to);
-    });
-    add(AlterColumn{table.name, before, after, before.nullable && !after.nullable ? hint.backfill : "",
-                    hint.renamed_values});
+  void alter_column(const Table& table, const Column& before, const Column& after,
+                    const std::map<std::string, std::string>& moves) {
+    add(AlterColumn{table.name, before, after,
+                    before.nullable && !after.nullable ? backfill_for(table, after) : "", moves});
 
     Column but_default = before;
     but_default.default_sql = after.default_sql;
     const bool converts = before.type != after.type &&
                           (before.type.kind != after.type.kind || before.type.kind == TypeKind::enumeration);
     const bool widens_id = before.type.kind == TypeKind::integer && after.type.kind == TypeKind::bigint;
-    if (dialect_ == Dialect::mysql ? but_default != after : converts && !widens_id)
+    if (!moves.empty() || (dialect_ == Dialect::mysql ? but_default != after : converts && !widens_id))
       unsettled_.emplace(table.name, after.name);
   }
 
@@ -203,6 +208,13 @@ Changes changes_between(Dialect dialect, Schema from, const Schema& to, const Hi
   }
   const Schema& renamed = copy ? *copy : from;
 
+  std::set<std::string> renaming_values;
+  for (const auto& [column, hint] : hints.columns) {
+    if (hint.renamed_values.empty()) continue;
+    refuse_circular_moves(column.first + "." + column.second, hint);
+    renaming_values.insert(column.first);
+  }
+
   std::vector<Versions> kept;
   for (const auto& [name, table] : from.tables) {
     if (const Table* after = find_in(to.tables, name)) {
@@ -212,7 +224,8 @@ Changes changes_between(Dialect dialect, Schema from, const Schema& to, const Hi
     }
   }
   for (const Versions& table : kept) {
-    if (table.renamed != table.to) differ.compare_but_foreign_keys(table);
+    if (table.renamed != table.to || renaming_values.contains(table.to.name))
+      differ.compare_but_foreign_keys(table);
   }
   for (const Versions& table : kept) differ.compare_foreign_keys(table);
   for (const auto& [name, table] : to.tables) {

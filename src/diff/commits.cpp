@@ -112,7 +112,8 @@ std::vector<Changes> cut_for_writers(Changes changes) {
 
 bool does_nothing(const Change& change) {
   const auto* alter = std::get_if<AlterColumn>(&change);
-  return alter != nullptr && alter->before == alter->after && alter->backfill.empty();
+  return alter != nullptr && alter->before == alter->after && alter->backfill.empty() &&
+         alter->renamed_values.empty();
 }
 
 }  // namespace

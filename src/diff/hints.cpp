@@ -32,6 +32,7 @@ void add_table_rename(Hints& hints, const RenameTable& rename) {
 
 void add_alteration(ColumnHint& hint, const AlterColumn& alter) {
   if (!alter.backfill.empty()) hint.backfill = alter.backfill;
+  hint.moves_are_due = true;
   for (auto& [from, to] : hint.renamed_values) {
     if (const std::string* next = find_in(alter.renamed_values, to)) to = *next;
   }

@@ -3,6 +3,7 @@
 // What two schemas cannot tell by themselves: which things are the same, and where values come from.
 
 #include <map>
+#include <set>
 #include <string>
 #include <utility>
 
@@ -15,6 +16,8 @@ struct ColumnHint {
   std::string renamed_from;
   std::string backfill;
   std::map<std::string, std::string> renamed_values;
+  std::set<std::pair<std::string, std::string>> moves_made;  ///< Renames of values that the history has.
+  bool moves_are_due = false;  ///< Whether `renamed_values` is known to hold no spent entry.
   bool operator==(const ColumnHint&) const = default;
 };
 

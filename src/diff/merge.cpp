@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "base/values.hpp"
+#include "diff/collations.hpp"
 #include "diff/likeness.hpp"
 #include "sql/expression.hpp"
 
@@ -211,28 +212,13 @@ class TableMerge {
   std::vector<std::string> retyped_;
 };
 
-/// MySQL refuses a key whose two ends differ in type or collation, and an old parent may differ from its
-/// model.
-void match_new_keys(Table& table, const Table* existing, const Schema& real) {
-  for (const ForeignKey& key : table.foreign_keys) {
-    const Table* parent = find_in(real.tables, key.target);
-    if (parent == nullptr || key.columns.size() != 1 || key.target_columns.size() != 1) continue;
-    if (existing != nullptr && find_named(existing->columns, key.columns.front()) != nullptr) continue;
-    const Column* target = find_named(parent->columns, key.target_columns.front());
-    Column* column = find_named(table.columns, key.columns.front());
-    if (target == nullptr || column == nullptr) continue;
-    if (target->type.kind != column->type.kind) column->type = target->type;
-    column->collation = target->collation;
-  }
-}
-
 Schema merge_from(const Intent& intent, Schema real, const Schema& spelled, const Schema& source) {
   const Schema before = renamed(intent.dialect, intent.hints, intent.before);
   real = renamed(intent.dialect, intent.hints, std::move(real));
   for (const auto& [name, table] : before.tables) {
     if (!intent.wanted.tables.contains(name)) apply(DropTable{{.name = name}}, real);
   }
-  Schema old_columns;
+  Schema old;
   for (const auto& entry : intent.wanted.tables) {
     const Table& wanted = entry.second;
     const auto in = [&](const Schema& schema) -> const Table& {
@@ -241,17 +227,14 @@ Schema merge_from(const Intent& intent, Schema real, const Schema& spelled, cons
     };
     const Declared declared{find_in(before.tables, wanted.name), wanted, in(spelled), in(source)};
     if (Table* table = find_in(real.tables, wanted.name)) {
-      old_columns.tables[wanted.name].columns = table->columns;
+      if (intent.dialect == Dialect::mysql)
+        old.tables[wanted.name] = {.columns = table->columns, .foreign_keys = table->foreign_keys};
       TableMerge(intent, declared, *table).run();
     } else if (declared.before == nullptr || *declared.before != wanted || intent.catch_up) {
       real.tables[wanted.name] = declared.source;
     }
   }
-  for (auto& [name, table] : real.tables) {
-    if (intent.dialect == Dialect::mysql && intent.wanted.tables.contains(name)) {
-      match_new_keys(table, find_in(old_columns.tables, name), real);
-    }
-  }
+  if (intent.dialect == Dialect::mysql) settle_collations(real, old, intent.wanted);
   return real;
 }
 

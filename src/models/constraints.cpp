@@ -19,8 +19,24 @@ std::string required_sql(Reader& reader, const Value& object) {
        {.code = "missing-key", .message = "this has no `expression`", .hint = "add `expression: 'SQL'`"});
 }
 
+/// Any other key of an index or a check asks for something that the database would not get.
+void warn_of_other_keys(Reader& reader, const Value& object, const std::vector<std::string>& known) {
+  for (const Property& property : *object.properties()) {
+    if (contains(known, property.key)) continue;
+    const std::optional<std::string> meant = closest(property.key.substr(0, 100), known);
+    reader.warn_if_present(
+        object, property.key,
+        meant ? fmt::format("did you mean `{}`?", *meant)
+              : fmt::format("only {} count here; anything more takes a hand-written migration (`varve new`)",
+                            join(known, ", ", [](const std::string& key) { return "`" + key + "`"; })));
+  }
+}
+
 IndexPart read_part(Reader& reader, const Value& part, bool columns_known) {
-  if (part.properties() != nullptr) return {.expression = required_sql(reader, part)};
+  if (part.properties() != nullptr) {
+    warn_of_other_keys(reader, part, {"expression"});
+    return {.expression = required_sql(reader, part)};
+  }
   if (part.as<std::string>() == nullptr) wrong_value(part, "columns", "a list of names");
   std::string column = snake(part.to_text());
   if (columns_known && !reader.has_column(column))
@@ -30,7 +46,7 @@ IndexPart read_part(Reader& reader, const Value& part, bool columns_known) {
 
 void read_index(Reader& reader, const Value& declared, bool columns_known) {
   if (declared.properties() == nullptr) wrong_value(declared, "indexes", "a list of `{ name, columns }`");
-  reader.warn_of_slips(declared, {"name", "columns", "unique", "where"});
+  warn_of_other_keys(reader, declared, {"name", "columns", "unique", "where"});
   PlanIndex index{.name = reader.required_text_at(declared, "name"),
                   .unique = reader.get(declared, "unique").truthy(),
                   .where = reader.sql_at(declared, "where")};
@@ -49,6 +65,7 @@ void read_index(Reader& reader, const Value& declared, bool columns_known) {
 
 void read_check(Reader& reader, const Value& declared) {
   if (declared.properties() == nullptr) wrong_value(declared, "checks", "a list of `{ name, expression }`");
+  warn_of_other_keys(reader, declared, {"name", "expression"});
   Check check{.name = reader.required_text_at(declared, "name"),
               .expression = required_sql(reader, declared)};
   reader.note_origin(check.name, declared.site);

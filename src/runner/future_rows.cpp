@@ -29,6 +29,7 @@ FutureRows::FutureRows(Dialect dialect, const Table& live)
   for (const Column& column : live.columns) {
     values_.push_back({.name = column.name,
                        .sql = quote_name(dialect, column.name),
+                       .type = column.type,
                        .identifies = contains(live.primary_key.columns, column.name),
                        .derived_from = column.invisible ? column.generated : ""});
   }
@@ -44,6 +45,7 @@ void FutureRows::apply(const AddColumn& change) {
   std::erase_if(values_, [&column](const Value& value) { return value.name == column.name; });
   values_.push_back({.name = column.name,
                      .sql = typed(dialect_, sql.empty() ? "NULL" : "(" + sql + ")", column.type),
+                     .type = column.type,
                      .known = known,
                      .only_nulls = sql.empty() && known,
                      .derived_from = column.invisible ? column.generated : ""});
@@ -57,7 +59,8 @@ void FutureRows::apply(const AlterColumn& change) {
   const bool fill_is_known = prepare_for(change.backfill);
   Value* value = find_named(values_, change.after.name);
   if (value == nullptr) return;
-  if (change.before.type != change.after.type) convert(*value, change);
+  if (change.before.type != change.after.type || !change.renamed_values.empty()) convert(*value, change);
+  value->type = change.after.type;
   if (change.backfill.empty()) return;
   const ColumnType& type = change.after.type;
   value->sql = fmt::format("coalesce({}, {})", typed(dialect_, value->sql, type),
@@ -90,6 +93,11 @@ void FutureRows::apply(const DropColumn& change) {
 bool FutureRows::only_nulls(std::string_view column) const {
   const Value* value = find_named(values_, column);
   return value != nullptr && value->only_nulls;
+}
+
+const ColumnType* FutureRows::type_of(std::string_view column) const {
+  const Value* value = find_named(values_, column);
+  return value != nullptr ? &value->type : nullptr;
 }
 
 std::vector<std::string> FutureRows::visible_in(std::string_view sql) const {

@@ -28,6 +28,8 @@ class FutureRows {
   [[nodiscard]] bool is_empty() const { return source_.empty(); }
   /// Whether every row is known to hold NULL there.
   [[nodiscard]] bool only_nulls(std::string_view column) const;
+  /// The type that the column has by now, or null.
+  [[nodiscard]] const ColumnType* type_of(std::string_view column) const;
   /// A column that this SQL mentions and whose values only the engine's change will tell.
   [[nodiscard]] std::optional<std::string> unknown_in(std::string_view sql) const;
   /// The columns that this SQL mentions, with those that only serve an index traced to their sources.
@@ -40,6 +42,7 @@ class FutureRows {
   struct Value {
     std::string name;
     std::string sql;  ///< Over `source_`.
+    ColumnType type;
     bool known = true;
     bool only_nulls = false;
     bool identifies = false;   ///< Part of the primary key, which a person needs to find the row.

@@ -67,7 +67,9 @@ class Planner {
     follow(change);
     std::visit(
         Overloaded{
-            [&](const AddColumn& c) { check_nulls(*rows, c.column); },
+            [&](const AddColumn& c) {
+              if (!c.column.auto_increment) check_nulls(*rows, c.column);
+            },
             [&](const AlterColumn& c) {
               if (c.before.nullable) check_nulls(*rows, c.after);
             },
@@ -119,7 +121,7 @@ class Planner {
   }
 
   void check_nulls(const FutureRows& rows, const Column& column) {
-    if (column.nullable || column.auto_increment) return;
+    if (column.nullable) return;
     ask(rows, quoted(column.name) + " IS NULL",
         {.code = "null-values",
          .subject = subject_of(rows.name(), {column.name}),
@@ -127,10 +129,16 @@ class Planner {
          .remedy = "give them a value, or give the attribute a `backfill`"});
   }
 
-  void check_conversion(const FutureRows& rows, const AlterColumn& change) {
+  void check_conversion(const FutureRows& rows, AlterColumn change) {
+    // A file that was cut short may have converted the column already, or part of the way.
+    const ColumnType* now = rows.type_of(change.after.name);
+    if (dialect_ == Dialect::mysql && now != nullptr && *now != change.before.type) {
+      if (!change.renamed_values.empty()) return;
+      change.before.type = *now;
+    }
     const ColumnType& before = change.before.type;
     const ColumnType& after = change.after.type;
-    if (before == after || !change.after.generated.empty() || rows.only_nulls(change.after.name)) return;
+    if (!change.after.generated.empty() || rows.only_nulls(change.after.name)) return;
     const std::string subject = subject_of(rows.name(), {change.after.name});
     const std::string value = quoted(change.after.name);
 
@@ -146,11 +154,9 @@ class Planner {
       ask(rows, fmt::format("{} IS NOT NULL AND ({})", value, misfit),
           {.code = "values-do-not-fit",
            .subject = subject,
-           .fault = "would not keep the same value as " + type_sql(dialect_, after),
+           .fault = fmt::format("would not keep the same value as {}{}", type_sql(dialect_, after),
+                                change.after.auto_increment ? " with a counter" : ""),
            .remedy = "correct them, or choose a type that holds them"});
-    } else if (!holds_every_value(before, after)) {
-      give_up(subject,
-              "only the engine can tell whether every value converts to " + type_sql(dialect_, after));
     }
   }
 
@@ -247,6 +253,7 @@ bool depends_on_rows(const Change& change) {
                         },
                         [](const AlterColumn& c) {
                           return (c.before.nullable && !c.after.nullable) ||
+                                 (c.after.auto_increment && !c.before.auto_increment) ||
                                  !holds_every_value(c.before.type, c.after.type);
                         },
                         [](const AddIndex& c) { return c.index.unique; },

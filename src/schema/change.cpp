@@ -8,15 +8,19 @@
 namespace varve {
 namespace {
 
-// A value that several were merged into cannot be told apart again, so only lone renames go back.
+// A value that several were merged into cannot be told apart again, so only lone renames go back. The
+// others are mapped to themselves, which makes the loss a hazard.
 std::map<std::string, std::string> renamed_back(const AlterColumn& change) {
   std::map<std::string, std::string> back;
   for (const auto& [from, to] : change.renamed_values) {
     const auto shares_target = [&](const auto& other) { return other.second == to; };
-    const bool keeps_own_rows =
-        contains(change.before.type.values, to) && !change.renamed_values.contains(to);
-    if (!keeps_own_rows && std::ranges::count_if(change.renamed_values, shares_target) == 1) {
+    const bool was_enum = change.before.type.kind == TypeKind::enumeration;
+    const bool existed = !was_enum || contains(change.before.type.values, to);
+    const bool keeps_own_rows = existed && !change.renamed_values.contains(to);
+    if (was_enum && !keeps_own_rows && std::ranges::count_if(change.renamed_values, shares_target) == 1) {
       back[to] = from;
+    } else if (existed) {
+      back[to] = to;
     }
   }
   return back;

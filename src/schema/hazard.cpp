@@ -67,6 +67,11 @@ Hazards of_altered_column(const AlterColumn& change) {
                            ? "the new type does not hold every value of the old one"
                            : fmt::format("rows can no longer hold {}", join(from.values, ", "))});
   }
+  for (const auto& [value, moved] : change.renamed_values) {
+    if (value == moved)
+      hazards.push_back({HazardKind::data_loss, column,
+                         fmt::format("the rows that were merged into {} stay there", value)});
+  }
   if (change.before.nullable && !change.after.nullable && change.backfill.empty()) {
     hazards.push_back({HazardKind::may_fail, column, "existing rows may hold NULL"});
   }

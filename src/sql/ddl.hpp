@@ -62,6 +62,11 @@ Check not_null_check(Dialect dialect, const std::string& table, const std::strin
 bool is_textual(const ColumnType& type);
 bool is_numeric(const ColumnType& type);
 
+/// Regular expressions for text that a number gives back, but for zeros that end a fraction: not `007`, `+1`
+/// or `1e3`. What they match fits a DECIMAL(65,30).
+inline constexpr std::string_view kWholeNumberPattern = "(0|-?[1-9][0-9]{0,34})";
+inline constexpr std::string_view kNumberPattern = "(0|-?[1-9][0-9]{0,34}|-0(?=[.]0*[1-9]))([.][0-9]{1,30})?";
+
 /// A condition that holds where the exact SQL `number` is no value of the integer or decimal type.
 std::string misfit_number(const ColumnType& type, const std::string& number);
 

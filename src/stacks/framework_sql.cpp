@@ -103,8 +103,9 @@ std::vector<std::string> create_table_sql(Dialect dialect, const FrameworkTable&
       statements.push_back(create_index(dialect, table.name, index));
     }
   }
-  statements.front() = fmt::format("CREATE TABLE IF NOT EXISTS {} (\n  {}\n)",
-                                   quote_name(dialect, table.name), join(members, ",\n  "));
+  statements.front() =
+      fmt::format("CREATE TABLE IF NOT EXISTS {} (\n  {}\n){}", quote_name(dialect, table.name),
+                  join(members, ",\n  "), pick(dialect, "", "", " ENGINE=InnoDB"));
   return statements;
 }
 

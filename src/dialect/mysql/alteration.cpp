@@ -8,8 +8,9 @@
 
 #include "base/text.hpp"
 #include "base/values.hpp"
+#include "dialect/mysql/column_steps.hpp"
+#include "dialect/mysql/conversion.hpp"
 #include "dialect/mysql/mysql.hpp"
-#include "schema/physical_names.hpp"
 #include "sql/expression.hpp"
 #include "sql/working_schema.hpp"
 
@@ -36,39 +37,21 @@ bool is_generated(const Table& table, const std::string& name) {
   return column != nullptr && !column->generated.empty();
 }
 
-/// A type that holds the rows both before and after their values are moved.
-ColumnType passing_type(const AlterColumn& change) {
-  ColumnType type = change.before.type;
-  if (change.renamed_values.empty()) {
-    std::size_t longest = 1;  // And no longer, since the column may be part of a key.
-    for (const std::string& value : type.values.empty() ? change.after.type.values : type.values) {
-      longest = std::max(longest, character_count(value));
-    }
-    return {.kind = TypeKind::string, .size = static_cast<int>(longest)};
-  }
-  for (const auto& [from, to] : change.renamed_values) {
-    const auto is_it = [&, &to = to](const std::string& value) {
-      return change.before.collation.ends_with("_bin") ? value == to : equal_ignoring_case(value, to);
-    };
-    if (std::ranges::none_of(type.values, is_it)) type.values.push_back(to);
-  }
-  return type;
-}
-
-/// An enum converts to and from a number by position, so that conversion passes through text.
-bool needs_passing_type(const AlterColumn& change) {
-  const auto crosses = [](const ColumnType& a, const ColumnType& b) {
-    return a.kind == TypeKind::enumeration && !is_textual(b);
-  };
-  return !change.renamed_values.empty() || crosses(change.before.type, change.after.type) ||
-         crosses(change.after.type, change.before.type);
+bool is_read_by_a_backfill(const std::string& column, std::span<const Change> changes) {
+  return std::ranges::any_of(changes, [&](const Change& change) {
+    if (const auto* add = std::get_if<AddColumn>(&change))
+      return mentions(Dialect::mysql, add->backfill, column);
+    const auto* alter = std::get_if<AlterColumn>(&change);
+    return alter != nullptr && mentions(Dialect::mysql, alter->backfill, column);
+  });
 }
 
 /// Foreign keys go first and by themselves. Then `early_` prepares the table, `between_` works on its
 /// rows, and `late_` finishes; with nothing between them, the two are one statement.
 class Alteration {
  public:
-  Alteration(Schema& schema, const std::string& table) : schema_(schema), name_(table) {}
+  Alteration(Schema& schema, std::span<const Change> changes)
+      : schema_(schema), changes_(changes), name_(table_of(changes.front())) {}
 
   void add(const Change& change) {
     std::visit([this](const auto& each) { plan(each); }, change);
@@ -84,6 +67,7 @@ class Alteration {
       if (const Check* check = find_named(table().checks, name))
         late_.add("ADD " + kDdl.constraint(*check), Writers::wait);
     }
+    if (in_utc_) script.add("SET time_zone = '+00:00'", {}, "A TIMESTAMP converts as UTC.");
     write(script, keys_, options);
     if (between_.statements.empty() && !in_two_steps_) {
       late_.sql.insert(late_.sql.begin(), early_.sql.begin(), early_.sql.end());
@@ -95,6 +79,7 @@ class Alteration {
     if (late_.sql.empty()) own_keys_.hazards = std::exchange(late_.hazards, {});
     write(script, late_, options);
     write(script, own_keys_, options);
+    if (in_utc_) script.add("SET time_zone = DEFAULT");
   }
 
  private:
@@ -112,16 +97,6 @@ class Alteration {
                std::move(clauses.hazards));
   }
 
-  /// A column with ON UPDATE keeps its value only if the statement assigns it.
-  void update(const std::string& column, const std::string& value, const std::string& where) {
-    std::string assignments = kDdl.name(column) + " = " + value;
-    for (const Column& other : table().columns) {
-      if (other.name == column || other.extra.find("ON UPDATE") == std::string::npos) continue;
-      assignments += fmt::format(", {0} = {0}", kDdl.name(other.name));
-    }
-    between_.add(phrase({"UPDATE", kDdl.name(name_), "SET", assignments, clause("WHERE", where)}));
-  }
-
   /// One ALTER cannot act twice on a column.
   void note_use(const std::string& column) {
     in_two_steps_ = in_two_steps_ || contains(early_columns_, column);
@@ -134,7 +109,9 @@ class Alteration {
     if (change.backfill.empty() && hazards_of(change).empty()) {
       const bool plain = column.generated.empty() && !column.auto_increment &&
                          !column.default_sql.starts_with('(') && column.type.kind != TypeKind::json;
-      late_.add("ADD COLUMN " + column_sql(column), plain ? Writers::pass : Writers::wait);
+      const bool is_read = !column.auto_increment && is_read_by_a_backfill(column.name, changes_);
+      (is_read ? early_ : late_)
+          .add("ADD COLUMN " + column_sql(column), plain ? Writers::pass : Writers::wait);
       return;
     }
     Column first = column;
@@ -150,50 +127,15 @@ class Alteration {
   void plan(const AlterColumn& change) {
     const std::string& column = change.after.name;
     note_use(column);
-    refuse_misfits(change);
-    if (needs_passing_type(change)) {
-      const Column passing{.name = column,
-                           .type = passing_type(change),
-                           .nullable = change.before.nullable,
-                           .default_sql = change.renamed_values.empty() ? "" : change.before.default_sql,
-                           .collation = change.before.collation};
-      between_.add(kDdl.alter_table(name_, "MODIFY COLUMN " + column_sql(passing)));
-    }
-    if (!change.renamed_values.empty()) {
-      const std::string old_values =
-          join(change.renamed_values, ", ", [](const auto& each) { return kDdl.text(each.first); });
-      update(column, kDdl.renamed(change, kDdl.name(column)),
-             phrase({kDdl.name(column), "IN", enclosed(old_values)}));
-    }
     const bool same_type =
         change.before.type == change.after.type && change.before.collation == change.after.collation;
-    if (!change.backfill.empty()) {
-      if (!same_type) {
-        drop_indexes_early(column);
-        const Column converted{
-            .name = column, .type = change.after.type, .collation = change.after.collation};
-        between_.add(kDdl.alter_table(name_, "MODIFY COLUMN " + column_sql(converted)));
-      }
-      update(column, enclosed(change.backfill), kDdl.name(column) + " IS NULL");
-    }
-    if (change.before == change.after) return;
-    const bool light = same_type && change.before.auto_increment == change.after.auto_increment &&
+    if (!same_type && (!change.backfill.empty() || passing_text(change))) drop_indexes_early(column);
+    in_utc_ = in_utc_ || is_timestamp(change.before.type) != is_timestamp(change.after.type);
+    const bool light = same_type && change.renamed_values.empty() &&
+                       change.before.auto_increment == change.after.auto_increment &&
                        !change.after.default_sql.starts_with('(') && change.after.type.kind != TypeKind::json;
-    // MODIFY erases whatever it does not restate.
-    late_.add("MODIFY COLUMN " + column_sql(change.after), light ? Writers::pass : Writers::wait);
-  }
-
-  /// Even strict mode rounds and trims without a word, so a check that stands for a moment goes first.
-  void refuse_misfits(const AlterColumn& change) {
-    const std::string column = kDdl.name(change.before.name);
-    const std::string misfit = misfit_condition(change, column);
-    if (misfit.empty() || change.before.auto_increment)
-      return;  // No check may read an auto-increment column.
-    const Check fits{capped_name(name_ + "_" + change.before.name + "_fits"),
-                     fmt::format("{} IS NULL OR NOT ({})", column, misfit)};
-    between_.add(kDdl.alter_table(name_, "ADD " + kDdl.constraint(fits)), {},
-                 "Stop if the new type would change a value.");
-    between_.add(kDdl.alter_table(name_, "DROP CONSTRAINT " + kDdl.name(fits.name)));
+    for (std::string& sql : prepare_column(between_, schema_, change))
+      late_.add(std::move(sql), light ? Writers::pass : Writers::wait);
   }
 
   void plan(const DropColumn& change) {
@@ -261,6 +203,7 @@ class Alteration {
   static void plan(const RenameTable& /*change*/) {}
 
   Schema& schema_;
+  std::span<const Change> changes_;
   const std::string& name_;
   Clauses keys_;
   Clauses early_;
@@ -271,6 +214,7 @@ class Alteration {
   std::vector<std::string> early_columns_;
   std::vector<std::string> checks_set_aside_;
   bool in_two_steps_ = false;
+  bool in_utc_ = false;
   bool has_generated_ = false;  ///< MariaDB alters such a table only under a lock.
 };
 
@@ -292,7 +236,7 @@ std::string index_sql(const Index& index) {
 }
 
 void alter_table(Script& script, std::span<const Change> changes, Schema& schema, RenderOptions options) {
-  Alteration alteration(schema, table_of(changes.front()));
+  Alteration alteration(schema, changes);
   for (const Change& change : changes) alteration.add(change);
   alteration.write(script, options);
 }

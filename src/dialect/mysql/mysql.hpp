@@ -15,7 +15,6 @@ inline constexpr Ddl kDdl{Dialect::mysql};
 
 Table physical_form(const PlanTable& plan);
 std::string type_sql(const ColumnType& type);
-std::string misfit_condition(const AlterColumn& change, const std::string& value);
 Script render(const Changes& changes, Schema schema, RenderOptions options);
 
 }  // namespace varve::mysql

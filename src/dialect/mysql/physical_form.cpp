@@ -159,7 +159,7 @@ void add_backing_index(Table& table, const ForeignKey& key) {
 
 Table physical_form(const PlanTable& plan) {
   Table table = lower_table(Dialect::mysql, plan);
-  table.options = "DEFAULT CHARSET=utf8mb4";
+  table.options = "ENGINE=InnoDB DEFAULT CHARSET=utf8mb4";
   for (std::size_t i = 0; i < table.columns.size(); ++i) {
     Column& column = table.columns[i];
     if (column.type.kind == TypeKind::real) column.type.kind = TypeKind::double_precision;

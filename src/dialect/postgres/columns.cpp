@@ -7,6 +7,8 @@
 
 #include "base/text.hpp"
 #include "base/values.hpp"
+#include "dialect/postgres/conversion.hpp"
+#include "dialect/postgres/every_row.hpp"
 #include "dialect/postgres/postgres.hpp"
 #include "schema/physical_names.hpp"
 #include "sql/expression.hpp"
@@ -64,12 +66,13 @@ class ColumnAlteration {
     if (before_.auto_increment && !after_.auto_increment) stop_counting();
     if (edits_enum_in_place(change_) && columns_using(schema_, before_.type.name) <= 1) {
       edit_enum();
-    } else if (before_.type != after_.type || before_.collation != after_.collation) {
+    } else if (before_.type != after_.type || before_.collation != after_.collation ||
+               !change_.renamed_values.empty()) {
       change_type();
     }
     if (default_sql_ != after_.default_sql)
       alter(after_.default_sql.empty() ? "DROP DEFAULT" : "SET DEFAULT " + after_.default_sql);
-    if (!change_.backfill.empty()) script_.add(kDdl.backfill(change_.table, after_.name, change_.backfill));
+    if (!change_.backfill.empty()) backfill(script_, schema_, change_);
     if (before_.nullable && !after_.nullable) require();
     if (!before_.nullable && after_.nullable) alter("DROP NOT NULL");
     if (!before_.auto_increment && after_.auto_increment) start_counting();
@@ -93,10 +96,7 @@ class ColumnAlteration {
 
   void start_counting() {
     alter(phrase({"ADD", kIdentity}));
-    const std::string table = kDdl.name(change_.table);
-    script_.add(
-        fmt::format("SELECT setval(pg_get_serial_sequence({}, {}), greatest(max({}), 0) + 1, false) FROM {}",
-                    kDdl.text(table), kDdl.text(after_.name), kDdl.name(after_.name), table));
+    count_on_from_highest(script_, schema_, change_);
   }
 
   /// A valid check that says the same spares SET NOT NULL its scan.

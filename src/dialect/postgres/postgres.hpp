@@ -15,9 +15,6 @@ inline constexpr Ddl kDdl{Dialect::postgres};
 
 Table physical_form(const PlanTable& plan);
 std::string type_sql(const ColumnType& type);
-std::string misfit_condition(const AlterColumn& change, const std::string& value);
-/// The expression after USING that converts the column. Empty where an assignment is enough.
-std::string conversion(const AlterColumn& change);
 std::string create_enum(const std::string& name, const std::vector<std::string>& values);
 Script render(const Changes& changes, Schema schema, RenderOptions options);
 

@@ -3,6 +3,7 @@
 
 #include "base/values.hpp"
 #include "dialect/postgres/columns.hpp"
+#include "dialect/postgres/every_row.hpp"
 #include "dialect/postgres/postgres.hpp"
 #include "sql/working_schema.hpp"
 
@@ -133,7 +134,7 @@ class Renderer {
 Script render(const Changes& changes, Schema schema, RenderOptions options) {
   const auto adds_index = [](const Change& change) { return std::holds_alternative<AddIndex>(change); };
   Renderer renderer(std::move(schema), options, options.online && std::ranges::all_of(changes, adds_index));
-  for (const Change& change : changes) renderer.render(change);
+  for (const Change& change : with_backfills_before_dropped_keys(changes)) renderer.render(change);
   return renderer.take();
 }
 

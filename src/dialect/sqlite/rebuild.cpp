@@ -79,7 +79,8 @@ std::string copied_value(const Table& before, const Column& column, std::span<co
   std::string value = old_value(before, column.name);
   const auto* altered = change_to(changes, column.name, &AlterColumn::after);
   if (altered == nullptr) return value;
-  value = kDdl.renamed(*altered, value);
+  const bool maps_any_value = !altered->renamed_values.empty() && altered->before.type.values.empty();
+  value = kDdl.renamed(*altered, maps_any_value ? fmt::format("CAST({} AS TEXT)", value) : value);
   return altered->backfill.empty() ? value : fmt::format("coalesce({}, ({}))", value, altered->backfill);
 }
 
@@ -147,8 +148,12 @@ void guard_the_old_table(GuardedBlock& block, const Rebuild& known, const Table&
   block.guard("no_check_or_collation_is_lost", count_unknown_clauses(before));
   for (const Change& change : changes) {
     const auto* altered = std::get_if<AlterColumn>(&change);
-    const std::string misfit =
-        altered != nullptr ? misfit_condition(*altered, old_value(before, altered->before.name)) : "";
+    if (altered == nullptr) continue;
+    const std::string value = old_value(before, altered->before.name);
+    std::string misfit = misfit_condition(*altered, value);
+    // An INTEGER PRIMARY KEY invents a number for NULL.
+    if (altered->after.auto_increment && !altered->before.auto_increment && altered->backfill.empty())
+      misfit = phrase({value, "IS NULL", clause("OR", misfit)});
     if (misfit.empty()) continue;
     block.guard("every_value_fits",
                 fmt::format("SELECT count(*) FROM {}\n  WHERE {}", kDdl.name(before.name), misfit));

@@ -36,12 +36,15 @@ bool comes_with_its_column(const AddForeignKey& change, Run run) {
          });
 }
 
-/// A rebuild copies from the old table, so a backfill cannot share one with a new column that it reads.
-bool reads_new_column(const Change& change, Run earlier) {
+/// A rebuild copies from the old table, so a backfill cannot share one with a change to a column that it
+/// reads.
+bool reads_changed_column(const Change& change, Run earlier) {
   std::string_view backfill;
   if (const auto* add = std::get_if<AddColumn>(&change)) backfill = add->backfill;
   if (const auto* alter = std::get_if<AlterColumn>(&change)) backfill = alter->backfill;
   return !backfill.empty() && std::ranges::any_of(earlier, [&](const Change& other) {
+    if (const auto* altered = std::get_if<AlterColumn>(&other))
+      return mentions(Dialect::sqlite, backfill, altered->after.name);
     const auto* added = std::get_if<AddColumn>(&other);
     return added != nullptr && mentions(Dialect::sqlite, backfill, added->column.name);
   });
@@ -149,7 +152,7 @@ Script render(const Changes& changes, Schema schema) {
   for (Run rest = changes; !rest.empty();) {
     const auto ends_run = [&](std::size_t at) {
       return stands_alone(rest.front()) || stands_alone(rest[at]) ||
-             table_of(rest[at]) != table_of(rest.front()) || reads_new_column(rest[at], rest.first(at));
+             table_of(rest[at]) != table_of(rest.front()) || reads_changed_column(rest[at], rest.first(at));
     };
     std::size_t size = 1;
     while (size < rest.size() && !ends_run(size)) ++size;

@@ -1,5 +1,8 @@
 #include <fmt/core.h>
 
+#include <cstdint>
+
+#include "base/text.hpp"
 #include "dialect/sqlite/sqlite.hpp"
 #include "sql/lowering.hpp"
 
@@ -21,6 +24,35 @@ ColumnType physical_type(const Column& column) {
     default:
       return {.kind = TypeKind::text};
   }
+}
+
+enum class Affinity : std::uint8_t { integer, text, none, real, numeric };
+
+/// SQLite's own rule.
+Affinity affinity_of(const ColumnType& type) {
+  const std::string name = upper(type_sql(type));
+  const auto has = [&](const char* part) { return name.find(part) != std::string::npos; };
+  if (has("INT")) return Affinity::integer;
+  if (has("CHAR") || has("CLOB") || has("TEXT")) return Affinity::text;
+  if (has("BLOB") || name.empty()) return Affinity::none;
+  return has("REAL") || has("FLOA") || has("DOUB") ? Affinity::real : Affinity::numeric;
+}
+
+std::string loses_digits(const std::string& value) {
+  return fmt::format("typeof({0}) = 'real' AND CAST(CAST({0} AS TEXT) AS REAL) <> {0}", value);
+}
+
+// Whether the text is how SQLite prints the number, but for zeros that end a fraction.
+std::string spells_integer(const std::string& text) {
+  return fmt::format("CAST(CAST({0} AS INTEGER) AS TEXT) = +{0} COLLATE BINARY", text);
+}
+
+std::string spells_real(const std::string& text) {
+  return fmt::format(
+      "CAST(CAST({0} AS REAL) AS TEXT) COLLATE BINARY IN ({0}, CASE WHEN {0} GLOB '*.[0-9]*' AND {0} NOT "
+      "GLOB '*[eE]*'\n"
+      "    THEN rtrim({0}, '0') || CASE WHEN rtrim({0}, '0') GLOB '*.' THEN '0' ELSE '' END ELSE '' END)",
+      text);
 }
 
 }  // namespace
@@ -46,20 +78,28 @@ std::string type_sql(const ColumnType& type) {
   return type.kind == TypeKind::real ? "REAL" : "TEXT";
 }
 
-// A comparison with a CAST gives the value the same affinity as storing it would.
 std::string misfit_condition(const AlterColumn& change, const std::string& value) {
-  if (!may_misfit(change)) return "";
-  switch (change.after.type.kind) {
-    case TypeKind::enumeration:
-      return fmt::format("CAST({} AS TEXT) NOT IN {}", value, kDdl.accepted_values(change));
-    case TypeKind::integer:
-    case TypeKind::real:
-      return fmt::format("CAST({0} AS {1}) <> {0}", value, type_sql(change.after.type));
-    case TypeKind::text:
-      return fmt::format("typeof({0}) = 'real' AND CAST(CAST({0} AS TEXT) AS REAL) <> {0}", value);
-    default:
-      return "";
+  const ColumnType& after = change.after.type;
+  if (after.kind == TypeKind::enumeration) {
+    if (!may_misfit(change)) return "";
+    return fmt::format("CAST({0} AS TEXT) NOT IN {1} OR ({2})", value, kDdl.accepted_values(change),
+                       loses_digits(value));
   }
+  const Affinity to = affinity_of(after);
+  if (to == affinity_of(change.before.type) || to == Affinity::none) return "";
+  if (to == Affinity::text) return loses_digits(value);
+
+  // A comparison with a CAST gives the value the same affinity as storing it would.
+  const bool whole = to == Affinity::integer;
+  const std::string rounds = to == Affinity::numeric
+                                 ? "0"
+                                 : fmt::format("CAST({0} AS {1}) <> {0}", value, whole ? "INTEGER" : "REAL");
+  std::string kept = spells_integer(value);
+  if (to == Affinity::real) kept += fmt::format(" AND CAST({0} AS REAL) = CAST({0} AS INTEGER)", value);
+  if (!whole) kept += " OR " + spells_real(value);
+  if (to == Affinity::numeric) kept += fmt::format(" OR CAST({0} AS NUMERIC) <> {0}", value);
+  return fmt::format("CASE typeof({}) WHEN 'null' THEN 0 WHEN 'text' THEN NOT ({}) ELSE {} END", value, kept,
+                     rounds);
 }
 
 }  // namespace varve::sqlite

@@ -1,0 +1,17 @@
+#pragma once
+
+// How a column's values become those of another type, whatever the session's settings are.
+
+#include <string>
+
+#include "schema/change.hpp"
+
+namespace varve::postgres {
+
+/// See dialect/dialect.hpp.
+std::string misfit_condition(const AlterColumn& change, const std::string& value);
+
+/// The expression after USING that converts the column. Empty where an assignment is enough.
+std::string conversion(const AlterColumn& change);
+
+}  // namespace varve::postgres
