@@ -255,8 +255,8 @@ class Trial:
                 found = self.project.db.native("".join(f"SELECT '{t}', id {rest};" for rest, t in finds))
                 refused = {(table, int(number)) for table, number in (row.split("|") for row in found)}
             if not refused:
-                named = re.search(r"to_[a-z]+", outcome.stderr)
-                left = [row for row in expected if named and row[0] == named.group()]
+                named = re.search(r"(to_[a-z]+)-columns.sql\S* error", outcome.stderr)
+                left = [row for row in expected if named and row[0] == named[1]]
                 assert left, f"{self.source}: {command[0]} fails with no row to blame\n{outcome}"
                 refused = {max(left)}
             self.sql("".join(f"DELETE FROM {table} WHERE id = {number};" for table, number in refused))

@@ -3,7 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
+#include <limits>
+#include <utility>
 
 #include "base/text.hpp"
 #include "dialect/mysql/mysql.hpp"
@@ -100,6 +103,10 @@ bool is_number(Family family) { return family >= Family::whole && family <= Fami
 
 std::string text_of(const std::string& value) { return fmt::format("CONVERT({} USING utf8mb4)", value); }
 
+/// For a cast to a number. MariaDB would look through a bare CONVERT, to a float's bits or an enum's
+/// position.
+std::string digits_of(const std::string& value) { return fmt::format("concat({})", value); }
+
 /// `$` would also match before a final line break. No pattern has a backslash, since a stored CHECK is read
 /// back by the rules of whichever session opens the table.
 std::string matches(const std::string& text, std::string_view pattern) {
@@ -110,6 +117,19 @@ std::string either(const std::string& a, const std::string& b) {
   return a.empty() || b.empty() ? a + b : fmt::format("({}) OR ({})", a, b);
 }
 
+/// Of a hand-made type of whole numbers.
+std::string range_of(const ColumnType& type, bool is_unsigned) {
+  constexpr auto kWidths = std::to_array<std::pair<std::string_view, int>>(
+      {{"tinyint", 8}, {"smallint", 16}, {"mediumint", 24}, {"int", 32}, {"bigint", 64}});
+  const std::string_view name = base_name(type);
+  if (name == "year") return "1901 AND 2155";
+  const auto* const known = std::ranges::find(kWidths, name, &std::pair<std::string_view, int>::first);
+  const int bits = known != kWidths.end() ? known->second : std::clamp(first_argument(type), 1, 64);
+  const std::uint64_t highest = std::numeric_limits<std::uint64_t>::max() >> static_cast<unsigned>(64 - bits);
+  return is_unsigned ? fmt::format("0 AND {}", highest)
+                     : fmt::format("-{} AND {}", highest / 2 + 1, highest / 2);
+}
+
 /// `exact` is a whole or decimal number.
 std::string misfit_of_exact(const ColumnType& type, const std::string& exact) {
   const Family to = family_of(type);
@@ -118,14 +138,18 @@ std::string misfit_of_exact(const ColumnType& type, const std::string& exact) {
     const std::string cast = fmt::format("CAST({} AS {})", exact, to == Family::single ? "FLOAT" : "DOUBLE");
     const std::vector<int> digits = arguments_of(type);
     return either(
-        fmt::format("CAST({} AS DECIMAL(65,30)) <> {}", to == Family::single ? text_of(cast) : cast, exact),
+        fmt::format("CAST({} AS DECIMAL(65,30)) <> {}", to == Family::single ? digits_of(cast) : cast, exact),
         digits.size() == 2 ? fmt::format("{0} <> round({0}, {1})", exact, digits.back()) : "");
   }
   if (type.kind != TypeKind::other) return misfit_number(type, exact);
-  // Strict mode does refuse what is out of range, but it reads 70 as the year 1970.
   const std::vector<int> digits = arguments_of(type);
-  return either(fmt::format("{0} <> round({0}, {1})", exact, digits.size() == 2 ? digits.back() : 0),
-                base_name(type) == "year" ? exact + " NOT BETWEEN 1901 AND 2155" : "");
+  const bool is_unsigned = to == Family::bits || type.name.find("unsigned") != std::string::npos;
+  if (to == Family::decimal) {
+    return either(
+        misfit_number({.kind = TypeKind::decimal, .size = digits.front(), .scale = digits.back()}, exact),
+        is_unsigned ? exact + " < 0" : "");
+  }
+  return fmt::format("{0} <> round({0}) OR {0} NOT BETWEEN {1}", exact, range_of(type, is_unsigned));
 }
 
 std::string misfit_as_number(const ColumnType& before, const ColumnType& after, const std::string& value) {
@@ -145,10 +169,11 @@ std::string misfit_as_number(const ColumnType& before, const ColumnType& after, 
       after.kind != TypeKind::double_precision
           ? ""
           : fmt::format("WHEN {} THEN {} <> {} ", matches(text, "-?[0-9][.]?[0-9]*e-?[0-9]+"),
-                        exact_text(fmt::format("CAST({} AS DOUBLE)", text)), exact_text(value));
+                        exact_text(fmt::format("CAST({} AS DOUBLE)", digits_of(value))), exact_text(value));
   return fmt::format("CASE WHEN {} THEN {} {}ELSE 1 END = 1",
                      matches(text, to == Family::whole ? kWholeNumberPattern : kNumberPattern),
-                     misfit_of_exact(after, fmt::format("CAST({} AS DECIMAL(65,30))", text)), as_printed);
+                     misfit_of_exact(after, fmt::format("CAST({} AS DECIMAL(65,30))", digits_of(value))),
+                     as_printed);
 }
 
 /// MySQL would round a fraction of a second that does not fit, and MariaDB cut it.
@@ -235,7 +260,7 @@ std::string misfit_as(const AlterColumn& change, const ColumnType& before, const
 /// Holds where the value's text does not stand for all of it.
 std::string lost_in_text(const ColumnType& before, const ColumnType& after, const std::string& value) {
   const Family from = family_of(before);
-  if (from == Family::single) return fmt::format("CAST({} AS FLOAT) <> {}", text_of(value), value);
+  if (from == Family::single) return fmt::format("CAST({} AS FLOAT) <> {}", digits_of(value), value);
   if (from == Family::bytes && family_of(after) != Family::bytes)
     return fmt::format("NOT ({} <=> {})", exact_text(value), value);
   return "";
