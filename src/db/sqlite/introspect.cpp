@@ -9,6 +9,7 @@
 #include "base/text.hpp"
 #include "base/values.hpp"
 #include "db/common/catalog.hpp"
+#include "dialect/sqlite/quoted_strings.hpp"
 #include "dialect/sqlite/table_parser.hpp"
 #include "sql/cursor.hpp"
 #include "sql/quote.hpp"
@@ -107,6 +108,7 @@ Schema read_schema(Connection& db, TableFilter wanted) {
     if (entry.type != "index") continue;
     if (Table* table = find_in(schema.tables, spellings.of(entry.table))) add_parsed_index(*table, entry.sql);
   }
+  for (auto& [name, table] : schema.tables) requote_strings(table);
   sort_members(schema);
   sort_objects(schema.objects);
   return schema;
