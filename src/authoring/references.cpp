@@ -7,6 +7,7 @@
 
 #include "base/text.hpp"
 #include "runner/source.hpp"
+#include "sql/cursor.hpp"
 #include "sql/effects.hpp"
 
 namespace varve {
@@ -21,10 +22,13 @@ class Scan {
   void read(const Migration& file) {
     // varve's own files refer ahead only where keys form a cycle, and only on SQLite.
     const bool is_judged = read_header(file).author != Author::varve || in_band(file.name);
+    bool keys_off = false;
     for_each_statement(dialect_, file, [&](const SourceStatement& statement) {
       const Effects effects = effects_of(dialect_, statement.sql);
+      keys_off = keys_off || turns_keys_off(statement.sql, effects);
       const bool needs_its_table =
-          !effects.table.empty() && std::ranges::none_of(effects.changes, [](const Effect& effect) {
+          !effects.table.empty() && !is_if_exists(statement.sql, effects) &&
+          std::ranges::none_of(effects.changes, [](const Effect& effect) {
             return effect.kind == Effect::Kind::table && effect.verb != Effect::Verb::alter;
           });
       if (is_judged && needs_its_table) need(file, statement.line, effects.table, false);
@@ -33,11 +37,28 @@ class Scan {
         if (is_judged) need(file, statement.line, table, dialect_ == Dialect::sqlite);
       }
     });
+    // A dump has its tables in any order, which every engine takes while key checks are off.
+    if (!keys_off) return;
+    std::erase_if(early_,
+                  [&](const EarlyReference& each) { return each.file == &file && each.creator == &file; });
   }
 
   std::vector<EarlyReference> take() { return std::move(early_); }
 
  private:
+  [[nodiscard]] bool turns_keys_off(std::string_view statement, const Effects& effects) const {
+    if (effects.action != Effects::Action::setting) return false;
+    Cursor sql(dialect_, statement);
+    sql.skip_to({"foreign_key_checks =", "foreign_keys ="});
+    return sql.accept_any({"foreign_key_checks =", "foreign_keys ="}) &&
+           (sql.peek().text == "0" || sql.at("OFF"));
+  }
+
+  [[nodiscard]] bool is_if_exists(std::string_view statement, const Effects& effects) const {
+    const Cursor sql(dialect_, statement);
+    return sql.at("ALTER TABLE IF EXISTS") || (sql.at("DROP") && effects.changes.front().conditional);
+  }
+
   void need(const Migration& file, std::uint32_t line, const std::string& table, bool goes_unnoticed) {
     if (!existing_.contains(lower(table)))
       early_.push_back({.file = &file, .line = line, .table = table, .certain = goes_unnoticed});

@@ -110,6 +110,10 @@ void TextDecoder::decode_utf16(std::string_view bytes, std::string& text) {
 }
 
 void TextDecoder::fold_line_ends(std::string_view utf8, std::string& text) {
+  if (line_ends_ == LineEnds::as_written) {
+    text += utf8;
+    return;
+  }
   while (!utf8.empty()) {
     if (after_carriage_return_ && utf8.front() != '\n') text += '\r';
     const std::size_t at = utf8.find('\r');

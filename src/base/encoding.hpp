@@ -14,6 +14,10 @@ std::u16string to_utf16(std::string_view text);
 /// mark, with LF for CRLF. UTF-16 is recognised by its mark; all other bytes pass unchanged.
 class TextDecoder {
  public:
+  /// In SQL a carriage return can be data, which only its reader can tell.
+  enum class LineEnds : unsigned char { folded, as_written };
+  explicit TextDecoder(LineEnds line_ends = LineEnds::folded) : line_ends_(line_ends) {}
+
   /// Appends to `text` as much as is certain so far.
   void feed(std::string_view bytes, std::string& text);
   /// Appends the rest, at the end of the file.
@@ -27,6 +31,7 @@ class TextDecoder {
   void fold_line_ends(std::string_view utf8, std::string& text);
   void detect(std::string& text);
 
+  LineEnds line_ends_;
   Encoding encoding_ = Encoding::unknown;
   std::string undecoded_;
   bool after_carriage_return_ = false;

@@ -41,10 +41,10 @@ FreshResult fresh(const Context& context, const FreshOptions& options) {
                                 .create_database = options.create_database,
                                 .lock_timeout = options.lock_timeout,
                                 .auth = options.auth});
+  FreshResult result{.dropped = migrating.tables()};
   if (!options.dry_run && !has_consent(project, migrating, options.force)) {
     return {.declined = true, .migrated = {.database = migrating.database()}};
   }
-  FreshResult result{.dropped = migrating.tables()};
   constexpr Migrating::Start kStart = Migrating::Start::from_nothing;
   result.migrated = options.dry_run ? migrating.preview(kStart) : migrating.run(kStart);
   result.declined = result.migrated.declined;

@@ -14,6 +14,7 @@
 #include "runner/baseline.hpp"
 #include "runner/data_checks.hpp"
 #include "runner/source.hpp"
+#include "runner/territory.hpp"
 
 namespace varve {
 namespace {
@@ -78,9 +79,12 @@ Migrating::Migrating(const Project& project, MigrateOptions options)
       result_{.database = relative_to(project.root(), describe(target_))} {
   warn_if_empty(project, history_);
   warn_of_unstaged(project, history_);
+  if (db_) require_first_schema(*db_, history_);
 }
 
-std::vector<std::string> Migrating::tables() { return db_ ? db_->table_names() : std::vector<std::string>(); }
+std::vector<std::string> Migrating::tables() {
+  return db_ ? Territory(*db_, history_).tables() : std::vector<std::string>();
+}
 
 Agenda Migrating::agenda_for(const Past& past) const {
   Agenda agenda = plan_agenda(history_, past.rows,
@@ -124,7 +128,9 @@ MigrateResult Migrating::preview(Start start) {
     past = Past::in(ledger);
   }
   Agenda agenda = plan(past);
-  for (const Migration& file : files_to_run(agenda)) read_work(target_.dialect, file);
+  const std::string home_schema = db_ ? db_->home_schema() : "public";
+  for (const Migration& file : files_to_run(agenda))
+    require_fit_to_apply(read_work(target_.dialect, file), home_schema);
   if (has_past) check_data_ahead(agenda.steps, past);
   for (const Step& step : agenda.steps) result_.files.push_back({step.file->name, step.outcome, step.reason});
   return result_;
@@ -139,7 +145,7 @@ void Migrating::check_data_ahead(std::vector<Step>& steps, const Past& past) {
     if (!step.runs()) continue;
     Header header = read_header(*step.file);
     const Progress* progress = find_named(past.unfinished, step.file->name);
-    if (header.author != Author::varve || (progress != nullptr && progress->statements > 0)) {
+    if (header.author != Author::varve || (progress != nullptr && progress->begun())) {
       unknown = step.file->name;
     } else if (header.role == Header::Role::baseline && has_baseline(*db_, *step.file)) {
       step = {step.file, MigratedFile::Outcome::recorded, kBaselineReason};
@@ -175,6 +181,7 @@ bool Migrating::open_missing_database() {
     result_.created_database = true;
   }
   db_ = connect(target_);
+  require_first_schema(*db_, history_);
   return true;
 }
 
@@ -202,7 +209,7 @@ MigrateResult Migrating::run(Start start) {
   result_.declined = !confirmed(agenda);
   if (result_.declined) return result_;
 
-  if (start == Start::from_nothing) migrator.exclusively([this] { db_->drop_everything(); });
+  if (start == Start::from_nothing) migrator.exclusively([this] { Territory(*db_, history_).clear(); });
   if (past.rows.empty() || changes_ledger(agenda)) {
     migrator.edit_ledger([&](Ledger& rows) { rows.vouch_for(agenda.unvouched); });
   }

@@ -21,7 +21,7 @@ class Migrating {
   [[nodiscard]] const Target& target() const { return target_; }
   /// For people: a SQLite file by its path from the project's root.
   [[nodiscard]] const std::string& database() const { return result_.database; }
-  /// The tables that the database has now.
+  /// The tables that starting from nothing would drop.
   std::vector<std::string> tables();
 
   enum class Start : unsigned char { as_it_is, from_nothing };

@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "history/ordinals.hpp"
+#include "project/file_template.hpp"
 #include "project/history_store.hpp"
 
 namespace varve {
@@ -46,9 +47,7 @@ std::string new_migration(const Context& context, const std::string& name) {
   const History& history = store.history();
   const std::string path =
       join_path(project.migrations_folder(), Numbering(history.application, history.archived).next(label));
-  // It stays out of varve.sum, since it is about to be edited.
-  replace_file(path, fmt::format("-- {}\n-- Write {} statements here, then run `varve seal`.\n", label,
-                                 name_of(project.dialect())));
+  replace_file(path, file_template(label, project.dialect()));
   return relative_to(project.root(), path);
 }
 

@@ -14,6 +14,7 @@
 #include "runner/data_checks.hpp"
 #include "runner/migrator.hpp"
 #include "runner/source.hpp"
+#include "runner/territory.hpp"
 #include "sql/working_schema.hpp"
 
 namespace varve {
@@ -40,43 +41,10 @@ Changes changes_made(const History& history, const LedgerRow& row) {
   return std::move(header.changes);
 }
 
-/// Whether the schema shows the change as made.
-bool is_made(const Change& change, const Schema& schema) {
-  const Table* table = find_in(schema.tables, table_of(change));
-  if (table == nullptr)
-    return !std::holds_alternative<CreateTable>(change) && !std::holds_alternative<RenameTable>(change);
-  const auto has = [](const auto& members, const std::string& name) {
-    return find_named(members, name) != nullptr;
-  };
-  return std::visit(Overloaded{
-                        [&](const CreateTable&) { return true; },
-                        [&](const DropTable&) { return false; },
-                        [&](const RenameTable& c) { return !schema.tables.contains(c.from); },
-                        [&](const AddColumn& c) { return has(table->columns, c.column.name); },
-                        [&](const DropColumn& c) { return !has(table->columns, c.column.name); },
-                        [&](const RenameColumn& c) { return !has(table->columns, c.from); },
-                        [&](const AlterColumn& c) { return !has(table->columns, c.after.name); },
-                        [&](const AddPrimaryKey&) { return !table->primary_key.columns.empty(); },
-                        [&](const DropPrimaryKey&) { return table->primary_key.columns.empty(); },
-                        [&](const AddIndex& c) { return has(table->indexes, c.index.name); },
-                        [&](const DropIndex& c) { return !has(table->indexes, c.index.name); },
-                        [&](const AddForeignKey& c) { return has(table->foreign_keys, c.key.name); },
-                        [&](const DropForeignKey& c) { return !has(table->foreign_keys, c.key.name); },
-                        [&](const AddCheck& c) { return has(table->checks, c.check.name); },
-                        [&](const DropCheck& c) { return !has(table->checks, c.check.name); },
-                        [&](const RenameMember& c) {
-                          return !has(table->indexes, c.from) && !has(table->foreign_keys, c.from) &&
-                                 !has(table->checks, c.from);
-                        },
-                    },
-                    change);
-}
-
 /// One file's way back.
 struct Reversal {
   std::string name;
   Changes changes;
-  bool interrupted = false;  ///< An earlier rollback has made some of them.
 };
 
 struct Rendered {
@@ -90,7 +58,6 @@ Rendered render_reversal(Dialect dialect, const Reversal& reversal, Schema& sche
   Changes& changes = rendered.header.changes;
   const Schema before = working_copy(schema, reversal.changes);
   for (Change change : reversal.changes) {
-    if (reversal.interrupted && is_made(change, schema)) continue;
     // A header only names the members of a table that its file creates.
     if (auto* drop = std::get_if<DropTable>(&change))
       drop->definition = table_in(schema, drop->definition.name);
@@ -116,16 +83,54 @@ PlannedFile to_planned(const std::string& name, Rendered rendered) {
   return file;
 }
 
+/// The script of an interrupted rollback whose varve kept none. The renames of tables are all that can stop
+/// it from being rendered again, and the journal's digest shows whether its first part is the same.
+Rendered render_again(Dialect dialect, const Reversal& reversal, Schema schema) {
+  for (const Change& change : inverse(reversal.changes)) {
+    const bool is_back = !schema.tables.contains(table_of(change));
+    if (is_back &&
+        (std::holds_alternative<RenameTable>(change) || std::holds_alternative<CreateTable>(change)))
+      apply(change, schema);
+  }
+  return render_reversal(dialect, reversal, schema);
+}
+
 class Rollback {
  public:
-  Rollback(const Project& project, Connection& db, const RollbackOptions& options)
-      : project_(project), db_(db), options_(options) {}
+  Rollback(const Project& project, Connection& db, const RollbackOptions& options, const History& history)
+      : project_(project), db_(db), options_(options), history_(history) {}
 
-  /// Refuses whatever can be foreseen, for all of the files, before the first is touched.
-  RollbackResult plan(const History& history, Ledger& ledger) {
-    choose(history, ledger);
-    RollbackResult result;
-    if (reversals_.empty()) return result;
+  /// Reads which files are to go, and refuses those that cannot.
+  void choose(Ledger& ledger) {
+    const std::vector<LedgerRow> rows = ledger.rows();
+    const std::vector<Progress> unfinished = ledger.unfinished();
+    for (const Progress& progress : unfinished) {
+      if (progress.begun() && history_.find(progress.name) != nullptr)
+        refuse(progress.name, "it has run only in part, and `varve migrate` must finish it first");
+    }
+    const Progress* earlier = find_named(unfinished, kUndoSteps);
+    for (auto row = rows.rbegin(); row != rows.rend() && reversals_.size() < options_.steps; ++row) {
+      reversals_.push_back({row->name, inverse(changes_made(history_, *row))});
+      // The same command, given again after a failure, goes no further than it would have the first time.
+      if (earlier != nullptr && earlier->session == steps_note()) break;
+    }
+    if (reversals_.empty()) return;
+    prefer_spellings();
+    const Reversal& first = reversals_.front();
+    const Progress* progress = find_named(unfinished, undo_bookmark(first.name));
+    if (progress == nullptr || !progress->begun()) return;
+    const Progress* script = find_named(unfinished, undo_script(first.name));
+    interrupted_ = script != nullptr ? Rendered{parse_header(script->session, first.name), script->session}
+                                     : render_again(db_.dialect(), first, db_.introspect());
+  }
+
+  [[nodiscard]] bool is_done() const { return reversals_.empty(); }
+
+  /// Refuses whatever can be foreseen, for all of the files, before the first is touched. One that is half
+  /// reversed goes by itself, since the others can be planned only once it is gone.
+  std::vector<PlannedFile> plan() {
+    if (interrupted_) return {to_planned(reversals_.front().name, *interrupted_)};
+    std::vector<PlannedFile> files;
     Schema schema = db_.introspect();
     Changes ahead;
     for (const Reversal& reversal : reversals_) {
@@ -135,14 +140,14 @@ class Rollback {
       throw_if_any(std::move(report.problems));
       for (const std::string& line : report.unjudged) project_.observer().progress("not judged: " + line);
       append(ahead, rendered.header.changes);
-      result.files.push_back(to_planned(reversal.name, std::move(rendered)));
+      files.push_back(to_planned(reversal.name, std::move(rendered)));
     }
-    return result;
+    return files;
   }
 
-  [[nodiscard]] bool has_consent(const RollbackResult& planned) const {
+  [[nodiscard]] bool has_consent(const std::vector<PlannedFile>& planned) const {
     std::vector<std::string> losses;
-    for (const PlannedFile& file : planned.files) {
+    for (const PlannedFile& file : planned) {
       for (const Risk& risk : file.risks) {
         if (risk.hazard == name_of(HazardKind::data_loss))
           losses.push_back(risk.subject + ": " + risk.reason);
@@ -151,43 +156,64 @@ class Rollback {
     if (losses.empty() || options_.force) return true;
     const auto answer =
         ask(project_, fmt::format("This loses data:\n  {}\nRoll back? [y/N]", join(losses, "\n  ")));
-    if (answer) return lower(*answer) == "y" || lower(*answer) == "yes";
+    if (answer) return is_yes(*answer);
     throw Error({.code = "rollback-loses-data",
                  .message = "rolling back loses data: " + join(losses, "; "),
                  .hint = "see it with --dry-run, and allow it with --force"});
   }
 
+  /// Reverses the files of the latest `plan`.
   void run(Migrator& migrator) {
-    for (const Reversal& reversal : reversals_) {
-      if (reversal.interrupted) {
-        migrator.edit_ledger([&](Ledger& ledger) { ledger.forget_progress(undo_bookmark(reversal.name)); });
-      }
+    if (reversals_.size() > 1)
+      migrator.edit_ledger([this](Ledger& ledger) { ledger.keep_note(kUndoSteps, steps_note()); });
+    if (interrupted_) {
+      undo_first(migrator, *interrupted_);
+      interrupted_.reset();
+      return;
+    }
+    while (!reversals_.empty()) {
       // Only the engine knows how the step before has changed the text of views and triggers.
       Schema schema = db_.introspect();
-      migrator.undo({.name = reversal.name, .text = render_reversal(db_.dialect(), reversal, schema).sql});
+      undo_first(migrator, render_reversal(db_.dialect(), reversals_.front(), schema));
     }
   }
 
  private:
-  void choose(const History& history, Ledger& ledger) {
-    const std::vector<LedgerRow> rows = ledger.rows();
-    const std::vector<Progress> unfinished = ledger.unfinished();
-    for (auto row = rows.rbegin(); row != rows.rend() && reversals_.size() < options_.steps; ++row) {
-      reversals_.push_back({.name = row->name,
-                            .changes = inverse(changes_made(history, *row)),
-                            .interrupted = find_named(unfinished, undo_bookmark(row->name)) != nullptr});
-    }
-    for (const Progress& progress : unfinished) {
-      if (progress.statements > 0 && history.find(progress.name) != nullptr) {
-        refuse(progress.name, "it has run only in part, and `varve migrate` must finish it first");
+  [[nodiscard]] std::string steps_note() const {
+    return fmt::format("{} {}", options_.steps, reversals_.back().name);
+  }
+
+  void prefer_spellings() {
+    std::vector<std::string> tables;
+    for (const Reversal& reversal : reversals_) {
+      for (const Change& change : reversal.changes) {
+        tables.push_back(table_of(change));
+        if (const auto* rename = std::get_if<RenameTable>(&change)) tables.push_back(rename->from);
       }
     }
+    db_.prefer_spellings(tables);
+  }
+
+  void undo_first(Migrator& migrator, Rendered rendered) {
+    const std::string& name = reversals_.front().name;
+    try {
+      migrator.undo({.name = name, .text = std::move(rendered.sql)}, reversals_.size() == 1);
+    } catch (const EngineError& error) {
+      if (!error.is(Failure::Cause::connection_lost) || reversals_.size() > 1) throw;
+      // The last commit may have gone through, and then the same command would take back another file.
+      Failure failure = error.failure();
+      failure.hint = fmt::format("run the command again, unless `varve status` lists {} as pending", name);
+      throw EngineError(std::move(failure), error.diagnostics().front().location);
+    }
+    reversals_.erase(reversals_.begin());
   }
 
   const Project& project_;
   Connection& db_;
   const RollbackOptions& options_;
-  std::vector<Reversal> reversals_;
+  const History& history_;
+  std::vector<Reversal> reversals_;      ///< Those that are still to be made.
+  std::optional<Rendered> interrupted_;  ///< The script of the first, if an earlier rollback has begun it.
 };
 
 }  // namespace
@@ -197,17 +223,24 @@ RollbackResult rollback(const Context& context, const RollbackOptions& options) 
   const History history = read_history(project);
   const std::unique_ptr<Connection> db = connect_if_exists(project.target());
   if (!db) return {};
-  Rollback rollback(project, *db, options);
+  require_first_schema(*db, history);
+  Rollback rollback(project, *db, options, history);
   if (options.dry_run) {
     Ledger ledger(*db);
-    return rollback.plan(history, ledger);
+    rollback.choose(ledger);
+    return {.files = rollback.is_done() ? std::vector<PlannedFile>() : rollback.plan()};
   }
-
   const std::unique_ptr<Conventions> conventions = project.conventions(Project::Features::as_configured);
   Migrator migrator(*db, *conventions, project.observer());
-  RollbackResult result = rollback.plan(history, migrator.ledger());
-  if (!rollback.has_consent(result)) return {.declined = true};
-  rollback.run(migrator);
+  rollback.choose(migrator.ledger());
+  RollbackResult result;
+  while (!rollback.is_done()) {
+    std::vector<PlannedFile> files = rollback.plan();
+    result.declined = !rollback.has_consent(files);
+    if (result.declined) break;
+    rollback.run(migrator);
+    append(result.files, std::move(files));
+  }
   return result;
 }
 

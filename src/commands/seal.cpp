@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/values.hpp"
+#include "project/file_template.hpp"
 #include "project/history_store.hpp"
 
 namespace varve {
@@ -11,7 +12,7 @@ SealResult seal(const Context& context, const std::vector<std::string>& accept) 
   const Project project(context);
   HistoryStore store(project, HistoryStore::Access::write);
   Checksums listed = store.listed();
-  const Checksums present = checksums_of(store.history());
+  const Checksums present = checksums_to_list(store.history(), project.dialect());
 
   SealResult result;
   for (const std::string& path : accept) {

@@ -6,6 +6,7 @@
 #include <map>
 #include <utility>
 
+#include "authoring/rehearsal.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
 #include "commands/drift.hpp"
@@ -16,6 +17,7 @@
 #include "runner/file_states.hpp"
 #include "runner/migrator.hpp"
 #include "runner/orphans.hpp"
+#include "runner/territory.hpp"
 #include "runner/timeline.hpp"
 #include "sql/quote.hpp"
 
@@ -56,7 +58,10 @@ class Audit {
   }
 
   [[nodiscard]] const LedgerRow& row(const std::string& name) const { return *rows_.at(name); }
-  [[nodiscard]] bool is_unfinished(const std::string& name) const { return statements_done(name) > 0; }
+  [[nodiscard]] bool is_unfinished(const std::string& name) const {
+    const Progress* progress = find_named(unfinished_, name);
+    return progress != nullptr && progress->begun();
+  }
 
  private:
   bool is_held_back(const std::string& table) {
@@ -119,6 +124,7 @@ class Audit {
     }
     evidence.built = addresses_in(project_.dialect(), expected->history);
     evidence.built_with_framework = addresses_in(project_.dialect(), expected->with_framework);
+    if (db_->prefer_spellings(table_names(expected->with_framework))) live_ = db_->introspect();
     // A feature that is off now may have been on when its tables were made.
     Schema live = live_;
     std::erase_if(live.tables, [&](const auto& entry) {
@@ -247,6 +253,7 @@ StatusResult status(const Context& context, const StatusOptions& options) {
   const std::unique_ptr<Conventions> conventions = project.conventions(Project::Features::as_configured);
   const std::unique_ptr<Connection> db = connect_if_exists(project.target());
 
+  if (db) require_first_schema(*db, inspected.history);
   StatusResult result = options.reconcile && db
                             ? reconcile(project, inspected.history, *conventions, *db, options)
                             : Audit(project, inspected.history, *conventions, db.get()).report();

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/json_writer.hpp"
+#include "base/printable.hpp"
 #include "base/text.hpp"
 #include "varve/status.hpp"
 
@@ -135,7 +136,7 @@ std::string to_json(const StatusResult& result) {
   json.key("drift").boolean(result.drift).key("edited").strings(result.edited);
   json.key("differences").strings(result.differences).key("extras").strings(result.extras);
   json.key("unjudged").strings(result.unjudged).key("repairs").strings(result.repairs);
-  return json.end().take();
+  return printable_json(json.end().take());
 }
 
 }  // namespace varve

@@ -8,6 +8,7 @@
 
 #include "base/diagnostic.hpp"
 #include "base/hash.hpp"
+#include "base/printable.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
 #include "db/common/engine_error.hpp"
@@ -33,8 +34,10 @@ void clean_up(const Target& scratch, Action action) noexcept {
   try {
     action();
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "warning: the scratch database %s was left behind: %s\n", scratch.database.c_str(),
-                 error.what());
+    std::fputs(printable(fmt::format("warning: the scratch database {} was left behind: {}\n",
+                                     scratch.database, error.what()))
+                   .c_str(),
+               stderr);
   }
 }
 

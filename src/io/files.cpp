@@ -130,7 +130,8 @@ std::optional<std::string> read_text(const std::string& path, std::size_t limit)
   return decode_text(std::move(*bytes));
 }
 
-TextReader::TextReader(std::string path) : path_(std::move(path)), file_(open_for_reading(path_)) {
+TextReader::TextReader(std::string path, TextDecoder::LineEnds line_ends)
+    : path_(std::move(path)), file_(open_for_reading(path_)), decoder_(line_ends) {
   if (!file_.is_open()) fail_with_errno("read", path_);
 }
 

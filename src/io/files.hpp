@@ -59,7 +59,7 @@ std::optional<std::string> read_text(const std::string& path, std::size_t limit 
 /// Reads decoded text piece by piece, for files too large to hold.
 class TextReader {
  public:
-  explicit TextReader(std::string path);
+  explicit TextReader(std::string path, TextDecoder::LineEnds line_ends = TextDecoder::LineEnds::folded);
   /// Appends the next piece to `text`. False once the file has ended and nothing was added.
   bool read(std::string& text);
 

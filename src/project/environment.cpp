@@ -97,7 +97,7 @@ std::optional<std::string> Environment::get(std::string_view name) const {
 
 std::optional<std::string> Environment::get_address(std::string_view name) const {
   std::optional<std::string> value = get(name);
-  if (value || rules_ != EnvRules::bun || strength(name) == 0) return value;
+  if (value || strength(name) == 0) return value;
   throw Error({.code = "bad-env",
                .message = fmt::format("{} expands to nothing", name),
                .hint = "set the variable that it refers to, or write a dollar as \\$",

@@ -11,6 +11,7 @@
 #include "history/conflict.hpp"
 #include "history/ordinals.hpp"
 #include "io/checksum.hpp"
+#include "project/file_template.hpp"
 #include "project/history_folder.hpp"
 #include "project/history_problems.hpp"
 
@@ -155,7 +156,7 @@ std::vector<std::string> HistoryStore::commit(HistoryUpdate update) {
     journal_.write(record.path, std::move(text));
     rewritten.push_back(record.name);
   };
-  rewrite(checksums_, to_text(checksums_of(history_)));
+  rewrite(checksums_, to_text(checksums_to_list(history_, project_.dialect())));
   State& state = update.state;
   if (update.snapshot) {
     std::string text = to_text(*update.snapshot);

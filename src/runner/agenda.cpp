@@ -136,15 +136,17 @@ class Planner {
 
   /// It may be among the pending files under another name, where its first part would run again.
   void check_unfinished(const Progress& progress) {
-    if (progress.statements == 0 || history_.find(progress.name) != nullptr) return;
+    if (!progress.begun() || history_.find(progress.name) != nullptr) return;
+    const bool is_rollback = progress.name.starts_with(kUndoing);
     Diagnostic problem{.code = "unfinished-migration",
                        .message = fmt::format("an earlier run stopped after {} of `{}`",
                                               counted(progress.statements, "statement"), progress.name),
-                       .hint = progress.name.starts_with(kUndoing)
+                       .hint = is_rollback
                                    ? "run `varve rollback` again to finish it"
                                    : "restore that file under that name, or undo those statements and delete "
                                      "its row from varve_progress"};
-    if (agenda_.steps.empty()) {
+    // The ledger says that the file is applied, and the schema is not what it builds.
+    if (agenda_.steps.empty() && !is_rollback) {
       agenda_.warnings.push_back(as_warning(std::move(problem)));
     } else {
       errors_.push_back(std::move(problem));

@@ -7,7 +7,9 @@
 
 #include "base/text.hpp"
 #include "base/values.hpp"
+#include "db/common/catalog.hpp"
 #include "db/common/engine_error.hpp"
+#include "db/postgres/session.hpp"
 #include "runner/row_checks.hpp"
 
 namespace varve {
@@ -29,21 +31,16 @@ std::vector<std::string> tables_involved(const Header& header, const Changes& no
   return {names.begin(), names.end()};
 }
 
-/// A model's expression may call anything, and on PostgreSQL a failure spoils the whole transaction.
+/// A model's expression may call anything, and on PostgreSQL a failure spoils the whole transaction. There a
+/// policy that hides rows is an error, and no reason to find none.
 std::int64_t count_rows(Connection& db, const std::string& query) {
-  if (db.dialect() != Dialect::postgres) return parse_integer(db.value(query)).value_or(0);
-  const bool nested = db.in_transaction();
-  const std::string_view undo = nested ? "ROLLBACK TO varve_check; RELEASE varve_check" : "ROLLBACK";
-  db.query(nested ? "SAVEPOINT varve_check; SET LOCAL transaction_read_only = on" : "BEGIN READ ONLY");
-  std::string count;
-  try {
-    count = db.value(query);
-  } catch (const EngineError& error) {
-    if (!error.is(Failure::Cause::connection_lost)) db.query(undo);
-    throw;
-  }
-  db.query(undo);
-  return parse_integer(count).value_or(0);
+  auto* postgres = dynamic_cast<postgres::Session*>(&db);
+  const std::vector<Row> rows =
+      postgres == nullptr
+          ? db.query(query)
+          : postgres->inspect("SET LOCAL row_security = off; SET LOCAL standard_conforming_strings = on",
+                              query);
+  return parse_integer(field(rows.at(0), 0)).value_or(0);
 }
 
 void run_check(Connection& db, const RowCheck& check, std::string_view file, DataReport& report) {
@@ -106,7 +103,39 @@ std::vector<Diagnostic> losses(const Header& header, const Schema& schema, std::
   return problems;
 }
 
+/// The change from what the column is by now, unless it has its new type already.
+std::optional<AlterColumn> remaining_conversion(const AlterColumn& change, const Changes& all,
+                                                const Schema& live) {
+  const Table* table = find_in(live.tables, change.table);
+  const Column* column = table == nullptr ? nullptr : find_named(table->columns, change.after.name);
+  if (column == nullptr || change.before.type == change.after.type || column->type == change.after.type)
+    return std::nullopt;
+  // Until its rename has run, the name may be another column's. The file's own guard is still to come then.
+  const auto is_yet_to_be_renamed = [&](const Change& each) {
+    const auto* rename = std::get_if<RenameColumn>(&each);
+    return rename != nullptr && rename->to == column->name && column->type != change.before.type &&
+           find_named(table->columns, rename->from) != nullptr;
+  };
+  if (std::ranges::any_of(all, is_yet_to_be_renamed)) return std::nullopt;
+  AlterColumn rest{change.table, *column, change.after, "", change.renamed_values};
+  rest.after.nullable = true;
+  return rest;
+}
+
 }  // namespace
+
+DataReport check_conversions(Connection& db, const Header& header, std::string_view file) {
+  if (!needs_data_check(header)) return {};
+  const Schema live = db.introspect(tables_involved(header, {}));
+  Header rest;
+  for (const Change& change : header.changes) {
+    const auto* alter = std::get_if<AlterColumn>(&change);
+    if (auto conversion =
+            alter == nullptr ? std::nullopt : remaining_conversion(*alter, header.changes, live))
+      rest.changes.emplace_back(std::move(*conversion));
+  }
+  return check_data(db, rest, file);
+}
 
 std::vector<Diagnostic> check_rebuilds(Connection& db, const Header& header, std::string_view file) {
   if (header.rebuilds.empty()) return {};

@@ -28,6 +28,10 @@ bool needs_data_check(const Header& header);
 DataReport check_data(Connection& db, const Header& header, std::string_view file,
                       const Changes& not_yet_run = {});
 
+/// For a file that has run in part: whether the rows, which may have changed since, survive the changes of
+/// type that are still to come. An engine would round them without a word.
+DataReport check_conversions(Connection& db, const Header& header, std::string_view file);
+
 /// Only what the file's rebuilds would lose, whatever the rows.
 std::vector<Diagnostic> check_rebuilds(Connection& db, const Header& header, std::string_view file);
 

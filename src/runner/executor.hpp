@@ -11,6 +11,7 @@
 #include <string_view>
 
 #include "db/common/connection.hpp"
+#include "db/common/engine_error.hpp"
 #include "history/header.hpp"
 
 namespace varve {
@@ -19,6 +20,15 @@ struct ExecutorOptions {
   /// How long a statement waits for a table that is in use. Nothing leaves it to the engine.
   std::optional<std::chrono::milliseconds> lock_timeout;
   std::string progress_table;  ///< Empty when no progress is recorded.
+};
+
+/// The footprint of a statement that may leave nothing in the catalog to tell whether it ran.
+inline constexpr std::string_view kNoFootprint = "unknown";
+
+/// The statements that record a statement which runs outside any transaction.
+struct JournalEntries {
+  std::string before;  ///< That it is under way. Empty if running it again can do no harm.
+  std::function<std::string()> after;
 };
 
 class Executor {
@@ -31,10 +41,13 @@ class Executor {
   [[nodiscard]] Connection& db() const { return db_; }
 
   // Each of these does nothing when things are that way already.
-  void begin();
+  void begin(std::string_view modes = {});
   void commit();
+  void roll_back() noexcept;
+  /// The next attempt at a file may need the temporary tables of the part that is committed.
+  enum class Temporaries : std::uint8_t { drop, keep };
   /// Rolls back, and undoes what a file has done to the session.
-  void abandon() noexcept;
+  void abandon(Temporaries temporaries = Temporaries::drop) noexcept;
 
   virtual void start_file(const Header& header) = 0;
   /// Makes the file's last checks, and undoes what it has done to the session.
@@ -42,23 +55,39 @@ class Executor {
   /// Hears when the file enters and leaves a transaction of its own.
   virtual void set_bracketed(bool /*inside*/) {}
 
+  /// Whether the statement is meant for another version of the engine, and nothing to this one.
+  [[nodiscard]] virtual bool passes_over(std::string_view /*sql*/) const { return false; }
+  /// Whether the session now takes a backslash in a string for an escape.
+  [[nodiscard]] virtual bool backslash_escapes() const { return false; }
+
   /// Runs a statement in the open transaction.
   virtual void run(std::string_view sql) = 0;
   /// Takes the rows of a COPY, and then an empty piece.
   virtual void copy_rows(std::string_view /*rows*/) {}
-  /// Runs a statement outside any transaction. Then, with as small a gap as the engine allows, it runs
-  /// the statement that `afterwards` gives, if there is one.
-  using Afterwards = std::function<std::string()>;
-  virtual void run_alone(std::string_view sql, const Afterwards& afterwards);
+  /// Runs a statement outside any transaction, between its entries if there are any, with gaps as small
+  /// as the engine allows.
+  virtual void run_alone(std::string_view sql, const JournalEntries* entries);
+  /// Writes to the journal, whatever the file has done to the session.
+  virtual void write_journal(const std::string& sql) { db_.query(sql); }
 
   /// In a stepwise file, how many statements may go into one transaction.
   [[nodiscard]] virtual std::size_t statements_per_commit() const = 0;
+  /// False while a commit would break up something that the file needs whole.
+  [[nodiscard]] virtual bool can_commit() const { return true; }
   /// After a failed statement: whether those before it in the transaction can, and should, be kept.
   virtual bool keeps_earlier_statements() { return false; }
   /// Whether the transaction of the file just finished can take in another file, to the same effect.
   [[nodiscard]] virtual bool can_take_another_file() const { return false; }
 
-  // Going on with a file that an earlier session began.
+  // Tables that have no transactions.
+
+  virtual bool has_tables_without_transactions() { return false; }
+  /// Whether the statement may write to one.
+  virtual bool outlives_rollback(std::string_view /*sql*/) { return false; }
+  /// Just after a failure: rolls back, and tells whether that left nothing behind.
+  virtual bool rolls_back_cleanly() { return true; }
+
+  // Going on with a file that an earlier attempt began.
 
   /// How whatever a statement changes looks now. Empty if running it again can do no harm.
   virtual std::string footprint(std::string_view /*sql*/) { return ""; }
@@ -68,7 +97,10 @@ class Executor {
     return Verdict::no_effect;
   }
   /// After `run_alone` has thrown: whether the statement is known to have changed nothing.
-  virtual bool failed_cleanly(std::string_view /*sql*/, const std::string& /*footprint*/) { return true; }
+  virtual bool failed_cleanly(std::string_view /*sql*/, const std::string& /*footprint*/,
+                              const Failure& /*failure*/) {
+    return true;
+  }
 
   /// SQL for the part of the session that only its values can bring back.
   [[nodiscard]] virtual std::string session_sql() const { return "NULL"; }
@@ -76,11 +108,14 @@ class Executor {
   virtual void recall(std::string_view sql) = 0;
   /// After the last of those, with what `session_sql` gave then.
   virtual void resume(const std::string& /*session*/) {}
+  virtual bool has_temporary(const std::string& name) = 0;
 
  protected:
-  virtual void open_transaction() = 0;
+  virtual void open_transaction(std::string_view modes) = 0;
   virtual void commit_transaction() { db_.query("COMMIT"); }
-  virtual void reset_session() = 0;
+  /// Whether temporary tables are as the last commit left them once a transaction is rolled back.
+  [[nodiscard]] virtual bool rolls_back_temporaries() const { return true; }
+  virtual void reset_session(Temporaries temporaries) = 0;
 
  private:
   Connection& db_;

@@ -20,6 +20,9 @@ struct Work {
 /// Throws for a file that no engine would run as its author meant.
 Work read_work(Dialect dialect, Migration file);
 
+/// Throws for a file that must not be applied to a database whose ledger is in this schema.
+void require_fit_to_apply(const Work& work, const std::string& home_schema);
+
 /// Where a stepwise file keeps its progress.
 struct Bookmark {
   Ledger& ledger;

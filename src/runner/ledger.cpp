@@ -7,36 +7,29 @@
 #include "base/text.hpp"
 #include "base/values.hpp"
 #include "history/format.hpp"
+#include "runner/ledger_shape.hpp"
 #include "sql/quote.hpp"
 
 namespace varve {
 namespace {
 
-constexpr std::string_view kChecksums = "varve_checksums";
-constexpr std::string_view kProgress = "varve_progress";
-
 /// Each row of varve's own tables says which format it is in. In the first, a checksum is the SHA-256 of
 /// the decoded text.
 constexpr int kFormat = 1;
 
-std::string home_schema(Connection& db) {
-  if (db.dialect() == Dialect::sqlite) return "main";
-  if (db.dialect() == Dialect::mysql) return db.value("SELECT DATABASE()");
-  std::string schema = db.value(
-      "SELECT coalesce((SELECT nspname FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace "
-      "WHERE c.oid = to_regclass('migrations')), current_schema())");
-  return schema.empty() ? "public" : schema;
-}
-
 std::string listing_tables(Dialect dialect, const std::string& schema) {
-  const std::string names = fmt::format("('{}', '{}', '{}')", kLedger, kChecksums, kProgress);
+  const std::string names = fmt::format("('{}', '{}', '{}')", kLedger, kChecksumsTable, kProgressTable);
   // The limit ends the scan, since these tables are usually the first.
   if (dialect == Dialect::sqlite)
-    return fmt::format("SELECT name FROM main.sqlite_master WHERE name IN {} AND type <> 'trigger' LIMIT 3",
-                       names);
+    return fmt::format(
+        "SELECT lower(name) FROM main.sqlite_master WHERE name COLLATE NOCASE IN {} "
+        "AND type <> 'trigger' LIMIT 3",
+        names);
   const std::string_view tables =
       dialect == Dialect::postgres
-          ? "SELECT tablename FROM pg_catalog.pg_tables WHERE tablename IN {} AND schemaname = {}"
+          ? "SELECT relname FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = "
+            "relnamespace "
+            "WHERE relname IN {} AND nspname = {}"
           : "SELECT table_name FROM information_schema.tables WHERE table_name IN {} AND table_schema = {}";
   return fmt::format(fmt::runtime(tables), names, quote_text(dialect, schema));
 }
@@ -66,13 +59,13 @@ std::string text_at(Row& row, std::size_t column) { return std::move(row.at(colu
 
 }  // namespace
 
-Ledger::Ledger(Connection& db) : db_(db), schema_(home_schema(db)) {}
+Ledger::Ledger(Connection& db) : db_(db), schema_(db.home_schema()) {}
 
 std::string Ledger::qualified(std::string_view table) const {
   return fmt::format("{}.{}", quote_name(db_.dialect(), schema_), table);
 }
 
-std::string Ledger::progress_table() const { return qualified(kProgress); }
+std::string Ledger::progress_table() const { return qualified(kProgressTable); }
 
 // Bytes mean the same whatever character set and mode a MySQL file has switched to.
 std::string Ledger::key(std::string_view name) const {
@@ -108,6 +101,7 @@ std::vector<Row> Ledger::own_rows(std::string_view table, std::string_view colum
 
 std::vector<LedgerRow> Ledger::rows() {
   if (!exists(kLedger)) return {};
+  require_ledger_shape(db_, schema_);
   std::vector<LedgerRow> rows;
   for (std::string& name :
        db_.column(fmt::format("SELECT migration FROM {} ORDER BY id", qualified(kLedger)))) {
@@ -115,7 +109,7 @@ std::vector<LedgerRow> Ledger::rows() {
   }
   std::unordered_map<std::string_view, LedgerRow*> by_name(rows.size());
   for (LedgerRow& row : rows) by_name.emplace(row.name, &row);
-  for (Row& kept : own_rows(kChecksums, "checksum, ran")) {
+  for (Row& kept : own_rows(kChecksumsTable, "checksum, ran")) {
     if (LedgerRow* const* row = find_in(by_name, text_at(kept, 0))) {
       (*row)->checksum = text_at(kept, 1);
       (*row)->ran = text_at(kept, 2) != "0";
@@ -126,7 +120,7 @@ std::vector<LedgerRow> Ledger::rows() {
 
 std::vector<Progress> Ledger::unfinished() {
   std::vector<Progress> files;
-  for (Row& row : own_rows(kProgress, "statements, digest, footprint, session")) {
+  for (Row& row : own_rows(kProgressTable, "statements, digest, footprint, session")) {
     files.push_back({.name = text_at(row, 0),
                      .statements = static_cast<std::size_t>(parse_integer(text_at(row, 1)).value_or(0)),
                      .digest = text_at(row, 2),
@@ -145,19 +139,22 @@ bool Ledger::has(std::string_view name) {
 void Ledger::create() {
   const Dialect dialect = db_.dialect();
   tables_.clear();
-  if (!exists(kChecksums)) {
-    db_.query(fmt::format("CREATE TABLE {} {}", qualified(kChecksums),
+  if (exists(kLedger)) require_ledger_shape(db_, schema_);
+  if (!exists(kChecksumsTable)) {
+    db_.query(fmt::format("CREATE TABLE {} {}", qualified(kChecksumsTable),
                           own_table(dialect, "checksum VARCHAR(64) NOT NULL, ran INTEGER NOT NULL")));
   }
-  if (!exists(kProgress)) {
+  if (!exists(kProgressTable)) {
     const std::string columns = fmt::format(
         "statements BIGINT NOT NULL, digest VARCHAR(64) NOT NULL, footprint TEXT NOT NULL, session {}",
         dialect == Dialect::mysql ? "LONGBLOB" : "TEXT");
-    db_.query(fmt::format("CREATE TABLE {} {}", qualified(kProgress), own_table(dialect, columns)));
+    db_.query(fmt::format("CREATE TABLE {} {}", qualified(kProgressTable), own_table(dialect, columns)));
   }
   if (!exists(kLedger)) {
-    db_.query(fmt::format("DELETE FROM {}; DELETE FROM {}; CREATE TABLE {} ({})", qualified(kChecksums),
-                          qualified(kProgress), qualified(kLedger), ledger_columns(dialect)));
+    db_.query(fmt::format("DELETE FROM {}; DELETE FROM {}; CREATE TABLE {} ({}){}",
+                          qualified(kChecksumsTable), qualified(kProgressTable), qualified(kLedger),
+                          ledger_columns(dialect),
+                          dialect == Dialect::mysql ? " ENGINE=InnoDB DEFAULT CHARSET=utf8mb4" : ""));
   }
 }
 
@@ -167,7 +164,7 @@ std::string Ledger::vouching(const std::vector<Recording>& files) const {
     return fmt::format("({}, {}, '{}', {})", key_of(each), kFormat, each.first->checksum,
                        each.second == Entry::ran ? 1 : 0);
   };
-  return replacing(kChecksums, join(files, ", ", key_of), join(files, ", ", row_of));
+  return replacing(kChecksumsTable, join(files, ", ", key_of), join(files, ", ", row_of));
 }
 
 void Ledger::record(const std::vector<Recording>& files) {
@@ -184,22 +181,27 @@ void Ledger::vouch_for(const std::vector<Recording>& files) {
 void Ledger::repoint(const LedgerRow& row, const Migration& file) {
   db_.query(fmt::format("UPDATE {} SET migration = {} WHERE migration = {}; {}; {}", qualified(kLedger),
                         quote_text(db_.dialect(), file.name), quote_text(db_.dialect(), row.name),
-                        deleting(kChecksums, row.name),
+                        deleting(kChecksumsTable, row.name),
                         vouching({{&file, row.ran ? Entry::ran : Entry::not_run}})));
 }
 
-void Ledger::remove(std::string_view name) {
-  db_.query(fmt::format("{}; {}; {}", deleting(kLedger, name), deleting(kChecksums, name),
-                        deleting(kProgress, name)));
+void Ledger::remove(const std::string& name) {
+  db_.query(fmt::format("{}; {}; {}; {}; {}", deleting(kLedger, name), deleting(kChecksumsTable, name),
+                        deleting(kProgressTable, name), deleting(kProgressTable, undo_bookmark(name)),
+                        deleting(kProgressTable, undo_script(name))));
 }
 
 std::string Ledger::saving(const Progress& progress) const {
   return replacing(
-      kProgress, key(progress.name),
+      kProgressTable, key(progress.name),
       fmt::format("({}, {}, {}, '{}', {}, {})", key(progress.name), kFormat, progress.statements,
                   progress.digest, quote_text(db_.dialect(), progress.footprint), progress.session));
 }
 
-void Ledger::forget_progress(std::string_view name) { db_.query(deleting(kProgress, name)); }
+void Ledger::keep_note(std::string_view name, std::string_view text) {
+  db_.query(saving({.name = std::string(name), .session = key(text)}));
+}
+
+void Ledger::forget_progress(std::string_view name) { db_.query(deleting(kProgressTable, name)); }
 
 }  // namespace varve

@@ -15,6 +15,8 @@
 namespace varve {
 
 inline constexpr std::string_view kLedger = "migrations";
+inline constexpr std::string_view kChecksumsTable = "varve_checksums";
+inline constexpr std::string_view kProgressTable = "varve_progress";
 
 struct LedgerRow {
   std::string name;
@@ -26,6 +28,13 @@ struct LedgerRow {
 inline constexpr std::string_view kUndoing = "undo ";
 inline std::string undo_bookmark(const std::string& file) { return std::string(kUndoing) + file; }
 
+// A rollback also keeps notes, in rows that have no statements and hold their text in `session`.
+inline constexpr std::string_view kUndoNote = "undo-";
+/// The SQL that reverses the file. A half-reversed schema could not give it again.
+inline std::string undo_script(const std::string& file) { return "undo-script " + file; }
+/// "STEPS FILE": how many files the rollback was asked for, and the last of them.
+inline constexpr std::string_view kUndoSteps = "undo-steps";
+
 /// How far a file has come that cannot run as one transaction.
 struct Progress {
   std::string name;
@@ -34,6 +43,9 @@ struct Progress {
   /// While the next statement is under way: how what it changes looked before. Otherwise empty.
   std::string footprint;
   std::string session;  ///< What the remaining statements may need of the session that is gone.
+
+  /// Whether any of the file has, or may have, taken effect.
+  [[nodiscard]] bool begun() const { return statements > 0 || !footprint.empty(); }
 };
 
 /// Reading changes nothing. Whoever writes must hold a `Migrator`, and have called `create`.
@@ -41,7 +53,7 @@ class Ledger {
  public:
   explicit Ledger(Connection& db);
 
-  /// Oldest first. Empty when there is no ledger.
+  /// Oldest first. Empty when there is no ledger. Throws if the table of that name is another tool's.
   std::vector<LedgerRow> rows();
   /// The files that were started and not finished.
   std::vector<Progress> unfinished();
@@ -58,11 +70,14 @@ class Ledger {
   void vouch_for(const std::vector<Recording>& files);
   /// Gives a row to the same migration under its new name.
   void repoint(const LedgerRow& row, const Migration& file);
-  void remove(std::string_view name);
+  /// With all that is kept about the file and its reversal.
+  void remove(const std::string& name);
 
   /// The statement that saves this. Its `session` is SQL, so that the server can work it out.
   [[nodiscard]] std::string saving(const Progress& progress) const;
+  void keep_note(std::string_view name, std::string_view text);
   void forget_progress(std::string_view name);
+  [[nodiscard]] const std::string& schema() const { return schema_; }
   /// As statements name it.
   [[nodiscard]] std::string progress_table() const;
 

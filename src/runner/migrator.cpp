@@ -16,7 +16,6 @@ namespace {
 using std::chrono::milliseconds;
 using Outcome = MigratedFile::Outcome;
 
-constexpr std::string_view kLock = "varve";
 constexpr std::string_view kLockHolder = "another varve that is changing this database";
 
 /// Others queue behind a statement that waits for a table, so it waits briefly and tries again.
@@ -33,6 +32,11 @@ constexpr std::size_t kMostHeldBytes = std::size_t{16} << 20U;
 constexpr milliseconds kLongestBatch{1000};
 /// PostgreSQL keeps a lock on all that a transaction has made, and has room for a few thousand.
 constexpr std::size_t kLargestPostgresBatch = 50;
+
+/// Each schema of a PostgreSQL database has a ledger, and so a lock, of its own.
+std::string lock_name(const Connection& db, const std::string& schema) {
+  return db.dialect() == Dialect::postgres && schema != "public" ? "varve " + schema : "varve";
+}
 
 /// The files that are done. It tells of each slow one, of the latest now and then, and of the last one
 /// before a failure.
@@ -84,19 +88,20 @@ Migrator::Migrator(Connection& db, Conventions& conventions, Observer& observer,
       patience_(lock_timeout ? std::optional(*lock_timeout * kAttempts) : std::nullopt),
       others_(conventions.exclude_others(db, observer, patience_)),
       ledger_(db),
+      lock_(lock_name(db, ledger_.schema())),
       executor_(make_executor(db, {lock_timeout.value_or(kDefaultLockTimeout), ledger_.progress_table()})) {
-  if (!db_.pooled()) wait_for_lock(kLockHolder, [this] { return db_.try_lock(kLock); }, patience_, observer_);
+  if (!db_.pooled()) wait_for_lock(kLockHolder, [this] { return db_.try_lock(lock_); }, patience_, observer_);
 }
 
 Migrator::~Migrator() {
   db_.roll_back();
-  db_.unlock(kLock);
+  db_.unlock(lock_);
 }
 
 void Migrator::begin() {
   const auto try_begin = [this] {
     executor_->begin();
-    if (!db_.pooled() || (conventions_.try_exclude_in_transaction(db_) && db_.try_lock(kLock))) return true;
+    if (!db_.pooled() || (conventions_.try_exclude_in_transaction(db_) && db_.try_lock(lock_))) return true;
     executor_->abandon();
     return false;
   };
@@ -111,8 +116,9 @@ void Migrator::with_retries(std::string_view what, const std::function<void()>& 
       attempt();
       return;
     } catch (const EngineError& error) {
-      executor_->abandon();
-      if (!error.is(Failure::Cause::lock_timeout) || count == kAttempts) throw;
+      const bool retries = error.is(Failure::Cause::lock_timeout) && count < kAttempts;
+      executor_->abandon(retries ? Executor::Temporaries::keep : Executor::Temporaries::drop);
+      if (!retries) throw;
       observer_.progress(fmt::format("{}: {}; attempt {} of {} follows in {}", what, error.failure().message,
                                      count + 1, kAttempts, describe(pause)));
     } catch (...) {
@@ -158,6 +164,7 @@ std::vector<Work> Migrator::survey(std::span<const Step> steps) const {
     Work& work = works.emplace_back();
     if (!step.runs()) continue;
     work = read_work(db_.dialect(), held < kMostHeldBytes ? held_if_short(*step.file) : *step.file);
+    require_fit_to_apply(work, ledger_.schema());
     require_direct(work);
     held += work.file.text ? work.file.text->size() : 0;
     // The changes take several times the memory of their file, and serve only that check.
@@ -168,7 +175,13 @@ std::vector<Work> Migrator::survey(std::span<const Step> steps) const {
 
 std::vector<MigratedFile> Migrator::apply(std::span<const Step> steps, std::span<const Work> works) {
   if (steps.empty()) return {};
-  exclusively([this] { was_empty_ = db_.dialect() == Dialect::postgres && ledger_.rows().empty(); });
+  exclusively([this] {
+    was_empty_ = db_.dialect() == Dialect::postgres && ledger_.rows().empty();
+    // A rollback that changed nothing is given up by going forward.
+    for (const Progress& note : ledger_.unfinished()) {
+      if (note.name.starts_with(kUndoNote)) ledger_.forget_progress(note.name);
+    }
+  });
   Report report(observer_, steps.size());
   for (std::size_t next = 0; next < steps.size();) {
     stop_if_cancelled(observer_);
@@ -245,7 +258,7 @@ std::optional<MigratedFile> Migrator::take(const Step& step, const Work& work, R
     // A person's SQL may read the ledger.
     if (work.header.author != Author::varve) ledger_.record(std::exchange(unrecorded_, {}));
     const std::optional<Bookmark> bookmark = bookmark_for(file.name, work.survey);
-    const bool untouched = !bookmark || bookmark->saved.statements == 0;
+    const bool untouched = !bookmark || !bookmark->saved.begun();
     if (untouched && work.header.role == Header::Role::baseline && has_baseline(db_, file)) {
       result = {file.name, Outcome::recorded, kBaselineReason};
     } else {
@@ -270,29 +283,31 @@ std::optional<Bookmark> Migrator::bookmark_for(const std::string& name, const Su
 
 RunOutcome Migrator::run(const Work& work, const std::optional<Bookmark>& bookmark) {
   if (!work.survey.stepwise) begin();
-  const bool untouched = !bookmark || (bookmark->saved.statements == 0 && bookmark->saved.footprint.empty());
-  if (untouched && work.header.author == Author::varve) {
-    const DataReport report = check_data(db_, work.header, work.file.name);
+  if (work.header.author == Author::varve) {
+    const DataReport report = bookmark && bookmark->saved.begun()
+                                  ? check_conversions(db_, work.header, work.file.name)
+                                  : check_data(db_, work.header, work.file.name);
     throw_if_any(report.problems);
     for (const std::string& line : report.unjudged) observer_.detail(line);
   }
   return run_file(work, *executor_, conventions_, observer_, bookmark ? &*bookmark : nullptr);
 }
 
-void Migrator::undo(const Migration& script) {
+void Migrator::undo(const Migration& script, bool is_last) {
   const Work work = read_work(db_.dialect(), script);
   require_direct(work);
-  edit_ledger([](Ledger& /*ledger*/) {});
-  const std::string bookmark_name = undo_bookmark(script.name);
+  edit_ledger([&](Ledger& ledger) {
+    if (work.survey.stepwise) ledger.keep_note(undo_script(script.name), script.text.value_or(""));
+  });
   with_retries(script.name, [&] {
     try {
       if (db_.pooled()) begin();
       if (ledger_.has(script.name)) {
         unfinished_ = ledger_.unfinished();
-        run(work, bookmark_for(bookmark_name, work.survey));
+        run(work, bookmark_for(undo_bookmark(script.name), work.survey));
         begin();
         ledger_.remove(script.name);
-        ledger_.forget_progress(bookmark_name);
+        if (is_last) ledger_.forget_progress(kUndoSteps);
       }
       executor_->commit();
     } catch (const Error&) {

@@ -36,8 +36,10 @@ class Migrator {
   [[nodiscard]] std::vector<Work> survey(std::span<const Step> steps) const;
   /// Takes the steps in order, each file together with its ledger row. Gives what this runner did.
   std::vector<MigratedFile> apply(std::span<const Step> steps, std::span<const Work> works);
-  /// Runs a script as `apply` would, but removes the ledger row that has the script's name.
-  void undo(const Migration& script);
+  /// Runs a script as `apply` would, but removes the ledger row that has the script's name. A script
+  /// that needs several transactions is kept in the journal until then, and so is `kUndoSteps` until the
+  /// last.
+  void undo(const Migration& script, bool is_last);
 
  private:
   struct Batch;
@@ -58,6 +60,7 @@ class Migrator {
   std::optional<std::chrono::milliseconds> patience_;  ///< With another runner.
   std::unique_ptr<Lease> others_;
   Ledger ledger_;
+  std::string lock_;
   std::unique_ptr<Executor> executor_;
   bool was_empty_ = false;
   std::vector<Progress> unfinished_;

@@ -22,6 +22,9 @@ class SessionMemory {
   /// After hearing the same statements again, with what `values_sql` gave.
   void restore(Connection& db, std::string_view values) const;
 
+  [[nodiscard]] const std::set<std::string>& variables() const { return variables_; }
+  [[nodiscard]] const std::set<std::string>& prepared() const { return prepared_; }
+
  private:
   void note_variables(std::string_view statement);
   [[nodiscard]] std::string assignments(std::string_view values) const;

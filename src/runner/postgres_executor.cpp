@@ -2,11 +2,14 @@
 
 #include <algorithm>
 
+#include "db/common/catalog.hpp"
 #include "db/common/engine_error.hpp"
 #include "db/postgres/session.hpp"
 #include "runner/executor.hpp"
-#include "runner/postgres_indexes.hpp"
+#include "runner/postgres_concurrent.hpp"
+#include "runner/postgres_settings.hpp"
 #include "sql/cursor.hpp"
+#include "sql/quote.hpp"
 
 namespace varve {
 namespace {
@@ -31,19 +34,39 @@ bool sets_session(const Cursor& sql) {
       {"SET", "RESET", "PREPARE", "DEALLOCATE", "SELECT set_config", "SELECT pg_catalog . set_config"});
 }
 
+constexpr int kFirstWithTransactionTimeout = 170000;
+
 class PostgresExecutor final : public Executor {
  public:
   PostgresExecutor(postgres::Session& db, const ExecutorOptions& options)
-      : Executor(db), db_(db), lock_timeout_(options.lock_timeout) {}
+      : Executor(db), db_(db), settings_(db) {
+    db_.pin("standard_conforming_strings", "on");
+    if (options.lock_timeout)
+      db_.pin("lock_timeout", std::to_string(std::max<std::int64_t>(options.lock_timeout->count(), 1)));
+    if (!db_.pooled()) settings_.note_start();
+  }
 
-  void start_file(const Header& /*header*/) override {}
-  void finish_file() override { reset_session(); }
+  void start_file(const Header& header) override { generated_ = header.author == Author::varve; }
+
+  void finish_file() override {
+    // Deferred triggers are the file's too, and need its settings and temporary tables.
+    if (may_have_deferred_ && db_.in_transaction()) db_.query("SET CONSTRAINTS ALL IMMEDIATE");
+    reset_session(Temporaries::drop);
+  }
+
+  // A newer pg_dump turns this off for every server.
+  [[nodiscard]] bool passes_over(std::string_view sql) const override {
+    return sql == "SET transaction_timeout = 0" && db_.version() < kFirstWithTransactionTimeout;
+  }
+
+  [[nodiscard]] bool backslash_escapes() const override { return db_.backslash_escapes(); }
 
   void run(std::string_view statement) override {
     const Cursor sql(Dialect::postgres, statement);
     const bool defines = sql.at_any({"CREATE", "ALTER", "DROP", "TRUNCATE", "COMMENT"});
-    touched_session_ = touched_session_ || !defines;
-    prepared_ = prepared_ || sql.at("PREPARE");
+    if (!generated_ || !defines) hear(statement);
+    // Then a policy that would hide rows from a backfill is an error.
+    if (generated_ && !defines) db_.query("SET LOCAL row_security = off");
     if (defines && may_have_deferred_) {
       run_past_deferred_keys(statement);
     } else {
@@ -61,56 +84,99 @@ class PostgresExecutor final : public Executor {
     }
   }
 
-  // No lock timeout applies here: a concurrent build blocks no writer while it waits, and giving up would
-  // leave an invalid index.
-  void run_alone(std::string_view sql, const Afterwards& afterwards) override {
-    drop_invalid_namesake(db_, sql);
-    Executor::run_alone(sql, afterwards);
+  void run_alone(std::string_view sql, const JournalEntries* entries) override {
+    hear(sql);
+    if (!is_concurrent(sql)) {
+      Executor::run_alone(sql, entries);
+      return;
+    }
+    suspend_timeouts();
+    Executor::run_alone(prepare_concurrent(db_, sql).value_or(std::string(sql)), entries);
+    db_.query(std::exchange(resuming_timeouts_, {}));
   }
+
+  void write_journal(const std::string& sql) override { db_.query(settings_.acting_as_runner() + sql); }
 
   // As under psql, so that one statement's locks are not held during the next.
   [[nodiscard]] std::size_t statements_per_commit() const override { return 1; }
   [[nodiscard]] bool can_take_another_file() const override { return true; }
 
-  std::string footprint(std::string_view sql) override { return index_footprint(db_, sql); }
-
-  Verdict judge(std::string_view sql, const std::string& footprint) override {
-    return settle_index(db_, sql, footprint) ? Verdict::took_effect : Verdict::no_effect;
+  std::string footprint(std::string_view sql) override {
+    if (is_concurrent(sql)) return concurrent_footprint(db_, sql);
+    const bool harmless =
+        Cursor(Dialect::postgres, sql).at_any({"VACUUM", "CLUSTER", "REINDEX", "ALTER SYSTEM"});
+    return std::string(harmless ? "" : kNoFootprint);
   }
 
-  bool failed_cleanly(std::string_view sql, const std::string& footprint) override {
-    return !settle_index(db_, sql, footprint);
+  Verdict judge(std::string_view sql, const std::string& footprint) override {
+    if (!is_concurrent(sql)) return Verdict::unknown;
+    suspend_timeouts();
+    const bool done = settle_concurrent(db_, sql, footprint);
+    db_.query(std::exchange(resuming_timeouts_, {}));
+    return done ? Verdict::took_effect : Verdict::no_effect;
+  }
+
+  bool failed_cleanly(std::string_view sql, const std::string& footprint, const Failure& failure) override {
+    if (is_concurrent(sql))
+      return failure.cause != Failure::Cause::cancelled && !settle_concurrent(db_, sql, footprint);
+    // A routine may have committed, unless the engine could not even read it.
+    return failure.offset || !Cursor(Dialect::postgres, sql).at_any({"DO", "CALL"});
   }
 
   void recall(std::string_view statement) override {
-    const Cursor sql(Dialect::postgres, statement);
-    if (!sets_session(sql)) return;
     touched_session_ = true;
-    prepared_ = prepared_ || sql.at("PREPARE");
+    if (!sets_session(Cursor(Dialect::postgres, statement))) return;
+    hear(statement);
     db_.execute(statement);
   }
 
- private:
-  // Every setting is local to the transaction, since behind a pooler the session is other clients' too.
-  void open_transaction() override {
-    if (opening_.empty()) {
-      opening_ = "BEGIN; SET LOCAL standard_conforming_strings = on";
-      if (lock_timeout_) {
-        opening_ +=
-            fmt::format("; SET LOCAL lock_timeout = {}", std::max<std::int64_t>(lock_timeout_->count(), 1));
-      }
-      if (can_watch_client(db_)) opening_ += fmt::format("; {}", kWatchClient);
-    }
-    may_have_deferred_ = false;
-    db_.query(opening_);
+  bool has_temporary(const std::string& name) override {
+    return !db_.query(fmt::format(
+                          "SELECT FROM pg_catalog.pg_class WHERE (relnamespace, relname) = {0} UNION ALL "
+                          "SELECT FROM pg_catalog.pg_proc WHERE (pronamespace, proname) = {0}",
+                          fmt::format("(pg_my_temp_schema(), {})", quote_text(Dialect::postgres, name))))
+                .empty();
   }
 
-  void reset_session() override {
-    const bool prepared = std::exchange(prepared_, false);
+ private:
+  void hear(std::string_view statement) {
+    touched_session_ = true;
+    settings_.hear(statement);
+  }
+
+  void open_transaction(std::string_view modes) override {
+    if (!watching_client_) watching_client_ = can_watch_client(db_) ? kWatchClient : "";
+    may_have_deferred_ = false;
+    if (!db_.pooled()) {
+      db_.query(fmt::format("BEGIN {}; {}", modes, *watching_client_));
+      return;
+    }
+    db_.query("BEGIN");
+    settings_.note_start();
+    db_.query(db_.pinning() + std::string(*watching_client_));
+  }
+
+  void reset_session(Temporaries temporaries) override {
+    resuming_timeouts_.clear();
+    if (!std::exchange(touched_session_, temporaries == Temporaries::keep)) return;
+    const std::string restoring = settings_.restoring();
     // Outside a transaction a pooler would hand this to another client's session.
-    if (!std::exchange(touched_session_, false) || (db_.pooled() && !db_.in_transaction())) return;
-    db_.query(fmt::format("RESET SESSION AUTHORIZATION; RESET ROLE; RESET ALL{}",
-                          prepared ? "; DEALLOCATE ALL" : ""));
+    if (db_.pooled() && !db_.in_transaction()) return;
+    db_.query(fmt::format("{}{}{}{}", restoring, temporaries == Temporaries::drop ? "DISCARD TEMP; " : "",
+                          db_.pinning(), db_.in_transaction() ? watching_client_.value_or("") : ""));
+  }
+
+  /// A concurrent statement blocks no writer while it waits, and giving up would leave its work half done.
+  /// A timeout that the file itself sets holds.
+  void suspend_timeouts() {
+    touched_session_ = true;
+    for (const Row& row :
+         db_.query("SELECT name, setting FROM pg_catalog.pg_settings WHERE setting <> '0' AND name "
+                   "IN ('lock_timeout', 'statement_timeout', 'transaction_timeout')")) {
+      if (settings_.is_set(field(row, 0))) continue;
+      db_.query(fmt::format("SET {} = 0", field(row, 0)));
+      resuming_timeouts_ += fmt::format("SET {} = {}; ", field(row, 0), field(row, 1));
+    }
   }
 
   /// A table cannot be altered while deferred keys have yet to check its rows. Only then are they checked
@@ -135,10 +201,11 @@ class PostgresExecutor final : public Executor {
   }
 
   postgres::Session& db_;
-  std::optional<std::chrono::milliseconds> lock_timeout_;
-  std::string opening_;
+  PostgresSettings settings_;
+  std::optional<std::string_view> watching_client_;  ///< Known from the first transaction on.
+  std::string resuming_timeouts_;
+  bool generated_ = false;
   bool touched_session_ = false;
-  bool prepared_ = false;
   bool may_have_deferred_ = false;
 };
 

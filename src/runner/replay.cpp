@@ -26,6 +26,8 @@ std::vector<Work> read_ahead(Dialect dialect, std::span<const Migration> files) 
 
 void run_and_commit(const Work& work, Executor& executor, Conventions& conventions, Observer& observer) {
   try {
+    if (!work.survey.overwrites_ledger.empty())
+      require_ledger_spared(work.file, work.survey, executor.db().home_schema());
     if (work.survey.needs_ledger) Ledger(executor.db()).create();
     run_file(work, executor, conventions, observer);
     executor.commit();

@@ -40,10 +40,11 @@ Header header_in(std::string_view opening, const Migration& file) {
 
 Migration held_if_short(Migration file) {
   if (file.text) return file;
-  TextReader reader(file.path);
+  TextReader reader(file.path, TextDecoder::LineEnds::as_written);
   std::string text;
   reader.read(text);
-  if (!reader.read(text)) file.text = std::move(text);
+  // Only the splitter can tell which carriage returns end lines, and others read `text` too.
+  if (!reader.read(text) && text.find('\r') == std::string::npos) file.text = std::move(text);
   return file;
 }
 
@@ -58,18 +59,18 @@ Header read_header(const Migration& file) {
   return header_in(text, file);
 }
 
-void for_each_statement(Dialect dialect, const Migration& file,
-                        const std::function<void(const SourceStatement&)>& visit,
-                        Splitter::VisitRows visit_rows) {
+Outline for_each_statement(Dialect dialect, const Migration& file,
+                           const std::function<void(const SourceStatement&)>& visit,
+                           Splitter::VisitRows visit_rows) {
   Splitter splitter = make_splitter(dialect, visit);
   splitter.on_copied_rows(std::move(visit_rows));
   if (file.text) {
     splitter.feed(*file.text);
   } else {
-    TextReader reader(file.path);
+    TextReader reader(file.path, TextDecoder::LineEnds::as_written);
     for (std::string piece; reader.read(piece); piece.clear()) splitter.feed(piece);
   }
-  splitter.finish();
+  return splitter.finish();
 }
 
 }  // namespace varve

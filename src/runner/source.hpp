@@ -18,8 +18,8 @@ Migration held_if_short(Migration file);
 Header read_header(const Migration& file);
 
 /// Streams the file: only one statement is in memory at a time.
-void for_each_statement(Dialect dialect, const Migration& file,
-                        const std::function<void(const SourceStatement&)>& visit,
-                        Splitter::VisitRows visit_rows = {});
+Outline for_each_statement(Dialect dialect, const Migration& file,
+                           const std::function<void(const SourceStatement&)>& visit,
+                           Splitter::VisitRows visit_rows = {});
 
 }  // namespace varve

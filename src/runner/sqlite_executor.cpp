@@ -7,23 +7,18 @@
 #include "db/sqlite/session.hpp"
 #include "runner/executor.hpp"
 #include "runner/sqlite_orphans.hpp"
+#include "runner/sqlite_settings.hpp"
 #include "sql/cursor.hpp"
+#include "sql/quote.hpp"
 
 namespace varve {
 namespace {
 
-struct Pragma {
-  std::string name;
-  std::string value;  ///< Empty when it only asks.
-};
-
-std::optional<Pragma> pragma_in(std::string_view statement) {
+bool rereads_schema(std::string_view statement) {
   Cursor sql(Dialect::sqlite, statement);
-  if (!sql.accept("PRAGMA")) return std::nullopt;
-  Pragma pragma{.name = lower(sql.qualified_name().name)};
-  if (sql.accept_any({"=", "("}) && !sql.at_end())
-    pragma.value = lower(value_of(Dialect::sqlite, sql.next()));
-  return pragma;
+  if (!sql.accept("ALTER TABLE")) return false;
+  sql.name();
+  return sql.at_any({"RENAME", "DROP"});
 }
 
 bool means_on(const std::string& value) {
@@ -32,19 +27,21 @@ bool means_on(const std::string& value) {
 
 class SqliteExecutor final : public Executor {
  public:
-  SqliteExecutor(sqlite::Session& db, const ExecutorOptions& options) : Executor(db), db_(db) {
+  SqliteExecutor(sqlite::Session& db, const ExecutorOptions& options) : Executor(db), db_(db), settings_(db) {
     if (options.lock_timeout) db_.set_lock_timeout(*options.lock_timeout);
   }
 
   void start_file(const Header& header) override {
     generated_ = header.author == Author::varve;
-    db_.accept_quoted_strings(!generated_);
+    // These two roles have the text that somebody else wrote.
+    takes_quoted_strings_ =
+        !generated_ || header.role == Header::Role::baseline || header.role == Header::Role::objects;
     sets_pragmas_ = false;
   }
 
   void finish_file() override {
     if (orphans_) require_no_new_orphans(db_, *orphans_);
-    reset_session();
+    reset_session(Temporaries::drop);
   }
 
   void set_bracketed(bool inside) override {
@@ -59,28 +56,44 @@ class SqliteExecutor final : public Executor {
       return;
     }
     sets_pragmas_ = sets_pragmas_ || (pragma && !generated_);
+    settings_.hear(sql);
+    // A rename or a drop reads the whole schema again, with whatever strings others have put in it.
+    db_.accept_quoted_strings(takes_quoted_strings_ || rereads_schema(sql));
     db_.execute(sql);
     follow_savepoints(sql);
   }
 
-  // A commit could fall inside one of the file's savepoints.
+  void run_alone(std::string_view sql, const JournalEntries* entries) override {
+    settings_.hear(sql);
+    Executor::run_alone(sql, entries);
+  }
+
+  // Only a statement that stands alone, or the end of the file's own transaction, calls for a commit.
   [[nodiscard]] std::size_t statements_per_commit() const override {
     return std::numeric_limits<std::size_t>::max();
   }
+
+  // With keys off, rows may lack their parents until the file has put things right.
+  [[nodiscard]] bool can_commit() const override { return savepoints_.empty() && !orphans_; }
 
   [[nodiscard]] bool can_take_another_file() const override {
     return !sets_pragmas_ && !db_.has_deferred_violations();
   }
 
   void recall(std::string_view sql) override {
-    const bool lasts = Cursor(Dialect::sqlite, sql)
-                           .at_any({"ATTACH", "DETACH", "PRAGMA foreign_keys", "PRAGMA legacy_alter_table",
-                                    "PRAGMA recursive_triggers", "PRAGMA ignore_check_constraints"});
+    const std::optional<Pragma> pragma = pragma_in(sql);
+    const bool lasts = pragma ? pragma->sets_connection() || pragma->name == "foreign_keys"
+                              : Cursor(Dialect::sqlite, sql).at_any({"ATTACH", "DETACH"});
     if (lasts) run(sql);
   }
 
+  bool has_temporary(const std::string& name) override {
+    return !db_.query("SELECT 1 FROM temp.sqlite_master WHERE name = " + quote_text(Dialect::sqlite, name))
+                .empty();
+  }
+
  private:
-  void open_transaction() override {
+  void open_transaction(std::string_view /*modes*/) override {
     // SQLite scans its schema table at each CREATE, which is much slower once that outgrows the cache.
     if (!std::exchange(has_large_cache_, true)) db_.query("PRAGMA cache_size = -16384");
     db_.query("BEGIN IMMEDIATE");
@@ -91,15 +104,13 @@ class SqliteExecutor final : public Executor {
     db_.query("COMMIT");
   }
 
-  void reset_session() override {
+  void reset_session(Temporaries temporaries) override {
     orphans_.reset();
     set_bracketed(false);
+    settings_.restore();
+    if (temporaries == Temporaries::drop && !generated_) settings_.drop_temporaries();
     db_.enforce_foreign_keys(true);
     db_.accept_quoted_strings(true);
-    if (!sets_pragmas_ && db_.in_transaction()) return;
-    db_.query(
-        "PRAGMA legacy_alter_table = OFF; PRAGMA ignore_check_constraints = OFF; "
-        "PRAGMA writable_schema = OFF; PRAGMA recursive_triggers = OFF");
   }
 
   /// SQLite would ignore the pragma in varve's transaction, and dropping the old copy of a rebuilt table
@@ -124,7 +135,9 @@ class SqliteExecutor final : public Executor {
   }
 
   sqlite::Session& db_;
+  SqliteSettings settings_;
   bool has_large_cache_ = false;
+  bool takes_quoted_strings_ = true;
   bool generated_ = false;
   bool sets_pragmas_ = false;
   bool bracketed_ = false;

@@ -249,19 +249,19 @@ std::optional<std::vector<Effect>> read_definition(Cursor sql, std::string_view 
   return std::nullopt;
 }
 
-std::optional<std::string> written_table(Cursor& sql) {
+std::optional<QualifiedName> written_table(Cursor& sql) {
   if (!sql.accept_any({"INSERT", "UPDATE", "DELETE", "REPLACE", "MERGE", "TRUNCATE", "COPY", "LOAD DATA"})) {
     return std::nullopt;
   }
   if (sql.accept("OR")) sql.next();
   if (sql.at_any({"INFILE", "LOCAL INFILE"})) sql.skip_to({"INTO"});
   while (sql.at_any({"LOW_PRIORITY", "HIGH_PRIORITY", "IGNORE", "INTO", "FROM", "TABLE", "ONLY"})) sql.next();
-  return sql.qualified_name().name;
+  return sql.qualified_name();
 }
 
 /// Passes over common table expressions. Gives the table that one of them writes to, if any does.
-std::optional<std::string> skip_with(Cursor& sql) {
-  std::optional<std::string> written;
+std::optional<QualifiedName> skip_with(Cursor& sql) {
+  std::optional<QualifiedName> written;
   while (!sql.at_end() &&
          !sql.at_any({"SELECT", "INSERT", "UPDATE", "DELETE", "REPLACE", "MERGE", "VALUES"})) {
     if (Cursor inside = sql; !written && inside.accept("(")) written = written_table(inside);
@@ -294,9 +294,12 @@ Effects effects_of(Dialect dialect, std::string_view statement) {
     if (!first.table.empty() && first.kind != Kind::trigger) effects.references = referenced_tables(sql);
     return effects;
   }
-  std::optional<std::string> written = sql.accept("WITH") ? skip_with(sql) : std::nullopt;
+  std::optional<QualifiedName> written = sql.accept("WITH") ? skip_with(sql) : std::nullopt;
   if (auto table = written_table(sql)) written = std::move(table);
-  if (written) return {.action = Action::data, .table = std::move(*written)};
+  if (written)
+    return {.action = Action::data,
+            .table = std::move(written->name),
+            .qualifier = std::move(written->qualifier)};
   return {.action = action_of(sql)};
 }
 

@@ -48,7 +48,8 @@ struct Effects {
   };
 
   Action action = Action::other;
-  std::string table;  ///< That it creates, alters, drops, indexes, puts a trigger on or writes to.
+  std::string table;      ///< That it creates, alters, drops, indexes, puts a trigger on or writes to.
+  std::string qualifier;  ///< Of the table that it writes to, where it names one.
   std::vector<Effect> changes;
   std::vector<std::string> references;  ///< The tables that its new foreign keys point to.
 

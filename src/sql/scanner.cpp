@@ -26,9 +26,10 @@ std::size_t skip_while(std::string_view sql, std::size_t from, Test test) {
   return from;
 }
 
+/// Like the other ends below, it is `kNowhere` when the text ends first.
 std::size_t past(std::string_view sql, std::size_t from, std::string_view closing) {
   const std::size_t found = sql.find(closing, from);
-  return found == kNowhere ? sql.size() : found + closing.size();
+  return found == kNowhere ? kNowhere : found + closing.size();
 }
 
 Lexeme blank(std::size_t size) { return {.size = size}; }
@@ -49,7 +50,7 @@ std::size_t quoted_end(std::string_view sql, std::size_t opening, Backslash back
     if (at(sql, found + 1) != mark) return found + 1;
     ++found;
   }
-  return sql.size();
+  return kNowhere;
 }
 
 std::size_t nested_comment_end(std::string_view sql) {
@@ -63,7 +64,7 @@ std::size_t nested_comment_end(std::string_view sql) {
       ++i;
     }
   }
-  return sql.size();
+  return kNowhere;
 }
 
 Lexeme block_comment(Dialect dialect, std::string_view sql) {
@@ -77,7 +78,7 @@ Lexeme block_comment(Dialect dialect, std::string_view sql) {
   return blank(past(sql, 2, "*/"));
 }
 
-Lexeme line_comment(std::string_view sql) { return blank(past(sql, 0, "\n")); }
+Lexeme line_comment(std::string_view sql) { return blank(std::min(past(sql, 0, "\n"), sql.size())); }
 
 Lexeme symbol(std::string_view sql) {
   static constexpr std::array<std::string_view, 8> kOperators{
@@ -107,12 +108,12 @@ Lexeme dollar(std::string_view sql) {
   return token(Kind::string, past(sql, tag.size(), tag));
 }
 
-Backslash backslash_in_strings(Dialect dialect) {
-  return dialect == Dialect::mysql ? Backslash::escapes : Backslash::plain;
+Backslash backslash_in_strings(Quoting quoting) {
+  return quoting.backslash_escapes ? Backslash::escapes : Backslash::plain;
 }
 
 /// A word, or a literal that a letter introduces.
-Lexeme word(Dialect dialect, std::string_view sql) {
+Lexeme word(Dialect dialect, Quoting quoting, std::string_view sql) {
   const std::size_t end = skip_while(sql, 0, is_word_part);
   if (end != 1) return token(Kind::word, end);
   const char letter = static_cast<char>(sql[0] | 0x20);
@@ -121,7 +122,7 @@ Lexeme word(Dialect dialect, std::string_view sql) {
       return token(Kind::string, quoted_end(sql, 1, Backslash::escapes));
     }
     if (letter == 'x' || (dialect != Dialect::sqlite && (letter == 'b' || letter == 'n'))) {
-      return token(Kind::string, quoted_end(sql, 1, backslash_in_strings(dialect)));
+      return token(Kind::string, quoted_end(sql, 1, backslash_in_strings(quoting)));
     }
   }
   return token(Kind::word, 1);
@@ -134,14 +135,15 @@ Lexeme dash(Dialect dialect, std::string_view sql) {
   return comment ? line_comment(sql) : symbol(sql);
 }
 
-Lexeme punctuation(Dialect dialect, std::string_view sql) {
+Lexeme punctuation(Dialect dialect, Quoting quoting, std::string_view sql) {
   const bool mysql = dialect == Dialect::mysql;
   switch (sql[0]) {
     case '\'':
-      return token(Kind::string, quoted_end(sql, 0, backslash_in_strings(dialect)));
+      return token(Kind::string, quoted_end(sql, 0, backslash_in_strings(quoting)));
     case '"':
-      return token(mysql ? Kind::string : Kind::quoted_name,
-                   quoted_end(sql, 0, backslash_in_strings(dialect)));
+      if (quoting.double_quotes_are_names)
+        return token(Kind::quoted_name, quoted_end(sql, 0, Backslash::plain));
+      return token(Kind::string, quoted_end(sql, 0, backslash_in_strings(quoting)));
     case '`':
       if (dialect == Dialect::postgres) break;
       return token(Kind::quoted_name, quoted_end(sql, 0, Backslash::plain));
@@ -177,11 +179,13 @@ Lexeme punctuation(Dialect dialect, std::string_view sql) {
 
 }  // namespace
 
-Lexeme scan(Dialect dialect, std::string_view sql) {
+Lexeme scan(Dialect dialect, Quoting quoting, std::string_view sql) {
   if (is_space(sql[0])) return blank(skip_while(sql, 1, is_space));
-  if (is_letter(sql[0])) return word(dialect, sql);
   if (is_digit(sql[0])) return number(dialect, sql);
-  return punctuation(dialect, sql);
+  Lexeme lexeme = is_letter(sql[0]) ? word(dialect, quoting, sql) : punctuation(dialect, quoting, sql);
+  lexeme.unclosed = lexeme.size == kNowhere;
+  if (lexeme.unclosed) lexeme.size = sql.size();
+  return lexeme;
 }
 
 }  // namespace varve

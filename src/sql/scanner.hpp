@@ -20,12 +20,27 @@ struct Lexeme {
   Role role = Role::blank;
   Token::Kind kind = Token::Kind::symbol;
   std::size_t size = 0;
+  bool unclosed = false;  ///< A quote or comment that ran to the end of the text.
+};
+
+/// The settings of a session that decide where a quote ends.
+struct Quoting {
+  bool backslash_escapes = false;
+  bool double_quotes_are_names = true;
+
+  /// As varve's sessions begin.
+  static constexpr Quoting usual(Dialect dialect) {
+    return {dialect == Dialect::mysql, dialect != Dialect::mysql};
+  }
 };
 
 /// How many bytes past its end can decide what a lexeme is.
 inline constexpr std::size_t kLookahead = 4;
 
 /// The lexeme that starts `sql`, which is not empty. An unclosed quote or comment runs to the end.
-Lexeme scan(Dialect dialect, std::string_view sql);
+Lexeme scan(Dialect dialect, Quoting quoting, std::string_view sql);
+inline Lexeme scan(Dialect dialect, std::string_view sql) {
+  return scan(dialect, Quoting::usual(dialect), sql);
+}
 
 }  // namespace varve

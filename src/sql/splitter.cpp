@@ -13,6 +13,11 @@ namespace {
 /// MySQL's client cuts a longer one short too.
 constexpr std::size_t kLongestDelimiter = 15;
 
+/// One that takes a line, and that the engine's own client keeps from the server.
+bool is_client_command(Dialect dialect, const Token& token) {
+  return dialect == Dialect::mysql ? token.is("DELIMITER") : dialect == Dialect::postgres && token.is("\\");
+}
+
 bool copies_from_stdin(std::string_view statement) {
   Cursor sql(Dialect::postgres, statement);
   if (!sql.accept("COPY")) return false;
@@ -23,7 +28,7 @@ bool copies_from_stdin(std::string_view statement) {
 }  // namespace
 
 Splitter::Splitter(Dialect dialect, std::unique_ptr<BodyRules> rules, Visit visit)
-    : dialect_(dialect), rules_(std::move(rules)), visit_(std::move(visit)) {}
+    : dialect_(dialect), rules_(std::move(rules)), visit_(std::move(visit)), quoting_(dialect) {}
 
 void Splitter::feed(std::string_view text) {
   text_ += text;
@@ -43,10 +48,11 @@ void Splitter::feed(std::string_view text) {
   }
 }
 
-void Splitter::finish() {
+Outline Splitter::finish() {
   split(true);
   end_statement();
   if (rows_ != Rows::none) end_rows();
+  return outline_;
 }
 
 void Splitter::split(bool final) {
@@ -59,22 +65,24 @@ void Splitter::split(bool final) {
 
 std::size_t Splitter::step(std::string_view rest, bool final) {
   if (rows_ != Rows::none) return step_through_rows(rest, final);
-  const Lexeme lexeme = scan(dialect_, rest);
+  const Lexeme lexeme = scan(dialect_, quoting_.current(), rest);
   if (!final && lexeme.size + kLookahead + delimiter_.size() > rest.size()) return 0;
   const Token token{.kind = lexeme.kind, .text = rest.substr(0, lexeme.size)};
   const bool blank = lexeme.role == Lexeme::Role::blank;
 
-  if (!begin_ && dialect_ == Dialect::mysql && !blank && token.is("DELIMITER")) {
-    return change_delimiter(rest, final);
-  }
+  if (lexeme.unclosed && section_ != Section::down) outline_.unclosed_line = line_at(scanned_);
+  if (!begin_ && !blank && is_client_command(dialect_, token)) return take_client_command(rest, final);
   if (!delimiter_.empty() && (!blank || rest.starts_with(delimiter_))) {
     const bool quoted = token.kind == Token::Kind::string || token.kind == Token::Kind::quoted_name;
     return step_to_delimiter(rest, lexeme.size, quoted);
   }
-  if (blank) return lexeme.size;
+  if (blank) {
+    follow_blank(token.text);
+    return lexeme.size;
+  }
 
   if (rest.front() == ';' && !(following_ && rules_->in_body())) {
-    end_statement();
+    end_statement(rest.substr(1));
     return 1;
   }
   extend_statement(lexeme.size);
@@ -82,13 +90,51 @@ std::size_t Splitter::step(std::string_view rest, bool final) {
   return lexeme.size;
 }
 
-std::size_t Splitter::change_delimiter(std::string_view rest, bool final) {
-  const std::string_view line = rest.substr(0, rest.find('\n'));
-  if (!final && line.size() == rest.size()) return 0;
-  const std::string_view argument = trim(line.substr(std::string_view("DELIMITER").size()));
-  delimiter_ = argument.substr(0, std::min(argument.find_first_of(" \t"), kLongestDelimiter));
-  if (delimiter_ == ";") delimiter_.clear();
+std::size_t Splitter::take_client_command(std::string_view rest, bool final) {
+  const std::size_t line_end = rest.find('\n');
+  if (!final && line_end == std::string_view::npos) return 0;
+  const std::string_view line = trim(rest.substr(0, line_end));
+  if (dialect_ == Dialect::mysql) {
+    const std::string_view argument = trim(line.substr(std::string_view("DELIMITER").size()));
+    delimiter_ = argument.substr(0, std::min(argument.find_first_of(" \t"), kLongestDelimiter));
+    if (delimiter_ == ";") delimiter_.clear();
+  } else if (!line.starts_with("\\restrict ") && !line.starts_with("\\unrestrict ")) {
+    // Those two only keep psql from taking other commands. The rest are the visitor's to refuse.
+    extend_statement(line.size());
+    end_statement();
+  }
   return line.size();
+}
+
+void Splitter::follow_blank(std::string_view text) {
+  if (const std::size_t line_end = text.rfind('\n'); line_end != std::string_view::npos)
+    crlf_ = line_end > 0 && text[line_end - 1] == '\r';
+  if (text.front() == '-' || text.front() == '#') follow(marker_in(text));
+}
+
+void Splitter::follow(Marker marker) {
+  switch (marker) {
+    case Marker::none:
+      break;
+    case Marker::no_transaction:
+      outline_.no_transaction = outline_.no_transaction || (!has_statements_ && !begin_);
+      break;
+    case Marker::placeholder:
+      outline_.has_placeholder = true;
+      break;
+    case Marker::up:
+    case Marker::down:
+      end_statement();  // A section's last statement needs no delimiter.
+      section_ = marker == Marker::up ? Section::up : Section::down;
+      break;
+    case Marker::plain_up:
+      if (!begin_ && section_ == Section::unmarked) section_ = Section::up;
+      break;
+    case Marker::plain_down:
+      if (!begin_ && section_ == Section::up) section_ = Section::down;
+      if (!begin_ && section_ == Section::unmarked) plain_down_line_ = line_at(scanned_);
+      break;
+  }
 }
 
 std::size_t Splitter::step_to_delimiter(std::string_view rest, std::size_t size, bool quoted) {
@@ -100,7 +146,7 @@ std::size_t Splitter::step_to_delimiter(std::string_view rest, std::size_t size,
     return size;
   }
   if (found > 0) extend_statement(found);
-  end_statement();
+  end_statement(rest.substr(found + delimiter_.size()));
   return found + delimiter_.size();
 }
 
@@ -108,12 +154,15 @@ std::size_t Splitter::step_through_rows(std::string_view rest, bool final) {
   const std::size_t line_end = rest.find('\n');
   if (line_end == std::string_view::npos && !final) return 0;
   const std::size_t line_size = line_end == std::string_view::npos ? rest.size() : line_end + 1;
+  const std::string_view line = rest.substr(0, line_size);
   if (rows_ == Rows::on_next_line) {
     rows_ = Rows::here;
-  } else if (rest.substr(0, line_end) == "\\.") {
+    crlf_ = line.ends_with("\r\n");
+  } else if (line == "\\." || line == "\\.\n" || line == "\\.\r\n") {
     end_rows();
-  } else if (visit_rows_) {
-    visit_rows_(rest.substr(0, line_size));
+  } else if (visit_rows_ && section_ != Section::down) {
+    const std::string folded = crlf_ ? replace_all(line, "\r\n", "\n") : "";
+    visit_rows_(crlf_ ? folded : line);
   }
   return line_size;
 }
@@ -132,15 +181,28 @@ void Splitter::extend_statement(std::size_t size) {
   end_ = scanned_ + size;
 }
 
-void Splitter::end_statement() {
+void Splitter::end_statement(std::string_view after) {
   following_ = false;
   if (!begin_) return;
   const std::size_t begin = *begin_;
   begin_.reset();
   count_lines_to(begin);
-  const std::string_view sql = std::string_view(text_).substr(begin, end_ - begin);
+  std::string_view sql = std::string_view(text_).substr(begin, end_ - begin);
   if (dialect_ == Dialect::postgres && copies_from_stdin(sql)) rows_ = Rows::on_next_line;
-  visit_({.sql = sql, .line = line_});
+  if (section_ == Section::down) return;
+
+  std::string folded;
+  const bool among_crlf = after.starts_with("\r\n") || (crlf_ && !after.starts_with('\n'));
+  if (among_crlf && sql.find('\r') != std::string_view::npos) sql = folded = replace_all(sql, "\r\n", "\n");
+  has_statements_ = true;
+  outline_.doubtful_line = plain_down_line_;
+  visit_({.sql = sql, .line = line_, .backslash_escapes = quoting_.current().backslash_escapes});
+  quoting_.hear(sql);
+}
+
+std::uint32_t Splitter::line_at(std::size_t offset) const {
+  const std::string_view passed = std::string_view(text_).substr(counted_, offset - counted_);
+  return line_ + static_cast<std::uint32_t>(std::ranges::count(passed, '\n'));
 }
 
 void Splitter::count_lines_to(std::size_t offset) {

@@ -9,13 +9,23 @@
 #include <string_view>
 #include <utility>
 
-#include "sql/lexer.hpp"
+#include "sql/markers.hpp"
+#include "sql/quoting.hpp"
 
 namespace varve {
 
 struct SourceStatement {
   std::string_view sql;  ///< Without leading comments and the delimiter. Valid during the visit only.
   std::uint32_t line = 0;
+  bool backslash_escapes = false;  ///< In its strings, as the statements before it leave the session.
+};
+
+/// What a file says apart from its statements. A line is 0 where there is no such thing.
+struct Outline {
+  bool no_transaction = false;
+  bool has_placeholder = false;
+  std::uint32_t unclosed_line = 0;  ///< Of a quote or comment that runs to the end of the file.
+  std::uint32_t doubtful_line = 0;  ///< Of a comment that may or may not start a down section.
 };
 
 /// A dialect's account of where a semicolon belongs to a body and does not end the statement.
@@ -33,7 +43,8 @@ class BodyRules {
 };
 
 /// Cuts text that arrives in pieces into statements, in time linear in its size. How it was cut into
-/// pieces changes nothing. Empty statements are passed over.
+/// pieces changes nothing. Empty statements are passed over, and so is a down section. A statement that
+/// stands among CRLF lines has LF for them; elsewhere a carriage return is data.
 class Splitter {
  public:
   using Visit = std::function<void(const SourceStatement&)>;
@@ -46,18 +57,22 @@ class Splitter {
 
   void feed(std::string_view text);
   /// At the end of the text, where the last statement needs no delimiter.
-  void finish();
+  Outline finish();
 
  private:
   void split(bool final);
   /// Each of these deals with the start of `rest`, and gives the bytes used, or 0 to wait for more.
   std::size_t step(std::string_view rest, bool final);
-  std::size_t change_delimiter(std::string_view rest, bool final);
+  std::size_t take_client_command(std::string_view rest, bool final);
   std::size_t step_to_delimiter(std::string_view rest, std::size_t size, bool quoted);
   std::size_t step_through_rows(std::string_view rest, bool final);
 
   void extend_statement(std::size_t size);
-  void end_statement();
+  void follow_blank(std::string_view text);
+  void follow(Marker marker);
+  /// `after` is the text past its delimiter.
+  void end_statement(std::string_view after = {});
+  [[nodiscard]] std::uint32_t line_at(std::size_t offset) const;
   void end_rows();
   void count_lines_to(std::size_t offset);
 
@@ -68,6 +83,12 @@ class Splitter {
   enum class Rows : std::uint8_t { none, on_next_line, here } rows_ = Rows::none;
   std::string delimiter_;  ///< Empty for a semicolon.
   bool following_ = false;
+  QuotingTracker quoting_;
+  Outline outline_;
+  enum class Section : std::uint8_t { unmarked, up, down } section_ = Section::unmarked;
+  std::uint32_t plain_down_line_ = 0;
+  bool has_statements_ = false;
+  bool crlf_ = true;  ///< Whether the latest line that ended outside quotes did so in CRLF.
 
   // Offsets are into `text_`.
   std::string text_;

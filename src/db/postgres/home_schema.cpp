@@ -19,21 +19,11 @@ constexpr std::string_view kSchemas = R"(
 SELECT nspname, EXISTS (SELECT FROM pg_class WHERE relname = 'migrations' AND relnamespace = n.oid),
        CASE WHEN cardinality(current_schemas(false)) > 1 THEN EXISTS (
          SELECT FROM pg_class WHERE relnamespace = n.oid AND relkind IN ('r', 'p', 'v', 'm', 'f')
-           AND relname <> 'migrations' AND relname !~ '^varve_') END,
+           AND relname <> 'migrations' AND relname !~ '^varve_'
+           AND NOT EXISTS (SELECT FROM pg_depend WHERE objid = pg_class.oid AND deptype = 'e')) END,
        current_setting('search_path')
 FROM unnest(current_schemas(false)) WITH ORDINALITY AS path (name, place) JOIN pg_namespace n ON nspname = name
 ORDER BY place)";
-
-constexpr std::string_view kOwnSchema = "$user";
-
-[[noreturn]] void refuse_missing(const std::string& schema) {
-  throw Error({.code = "no-schema",
-               .message = fmt::format("the search path starts with the schema {}, which does not exist or "
-                                      "is closed to this role",
-                                      quote_name(Dialect::postgres, schema)),
-               .hint = fmt::format("correct the search path, or run `CREATE SCHEMA {}`",
-                                   quote_name(Dialect::postgres, schema))});
-}
 
 [[noreturn]] void refuse_doubt(const std::string& first, const std::string& later) {
   const std::string from = quote_name(Dialect::postgres, later);
@@ -75,7 +65,7 @@ std::vector<std::string> listed_names(std::string_view setting) {
 
 std::string require_home_schema(Connection& db) {
   const std::vector<Row> schemas = db.query(kSchemas);
-  if (schemas.empty()) refuse_missing(listed_names(db.value("SHOW search_path")).back());
+  if (schemas.empty()) refuse_missing_schema(listed_names(db.value("SHOW search_path")).back());
   const auto has_ledger = [](const Row& schema) { return schema[1] == "t"; };
   const auto has_tables = [](const Row& schema) { return schema[2] == "t"; };
   const Row& first = schemas.front();
@@ -85,17 +75,27 @@ std::string require_home_schema(Connection& db) {
   // A history may make the first schema itself, after its ledger went to the next.
   if (has_tables(first) && !has_tables(*ledger)) return field(*ledger, 0);
   // A role's own schema comes first without anybody having asked for that.
-  if (!has_tables(first) && contains(listed_names(field(first, 3)), field(first, 0))) return field(first, 0);
+  const bool is_named = contains(listed_names(field(first, 3)), field(first, 0));
+  if (is_named && !has_tables(first) && has_tables(*ledger)) return field(first, 0);
   refuse_doubt(field(first, 0), field(*ledger, 0));
 }
 
-void require_first_schema(Connection& db, const std::vector<std::string>& to_be_made) {
-  const Row row = db.query("SELECT current_setting('search_path'), current_schema(), current_user").at(0);
-  for (const std::string& schema : listed_names(field(row, 0))) {
-    const std::string& name = schema == kOwnSchema ? field(row, 2) : schema;
-    if (name == field(row, 1) || contains(to_be_made, name)) return;
-    if (schema != kOwnSchema && schema != "pg_temp") refuse_missing(schema);
-  }
+std::optional<std::string> missing_first_schema(Connection& db) {
+  const std::vector<Row> rows = db.query(
+      "SELECT setting, current_schema() FROM pg_settings WHERE name = 'search_path' AND source = 'client'");
+  if (rows.empty()) return std::nullopt;
+  std::string first = listed_names(field(rows[0], 0)).front();
+  if (first == field(rows[0], 1) || first == "$user" || first == "pg_temp") return std::nullopt;
+  return first;
+}
+
+void refuse_missing_schema(const std::string& schema) {
+  throw Error({.code = "no-schema",
+               .message = fmt::format("the search path starts with the schema {}, which does not exist or "
+                                      "is closed to this role",
+                                      quote_name(Dialect::postgres, schema)),
+               .hint = fmt::format("correct the search path, or run `CREATE SCHEMA {}`",
+                                   quote_name(Dialect::postgres, schema))});
 }
 
 }  // namespace varve::postgres

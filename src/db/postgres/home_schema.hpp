@@ -2,6 +2,7 @@
 
 // Which schema of a database is varve's: the first of the search path.
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,8 +18,9 @@ std::vector<std::string> listed_names(std::string_view setting);
 /// search path may or may not be about the first schema.
 std::string require_home_schema(Connection& db);
 
-/// Throws if the search path starts with a schema that does not exist, unless it is among `to_be_made`.
-/// PostgreSQL passes over such a one, and works in the next.
-void require_first_schema(Connection& db, const std::vector<std::string>& to_be_made);
+/// The schema that the client has put first on the search path, if it does not exist. PostgreSQL passes over
+/// such a one, and works in the next.
+std::optional<std::string> missing_first_schema(Connection& db);
+[[noreturn]] void refuse_missing_schema(const std::string& schema);
 
 }  // namespace varve::postgres

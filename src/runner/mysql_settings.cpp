@@ -1,0 +1,120 @@
+#include "runner/mysql_settings.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <utility>
+
+#include "base/text.hpp"
+#include "base/values.hpp"
+#include "db/common/catalog.hpp"
+#include "sql/cursor.hpp"
+#include "sql/quote.hpp"
+
+namespace varve {
+namespace {
+
+/// These move by themselves.
+constexpr auto kRestless = std::to_array<std::string_view>(
+    {"timestamp", "rand_seed1", "rand_seed2", "insert_id", "last_insert_id", "identity", "error_count",
+     "warning_count", "in_transaction", "statement_id", "last_gtid", "gtid_executed", "gtid_binlog_pos",
+     "gtid_binlog_state", "gtid_current_pos", "original_commit_timestamp"});
+
+/// These could spoil, or cut short, the list of the others.
+constexpr std::string_view kReadable = "SET NAMES utf8mb4, sql_select_limit = 18446744073709551615";
+
+std::string quoted(std::string_view name) { return quote_name(Dialect::mysql, name); }
+
+/// It means the same under every `sql_mode`.
+std::string literal(const std::string& value) {
+  if (!value.empty() && value.find_first_not_of("0123456789.") == std::string::npos) return value;
+  return "'" + replace_all(value, "'", "''") + "'";
+}
+
+}  // namespace
+
+MysqlSettings::Values MysqlSettings::system_variables() {
+  Values values;
+  for (const Row& row : db_.query("SHOW SESSION VARIABLES")) {
+    if (!contains(kRestless, field(row, 0))) values[field(row, 0)] = field(row, 1);
+  }
+  return values;
+}
+
+// This finds those that a routine or a trigger has set. An account may be denied the list.
+std::set<std::string> MysqlSettings::user_variables() {
+  const auto rows = db_.try_query(
+      db_.is_mariadb()
+          ? "SELECT variable_name FROM information_schema.user_variables WHERE variable_value IS NOT NULL"
+          : "SELECT variable_name FROM performance_schema.user_variables_by_thread "
+            "WHERE thread_id = PS_CURRENT_THREAD_ID() AND variable_value IS NOT NULL");
+  std::set<std::string> names;
+  for (const Row& row : rows.value_or(std::vector<Row>())) names.insert("@" + quoted(lower(field(row, 0))));
+  return names;
+}
+
+void MysqlSettings::hear(std::string_view statement) {
+  if (at_start_.empty()) {
+    at_start_ = system_variables();
+    variables_at_start_ = user_variables();
+  }
+  touched_ = true;
+  const Cursor sql(Dialect::mysql, statement);
+  called_ = called_ || sql.at_any({"CALL", "EXECUTE", "BEGIN NOT"});
+  if (role_.empty() && sql.at("SET ROLE")) {
+    const std::string role = db_.value("SELECT CURRENT_ROLE()");
+    role_ = db_.is_mariadb() ? quoted(role) : role;
+    if (role.empty()) role_ = "NONE";
+  }
+  const bool renames = !temporaries_.empty() && sql.at_any({"ALTER", "RENAME"});
+  if (renames || sql.at_any({"CREATE", "SET", "PREPARE", "EXECUTE", "BEGIN NOT"}))
+    note_temporaries(statement, 0);
+}
+
+// No catalog lists temporary tables. Dropping one that is not there does nothing, so any name that may be
+// one's is noted, also from a string that may be executed.
+void MysqlSettings::note_temporaries(std::string_view sql, int depth) {
+  for (Cursor cursor(Dialect::mysql, sql); !cursor.at_end();) {
+    if (cursor.accept_any({"TEMPORARY TABLE", "TO", "RENAME AS"}) ||
+        (cursor.accept("RENAME") && !cursor.at_any({"TO", "TABLE"}))) {
+      cursor.accept("IF NOT EXISTS");
+      const auto [database, table] = cursor.qualified_name();
+      if (!table.empty())
+        temporaries_.insert((database.empty() ? "" : quoted(database) + ".") + quoted(table));
+    } else if (const Token token = cursor.next(); token.kind == Token::Kind::string && depth == 0) {
+      note_temporaries(value_of(Dialect::mysql, token), depth + 1);
+    }
+  }
+}
+
+void MysqlSettings::restore(std::set<std::string> variables, const std::set<std::string>& prepared) {
+  if (!std::exchange(touched_, false)) return;
+  db_.query(fmt::format("UNLOCK TABLES; {}; SET timestamp = DEFAULT, last_insert_id = 0; USE {}", kReadable,
+                        quoted(db_.database())));
+  // In order of their names, so a collation follows the character set that would overwrite it.
+  for (const auto& [name, now] : system_variables()) {
+    const std::string* value = find_in(at_start_, name);
+    if (value == nullptr || *value == now) continue;
+    // One that fails both ways is the server's, not the session's.
+    if (!db_.try_query(fmt::format("SET SESSION {} = {}", name, literal(*value))))
+      db_.try_query(fmt::format("SET SESSION {} = DEFAULT", name));
+  }
+  if (!role_.empty()) db_.query("SET ROLE " + std::exchange(role_, {}));
+
+  variables.merge(user_variables());
+  std::erase_if(variables, [this](const std::string& name) { return variables_at_start_.contains(name); });
+  if (!variables.empty()) db_.query("SET " + join(variables, " = NULL, ") + " = NULL");
+  for (const std::string& name : prepared) db_.try_query("DEALLOCATE PREPARE " + quoted(name));
+}
+
+void MysqlSettings::drop_temporaries() {
+  if (std::exchange(called_, false)) {
+    for (const std::string& body : db_.column(
+             "SELECT routine_definition FROM information_schema.routines WHERE routine_schema = DATABASE()"))
+      note_temporaries(body, 0);
+  }
+  for (const std::string& table : std::exchange(temporaries_, {}))
+    db_.try_query("DROP TEMPORARY TABLE IF EXISTS " + table);
+}
+
+}  // namespace varve

@@ -1,0 +1,100 @@
+#include "runner/territory.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "base/diagnostic.hpp"
+#include "base/text.hpp"
+#include "db/common/catalog.hpp"
+#include "db/postgres/home_schema.hpp"
+#include "runner/source.hpp"
+#include "sql/cursor.hpp"
+#include "sql/effects.hpp"
+
+namespace varve {
+namespace {
+
+/// What a history makes by name outside its home schema.
+struct Creations {
+  /// By kind and name, or by schema and name. Making one of these again would fail.
+  std::set<std::pair<std::string, std::string>> global;
+  std::set<std::pair<std::string, std::string>> qualified;
+  std::set<std::string> schemas;  ///< Also those that are made only where they are missing.
+
+  void read(std::string_view statement) {
+    Cursor sql(Dialect::postgres, statement);
+    if (!sql.accept("CREATE")) return;
+    const Token first = sql.peek();
+    if (sql.accept_any({"SCHEMA", "EXTENSION", "PUBLICATION", "EVENT TRIGGER"})) {
+      const std::string kind = first.is("EVENT") ? "event trigger" : lower(first.text);
+      const bool if_missing = sql.accept("IF NOT EXISTS");
+      const std::string name = sql.name();
+      if (kind == "schema") schemas.insert(name);
+      if (!if_missing) global.emplace(kind, name);
+      return;
+    }
+    const Effect made = effects_of(Dialect::postgres, statement).changes.front();
+    const bool if_missing = made.conditional && !sql.at("OR REPLACE");
+    if (!if_missing && !made.qualifier.empty()) qualified.emplace(made.qualifier, made.name);
+  }
+
+  [[nodiscard]] bool include(const postgres::Content& content) const {
+    return global.contains({content.kind, content.name}) || global.contains({"schema", content.schema}) ||
+           qualified.contains({content.schema, content.name});
+  }
+};
+
+Creations creations_of(const History& history) {
+  Creations made;
+  for (const Migration& file : history.in_order()) {
+    for_each_statement(Dialect::postgres, file,
+                       [&](const SourceStatement& statement) { made.read(statement.sql); });
+  }
+  return made;
+}
+
+}  // namespace
+
+void require_first_schema(Connection& db, const History& history) {
+  if (db.dialect() != Dialect::postgres) return;
+  const std::optional<std::string> missing = postgres::missing_first_schema(db);
+  if (missing && !creations_of(history).schemas.contains(*missing)) postgres::refuse_missing_schema(*missing);
+}
+
+Territory::Territory(Connection& db, const History& history) : db_(db) {
+  if (db.dialect() != Dialect::postgres) {
+    tables_ = db.table_names();
+    return;
+  }
+  const std::string home = db.home_schema();
+  const Creations made = creations_of(history);
+  for (postgres::Content& content : postgres::list_contents(db)) {
+    // An administrator may have made these two, and the history may count on them.
+    const bool is_setting = content.kind == "schema" || content.kind == "extension";
+    const bool at_home = content.schema == home;
+    if (at_home && content.kind == "schema") continue;
+    if ((!at_home || is_setting) && !made.include(content)) continue;
+    if (content.kind == "table" && !is_bookkeeping(content.name))
+      tables_.push_back(at_home ? content.name : content.schema + "." + content.name);
+    contents_.push_back(std::move(content));
+  }
+  std::ranges::sort(tables_);
+  const std::vector<std::string> dependants = postgres::dependants_of(db, contents_);
+  if (dependants.empty()) return;
+  throw Error({.code = "outside-dependants",
+               .message = fmt::format("emptying the schema {} would also drop, outside it: {}", home,
+                                      join(dependants, "; ")),
+               .hint = "nothing was dropped; drop those first if they may go"});
+}
+
+void Territory::clear() {
+  if (db_.dialect() == Dialect::postgres) {
+    postgres::drop(db_, contents_);
+  } else {
+    db_.drop_everything();
+  }
+}
+
+}  // namespace varve

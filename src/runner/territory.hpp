@@ -1,0 +1,34 @@
+#pragma once
+
+// The part of a database that is one history's. On PostgreSQL that is its home schema, and whatever else it
+// makes by name; on the other engines it is all of it.
+
+#include <string>
+#include <vector>
+
+#include "db/common/connection.hpp"
+#include "db/postgres/contents.hpp"
+#include "history/history.hpp"
+
+namespace varve {
+
+/// Throws if the search path starts with a schema that neither exists nor is made by the history.
+void require_first_schema(Connection& db, const History& history);
+
+class Territory {
+ public:
+  /// Throws if anything outside it depends on something inside.
+  Territory(Connection& db, const History& history);
+
+  /// Without the ledger's. Those outside the home schema are qualified.
+  [[nodiscard]] const std::vector<std::string>& tables() const { return tables_; }
+  /// Drops it all, with the ledger.
+  void clear();
+
+ private:
+  Connection& db_;
+  std::vector<postgres::Content> contents_;
+  std::vector<std::string> tables_;
+};
+
+}  // namespace varve
