@@ -3,6 +3,7 @@
 import random
 import signal
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from harness import Project
@@ -10,6 +11,7 @@ from harness.project import require, require_same
 
 FILES = 6
 RUNNERS = 8
+MOST_KILLS = 500
 
 
 def _statements(dialect: str, n: int) -> list[str]:
@@ -91,18 +93,31 @@ class Timing:
         return Timing(idle=min(seconds[1:]), whole=seconds[0])
 
 
-def kill_until_done(project: Project, timing: Timing, chance: random.Random) -> int:
-    """Kills one run after another at random, until one ends by itself. Gives the number killed."""
-    kills = 0
-    while True:
-        runner = project.start("migrate")
+def kill_runs(
+    project: Project, command: Callable[[], list[str] | None], timing: Timing, chance: random.Random
+) -> int:
+    """Kills one run after another at random, until one ends by itself or `command` has nothing left to run.
+
+    Gives the number killed.
+    """
+    for kills in range(MOST_KILLS):
+        arguments = command()
+        if arguments is None:
+            return kills
+        runner = project.start(*arguments)
         # The window widens, so that a machine that has become slower still gets to the end.
         window = timing.whole * (0.3 + kills / 20)
         time.sleep(timing.idle * 0.7 + chance.uniform(0, window))
         runner.kill()
         outcome = project.finish(runner)
         if outcome.code != -signal.SIGKILL:
-            require(outcome.code == 0, f"after {kills} kills a run exited {outcome.code}\n{outcome}")
-            require_each_once(project)
+            require(outcome.code == 0, f"after {kills} kills {arguments[0]} exited {outcome.code}\n{outcome}")
             return kills
-        kills += 1
+    raise AssertionError(f"none of {MOST_KILLS} runs came to an end")
+
+
+def kill_until_done(project: Project, timing: Timing, chance: random.Random) -> int:
+    """Kills `migrate` over the counted history. Gives the number killed."""
+    kills = kill_runs(project, lambda: ["migrate"], timing, chance)
+    require_each_once(project)
+    return kills

@@ -8,8 +8,9 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from unittest import mock
 
-from harness import Database
+from harness import Database, settings
 from harness.databases import Server
 from harness.project import require
 
@@ -82,18 +83,36 @@ def serving(command: list[str], port: int) -> Iterator[None]:
 
 
 @contextmanager
-def pgbouncer(database: Database, *settings: str) -> Iterator[str]:
-    """Gives the database's URL through a pooler in transaction mode."""
+def pgbouncer(database: Database, *options: str, entry: str = "", more: str = "") -> Iterator[str]:
+    """Gives the database's URL through a pooler in transaction mode, where it may have another entry."""
     assert isinstance(database, Server)
     port = free_port()
-    login = f"user={database.user}" + (f" password={database.password}" if database.password else "")
+    login = f"dbname={database.name} user={database.user}" + (
+        f" password={database.password}" if database.password else ""
+    )
     lines = [
-        f"[databases]\n{database.name} = host={database.host} port={database.port} {login}",
+        f"[databases]\n{entry or database.name} = host={database.host} port={database.port} {login} {more}",
         f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\nauth_type = any",
         "pool_mode = transaction\ndefault_pool_size = 3\nserver_round_robin = 1",
-        *settings,
+        *options,
     ]
     with open_folder() as folder:
         (folder / "pgbouncer.ini").write_text("\n".join(lines) + "\n")
         with serving(["/usr/sbin/pgbouncer", str(folder / "pgbouncer.ini")], port):
             yield f"postgres://{database.user}@127.0.0.1:{port}/{database.name}"
+
+
+@contextmanager
+def own_server(engine: str, flags: str = "") -> Iterator[None]:
+    """Projects that start inside it get a new server, whose global settings no other test can notice."""
+    variable = f"VARVE_TEST_{engine.upper()}_URL"
+    # The server lasts until `cat` finds its input closed.
+    command = [str(settings.REPOSITORY / "scripts/with-servers"), "sh", "-c", f'echo "url ${variable}"; cat']
+    environment = os.environ | {"VARVE_TEST_ENGINES": engine, variable: "", "VARVE_TEST_SERVER_FLAGS": flags}
+    pipe = subprocess.PIPE
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, env=environment) as script:
+        assert script.stdout
+        url = next((line[4:].strip() for line in script.stdout if line.startswith("url ")), "")
+        require(url, f"no {engine} server started")
+        with mock.patch.dict(os.environ, {variable: url}):
+            yield

@@ -4,7 +4,7 @@ import subprocess
 import unittest
 
 from harness import Project, on_engines
-from system.sessions import holding, pgbouncer
+from system.sessions import await_statement, holding, pgbouncer
 
 LOG = "database/migrations/0000000001-log.sql"
 
@@ -52,3 +52,43 @@ class Pooler(unittest.TestCase):
             self.assertIn("error[locked]", outcome.stderr)
             project.varve("migrate", "--url", url)
         self.assertLessEqual({"log", "oauth_clients"}, set(project.db.tables()))
+
+    @on_engines("postgres")
+    def test_its_own_settings_outlast_a_file(self, project: Project) -> None:
+        project.db.sql("CREATE SCHEMA app")
+        untidy = "SET search_path = public; SET app.tenant = 'b'; SET work_mem = '77kB';"
+        project.write(LOG, f"CREATE TABLE log (what TEXT); {untidy}")
+        seen = ", ".join(f"(current_setting('{name}'))" for name in ("app.tenant", "app.land", "work_mem"))
+        project.write("database/migrations/0000000002-looks.sql", f"INSERT INTO log VALUES {seen};")
+        opening = "SET search_path = app; SET app.tenant = a; SET app.land = se"
+        with pgbouncer(project.db, more=f"connect_query='{opening}'") as url:
+            project.varve("migrate", "--url", url)
+        self.assertEqual(project.db.sql("SELECT what FROM app.log"), ["a", "se", "4MB"])
+
+    @on_engines("postgres")
+    def test_no_replay_where_every_name_leads_to_the_target(self, project: Project) -> None:
+        project.write(LOG, "DROP TABLE IF EXISTS log; CREATE TABLE log (n INTEGER);")
+        project.varve("migrate")
+        project.db.sql("INSERT INTO log VALUES (1)")
+        with pgbouncer(project.db, entry="*") as url:
+            self.assertRegex(project.varve("status", "--url", url).stdout, "not judged .*proxy")
+        with pgbouncer(project.db, "pool_mode = session", entry="*") as url:
+            alias = url.rpartition("/")[0] + "/scratch?pooler=session"
+            self.assertIn("is the target", project.varve("status", "--scratch-url", alias).stdout)
+        self.assertEqual(project.db.sql("SELECT n FROM log"), ["1"])
+
+    @on_engines("postgres")
+    def test_each_schema_has_a_lock_of_its_own(self, project: Project) -> None:
+        project.db.sql(
+            "CREATE SCHEMA a; CREATE SCHEMA b; CREATE TABLE a.log (n INTEGER); CREATE TABLE b.log ()"
+        )
+        project.write(LOG, "DELETE FROM log;")
+        a, b = (f"{project.db.url}?options=-csearch_path%3D{schema}" for schema in "ab")
+        with holding(project.db, "BEGIN; LOCK a.log"):
+            waiting = project.start("migrate", "--url", a, "--lock-timeout", "60s")
+            await_statement(project.db, "DELETE FROM log")
+            self.assertIn(
+                "error[locked]", project.varve("migrate", "--url", a, "--lock-timeout", "20ms", code=1).stderr
+            )
+            project.varve("migrate", "--url", b, "--lock-timeout", "20ms")
+        self.assertEqual(project.finish(waiting).code, 0)

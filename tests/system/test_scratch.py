@@ -8,6 +8,8 @@ from system.sessions import wait_until
 
 SERVERS = ("postgres", "mariadb", "mysql")
 FIRST = "database/migrations/0000000001-first.sql"
+SECOND = "database/migrations/0000000002-second.sql"
+MYSQL_SESSIONS = "db FROM information_schema.processlist WHERE info"
 MODEL = "export default defineModel({ name: 'Note', attributes: { body: { type: 'string' } } })\n"
 
 
@@ -21,7 +23,7 @@ class Scratch(unittest.TestCase):
         sessions = "datname FROM pg_stat_activity WHERE query"
         databases = "datname FROM pg_database"
         if not postgres:
-            sessions = "db FROM information_schema.processlist WHERE info"
+            sessions = MYSQL_SESSIONS
             databases = "schema_name FROM information_schema.schemata"
         rehearsing = f"SELECT {sessions} LIKE 'SELECT ''{marker}%'"
 
@@ -54,3 +56,54 @@ class Scratch(unittest.TestCase):
         scratch.sql("DROP VIEW precious")
         project.varve("generate", "--scratch-url", scratch.url)
         self.assertEqual(scratch.tables(), [])
+
+    def kill_a_rehearsal(self, project: Project, *flags: str) -> str:
+        """Gives the name of its database."""
+        postgres = project.engine == "postgres"
+        marker = project.scratch.name
+        project.write("app/Models/Note.ts", MODEL)
+        project.write(FIRST, "CREATE TABLE left_behind (n INTEGER);")
+        project.write(SECOND, f"SELECT '{marker}', {'pg_sleep' if postgres else 'SLEEP'}(3);")
+        sessions = "datname FROM pg_stat_activity WHERE query" if postgres else MYSQL_SESSIONS
+        generate = project.start("generate", *flags)
+        names: list[str] = []
+
+        def has_begun() -> list[str]:
+            names[:] = project.db.sql(f"SELECT {sessions} LIKE 'SELECT ''{marker}%'")
+            return names
+
+        wait_until(has_begun, "the rehearsal has begun")
+        generate.kill()
+        project.finish(generate)
+        project.write(SECOND, "SELECT 1;")
+        return names[0]
+
+    @on_engines(*SERVERS)
+    def test_one_that_a_killed_run_made_is_dropped_by_the_next(self, project: Project) -> None:
+        name = self.kill_a_rehearsal(project)
+        project.varve("generate")
+        listing = "SELECT datname FROM pg_database" if project.engine == "postgres" else "SHOW DATABASES"
+        wait_until(lambda: name not in project.db.sql(listing), "this run, or another, has dropped it")
+
+    @on_engines(*SERVERS)
+    def test_one_that_is_given_keeps_what_it_had_and_loses_what_a_killed_run_left(
+        self, project: Project
+    ) -> None:
+        scratch = project.new_database()
+        if project.engine == "postgres":
+            scratch.sql("CREATE SCHEMA extensions; CREATE EXTENSION citext SCHEMA extensions")
+        self.kill_a_rehearsal(project, "--scratch-url", scratch.url)
+        self.assertEqual(scratch.tables(), ["left_behind"])
+        project.varve("generate", "--scratch-url", scratch.url)
+        self.assertEqual(scratch.tables(), [])
+        if project.engine == "postgres":
+            self.assertEqual(scratch.sql("SELECT 'a'::extensions.citext"), ["a"])
+
+    @on_engines("mariadb", "mysql")
+    def test_one_that_is_given_cannot_reach_the_target_on_its_server(self, project: Project) -> None:
+        project.db.sql("CREATE TABLE precious SELECT 1 AS n")
+        project.write("app/Models/Note.ts", MODEL)
+        project.write(FIRST, f"DELETE FROM {project.env['DB_DATABASE']}.precious;")
+        outcome = project.varve("generate", "--scratch-url", project.new_database().url, code=1)
+        self.assertIn("error[outside-scratch]", outcome.stderr)
+        self.assertEqual(project.db.sql("SELECT n FROM precious"), ["1"])

@@ -63,10 +63,22 @@ INTEGERS = [*SMALL, "1000", "16777217", "20200102", "2147483647", "-2147483648"]
 BIGINTS = [*INTEGERS, "2147483648", "9007199254740993", "9223372036854775807"]
 DECIMALS = [*SMALL, "1.49", "1.005", "0.1", "99999999.99", "100000000", "123456789012345.6789"]
 SINGLES = [*SMALL, "0.1", "1.5", "1.2345678", "16777216", "1e20", "1e-20"]
-DOUBLES = [*SINGLES, "0.30000000000000004", "1.005", "9007199254740992", "9223372036854775808", "1e-40", "1e300"]
+DOUBLES = [
+    *SINGLES,
+    "0.30000000000000004",
+    "1.005",
+    "9007199254740992",
+    "9223372036854775808",
+    "1e-40",
+    "1e300",
+]
 DATES = texts("2020-01-02", "1000-01-01", "9999-12-31")
-MOMENTS = texts("2020-01-02 00:00:00", "2020-01-02 03:04:05", "2020-10-25 01:30:00", "2020-01-02 23:59:59.999")
-STRINGS = [(kind, values) for kind in ("varchar(60)", "text") for values in (NUMERALS, WORDS, TIMES, DOCUMENTS)]
+MOMENTS = texts(
+    "2020-01-02 00:00:00", "2020-01-02 03:04:05", "2020-10-25 01:30:00", "2020-01-02 23:59:59.999"
+)
+STRINGS = [
+    (kind, values) for kind in ("varchar(60)", "text") for values in (NUMERALS, WORDS, TIMES, DOCUMENTS)
+]
 LABELS = ("1", "2", "a", "A b", "10")
 
 SOURCES = {
@@ -156,7 +168,9 @@ def meaning(text: str) -> object:
             moment = datetime.fromisoformat(text)
             return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
         if text.startswith(("[", "{")):
-            return json.loads(text, parse_float=Decimal, object_pairs_hook=lambda pairs: sorted(pairs, key=str))
+            return json.loads(
+                text, parse_float=Decimal, object_pairs_hook=lambda pairs: sorted(pairs, key=str)
+            )
     except ValueError:
         pass
     return re.sub(r" 00:00:00(\+00)? BC$", " BC", text)
@@ -250,7 +264,9 @@ class Trial:
         while (outcome := self.project.run(*(command := arguments()))).code != 0:
             self.judge(expected, f"refused by {command[0]}")
             refused = set()
-            finds = re.findall(r"This finds them: SELECT \* (FROM \W(to_\w+).*?)(?=\n\S|\n\Z)", outcome.stderr, re.S)
+            finds = re.findall(
+                r"This finds them: SELECT \* (FROM \W(to_\w+).*?)(?=\n\S|\n\Z)", outcome.stderr, re.S
+            )
             if finds:
                 found = self.project.db.native("".join(f"SELECT '{t}', id {rest};" for rest, t in finds))
                 refused = {(table, int(number)) for table, number in (row.split("|") for row in found)}
@@ -271,7 +287,9 @@ class Trial:
         expected = self.read()
         self.insist(expected, lambda: ["migrate"])
         if len(self.project.ledger()) > 1:
-            self.insist(expected, lambda: ["rollback", "--force", "--steps", str(len(self.project.ledger()) - 1)])
+            self.insist(
+                expected, lambda: ["rollback", "--force", "--steps", str(len(self.project.ledger()) - 1)]
+            )
 
 
 class TypePairs(unittest.TestCase):

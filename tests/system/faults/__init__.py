@@ -1,0 +1,1 @@
+"""Random changes with rows, run under cut connections, kills and unusual database defaults."""
