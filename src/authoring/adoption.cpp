@@ -23,6 +23,15 @@ bool is_renamed(const Intent& intent, const std::string& table) {
   });
 }
 
+/// Whether this run gave a column another collation than its model asks for, to suit a key or an index.
+bool is_fitted_collation(const Intent& intent, const Difference& difference) {
+  const Table* before = find_in(intent.before.tables, difference.table);
+  if (difference.aspect != "collation" || before == nullptr) return false;
+  const Column* old = find_named(before->columns, difference.name);
+  const Column* wanted = find_named(intent.wanted.tables.at(difference.table).columns, difference.name);
+  return old == nullptr || wanted == nullptr || *old != *wanted;
+}
+
 }  // namespace
 
 bool is_adopted(const State& state, const Difference& difference) {
@@ -43,8 +52,9 @@ std::vector<std::string> adopt(State& state, const Request& request,
   std::vector<std::string> unmade;
   for (const Difference& difference : remaining) {
     if (!is_adopted(earlier, difference)) {
-      const bool was_owned =
-          intent.before.tables.contains(difference.table) && !is_renamed(intent, difference.table);
+      const bool was_owned = intent.before.tables.contains(difference.table) &&
+                             !is_renamed(intent, difference.table) &&
+                             !is_fitted_collation(intent, difference);
       // A hand-written file has made this one since. It is for `verify` to report, not for a passing run to
       // bless.
       if (was_owned && request.trust == Trust::full) continue;
