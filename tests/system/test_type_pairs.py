@@ -167,7 +167,8 @@ def meaning(text: str) -> object:
     """What any reader would take the text for. Where readers could differ, as with `007`, only the text."""
     text = TRUTHS.get(text, text)
     if NUMBER.fullmatch(text):
-        return Decimal(text)
+        # Engines spell one large double with 16 digits or 17.
+        return Decimal(repr(float(text)) if "e" in text else text)
     try:
         if MOMENT.fullmatch(text):
             moment = datetime.fromisoformat(text)

@@ -127,7 +127,7 @@ std::string range_of(const ColumnType& type, bool is_unsigned) {
   const int bits = known != kWidths.end() ? known->second : std::clamp(first_argument(type), 1, 64);
   const std::uint64_t highest = std::numeric_limits<std::uint64_t>::max() >> static_cast<unsigned>(64 - bits);
   return is_unsigned ? fmt::format("0 AND {}", highest)
-                     : fmt::format("-{} AND {}", highest / 2 + 1, highest / 2);
+                     : fmt::format("-{} AND {}", (highest / 2) + 1, highest / 2);
 }
 
 /// `exact` is a whole or decimal number.
@@ -170,10 +170,12 @@ std::string misfit_as_number(const ColumnType& before, const ColumnType& after, 
           ? ""
           : fmt::format("WHEN {} THEN {} <> {} ", matches(text, "-?[0-9][.]?[0-9]*e-?[0-9]+"),
                         exact_text(fmt::format("CAST({} AS DOUBLE)", digits_of(value))), exact_text(value));
+  const std::string exact = fmt::format("CAST({} AS DECIMAL(65,30))", digits_of(value));
+  // MariaDB reads text as a signed number, even for an unsigned column.
+  const std::string too_high = base_name(after) == "bigint" ? exact + " > 9223372036854775807" : "";
   return fmt::format("CASE WHEN {} THEN {} {}ELSE 1 END = 1",
                      matches(text, to == Family::whole ? kWholeNumberPattern : kNumberPattern),
-                     misfit_of_exact(after, fmt::format("CAST({} AS DECIMAL(65,30))", digits_of(value))),
-                     as_printed);
+                     either(misfit_of_exact(after, exact), too_high), as_printed);
 }
 
 /// MySQL would round a fraction of a second that does not fit, and MariaDB cut it.
@@ -215,7 +217,7 @@ std::string misfit_as_json(const std::string& value) {
     return text_of(fmt::format("json_extract({}, '$')", json));
   };
   const auto without = [](const std::string& json, std::string_view pattern, std::string_view filler) {
-    return fmt::format("regexp_replace(replace(replace({}, {}, ''), {}, ''), '(?:\"[^\"]*+\"|{})++', '{}')",
+    return fmt::format(R"(regexp_replace(replace(replace({}, {}, ''), {}, ''), '(?:"[^"]*+"|{})++', '{}'))",
                        json, text_of("0x5c5c"), text_of("0x5c22"), pattern, filler);
   };
   const auto digits = [](const std::string& array) {
