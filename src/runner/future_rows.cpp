@@ -22,6 +22,13 @@ std::string typed(Dialect dialect, const std::string& sql, const ColumnType& typ
   return fmt::format("CAST({} AS {})", sql, is_textual(type) ? "text" : type_sql(dialect, type));
 }
 
+/// The SQL as it compares under a MySQL column's own collation, whose name starts with its character set.
+std::string collated(Dialect dialect, const std::string& sql, const Column& column) {
+  if (dialect != Dialect::mysql || column.collation.empty()) return sql;
+  return fmt::format("CONVERT({} USING {}) COLLATE {}", sql,
+                     column.collation.substr(0, column.collation.find('_')), column.collation);
+}
+
 }  // namespace
 
 FutureRows::FutureRows(Dialect dialect, const Table& live)
@@ -43,12 +50,14 @@ void FutureRows::apply(const AddColumn& change) {
   if (sql.empty()) sql = column.default_sql;
   const bool known = prepare_for(sql) && !column.auto_increment;
   std::erase_if(values_, [&column](const Value& value) { return value.name == column.name; });
-  values_.push_back({.name = column.name,
-                     .sql = typed(dialect_, sql.empty() ? "NULL" : "(" + sql + ")", column.type),
-                     .type = column.type,
-                     .known = known,
-                     .only_nulls = sql.empty() && known,
-                     .derived_from = column.invisible ? column.generated : ""});
+  values_.push_back(
+      {.name = column.name,
+       .sql =
+           collated(dialect_, typed(dialect_, sql.empty() ? "NULL" : "(" + sql + ")", column.type), column),
+       .type = column.type,
+       .known = known,
+       .only_nulls = sql.empty() && known,
+       .derived_from = column.invisible ? column.generated : ""});
 }
 
 void FutureRows::apply(const AlterColumn& change) {
@@ -61,6 +70,8 @@ void FutureRows::apply(const AlterColumn& change) {
   if (value == nullptr) return;
   if (change.before.type != change.after.type || !change.renamed_values.empty()) convert(*value, change);
   value->type = change.after.type;
+  if (change.before.collation != change.after.collation)
+    value->sql = collated(dialect_, value->sql, change.after);
   if (change.backfill.empty()) return;
   const ColumnType& type = change.after.type;
   value->sql = fmt::format("coalesce({}, {})", typed(dialect_, value->sql, type),

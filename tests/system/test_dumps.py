@@ -31,7 +31,8 @@ OBJECTS = {
         CREATE EXTENSION citext; CREATE SCHEMA audit; CREATE TYPE mood AS ENUM ('calm');
         CREATE TABLE audit.zones (id serial, m mood, at timestamptz DEFAULT '2024-01-01 00:00Z', c citext)
           PARTITION BY RANGE (id);
-        CREATE TABLE audit.early PARTITION OF audit.zones DEFAULT; INSERT INTO audit.zones (m) VALUES ('calm');
+        CREATE TABLE audit.early PARTITION OF audit.zones DEFAULT;
+        INSERT INTO audit.zones (m) VALUES ('calm');
         CREATE FUNCTION tidy() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RETURN OLD; END $$;
         CREATE TRIGGER tidy AFTER DELETE ON zones FOR EACH ROW EXECUTE FUNCTION tidy();
         CREATE MATERIALIZED VIEW totals AS SELECT count(*) FROM bays; CREATE INDEX ON totals (count);

@@ -71,8 +71,8 @@ class Resuming(unittest.TestCase):
     @on_engines(*MYSQL)
     def test_a_retry_repeats_no_row_and_keeps_temporary_tables(self, project: Project) -> None:
         tables = "CREATE TABLE m (n INTEGER) ENGINE=MyISAM; CREATE TABLE t SELECT 1 AS n;"
-        work = "CREATE TEMPORARY TABLE w SELECT 5 AS n; INSERT INTO m VALUES (1); UPDATE t JOIN w SET t.n = t.n + w.n;"
-        migrate_first(project, tables, work)
+        work = "CREATE TEMPORARY TABLE w SELECT 5 AS n; INSERT INTO m VALUES (1);"
+        migrate_first(project, tables, work + "UPDATE t JOIN w SET t.n = t.n + w.n;")
         with holding(project.db, "BEGIN; UPDATE t SET n = 9"):
             runner = project.start("migrate", "--lock-timeout", "1s")
             assert runner.stderr
@@ -113,7 +113,7 @@ class Resuming(unittest.TestCase):
     @on_engines("postgres")
     def test_a_concurrent_build_outlasts_every_timeout(self, project: Project) -> None:
         migrate_first(project, "CREATE TABLE t (n INTEGER);", "CREATE INDEX CONCURRENTLY i ON t (n);")
-        waited = "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND query LIKE 'CREATE INDEX%' "
+        waited = "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND query ~ '^CREATE' "
         with holding(project.db, "BEGIN; INSERT INTO t VALUES (1)"):
             project.db.sql(f"ALTER DATABASE {project.env['DB_DATABASE']} SET statement_timeout = '2s'")
             runner = project.start("migrate", "--lock-timeout", "10ms")
