@@ -2,24 +2,16 @@
 
 #include <fmt/core.h>
 
-#include "base/hash.hpp"
 #include "base/text.hpp"
 #include "db/common/engine_error.hpp"
 #include "db/common/waiting.hpp"
 #include "runner/handling.hpp"
 #include "runner/source.hpp"
-#include "runner/temporaries.hpp"
-#include "sql/quote.hpp"
 
 namespace varve {
 namespace {
 
 constexpr std::chrono::seconds kReportEvery{5};
-
-/// A footprint that a person has set, to say that the statement under way took effect.
-constexpr std::string_view kSettled = "done";
-/// The footprint of a file's own transaction that writes to a table without transactions.
-constexpr std::string_view kInTransaction = "transaction";
 
 Location place_of(const Migration& file, const SourceStatement& statement,
                   std::optional<std::size_t> offset) {
@@ -46,9 +38,6 @@ template <class Where>
   }
 }
 
-/// Whether the session lives, and the engine has said how the statement ended.
-bool is_answered(const EngineError& error) { return !error.is(Failure::Cause::connection_lost); }
-
 bool rejects_transaction(const EngineError& error) {
   const Failure& failure = error.failure();
   const auto says = [&](const char* words) { return failure.message.find(words) != std::string::npos; };
@@ -65,9 +54,7 @@ class FileRun {
         dialect_(executor.db().dialect()),
         conventions_(conventions),
         observer_(observer),
-        bookmark_(bookmark),
-        resuming_(bookmark != nullptr && bookmark->saved.begun()),
-        temporaries_(executor) {}
+        journal_(work.file.name, executor, observer, bookmark) {}
 
   RunOutcome run() {
     const Interruptible interruptible(executor_.db(), [this] { return poll(); });
@@ -77,7 +64,7 @@ class FileRun {
           dialect_, work_.file, [this](const SourceStatement& statement) { visit(statement); },
           [this](std::string_view rows) { copy(rows); });
       line_ = 0;
-      if (resuming_) require_same_start();
+      journal_.require_caught_up();
       if (work_.survey.stepwise) checkpoint();
       executor_.finish_file();
     } catch (const Error&) {
@@ -105,91 +92,13 @@ class FileRun {
     line_ = statement.line;
     try {
       if (poll()) stop_if_cancelled(observer_);
-      if (!resuming_ || !has_taken_effect(statement.sql)) take(statement);
-      if (is_recorded()) digest_ = digest_with(statement.sql);
-      ++position_;
+      if (!journal_.has_taken_effect(statement.sql, line_)) take(statement);
+      journal_.pass(statement.sql);
     } catch (const Error&) {
       rethrow_at(
           [&](auto offset) { return place_of(work_.file, statement, substituted_ ? std::nullopt : offset); });
     }
   }
-
-  [[nodiscard]] bool is_recorded() const { return bookmark_ != nullptr; }
-  [[nodiscard]] std::string digest_with(std::string_view sql) const {
-    return Sha256().add(digest_).add(sql).finish();
-  }
-
-  // Resuming.
-
-  bool has_taken_effect(std::string_view sql) {
-    const Progress& saved = bookmark_->saved;
-    if (position_ < saved.statements) {
-      recall(sql);
-      return true;
-    }
-    require_same_start();
-    resuming_ = false;
-    committed_ = position_;
-    observer_.progress(fmt::format("{}: going on from line {}", work_.file.name, line_));
-    executor_.resume(saved.session);
-    const bool done = !saved.footprint.empty() && settle(sql, saved.footprint);
-    if (done) recall(sql);
-    temporaries_.find_lost();
-    return done;
-  }
-
-  void recall(std::string_view sql) {
-    if (executor_.passes_over(sql)) return;
-    executor_.recall(sql);
-    temporaries_.recall(sql);
-  }
-
-  void require_same_start() const {
-    const Progress& saved = bookmark_->saved;
-    if (position_ == saved.statements && digest_ == saved.digest) return;
-    throw Error(
-        {.code = "changed-while-unfinished",
-         .message = fmt::format("an earlier run applied the first {} of this file, and that part has changed",
-                                counted(saved.statements, "statement")),
-         .hint = "restore that part; only the statements after it may be edited",
-         .location = Location{.file = work_.file.name}});
-  }
-
-  /// Whether the statement that was under way took effect.
-  bool settle(std::string_view sql, const std::string& footprint) {
-    if (footprint == kInTransaction) throw Error(doubt(footprint));
-    if (footprint == kSettled) return true;
-    const Executor::Verdict verdict =
-        footprint == kNoFootprint ? Executor::Verdict::unknown : executor_.judge(sql, footprint);
-    if (verdict != Executor::Verdict::unknown) return verdict == Executor::Verdict::took_effect;
-    const Diagnostic problem = doubt(footprint);
-    const std::string question =
-        fmt::format("{}:{}: {}. Did it take effect? [yes/no]", work_.file.name, line_, problem.message);
-    const std::string answer = lower(trim(observer_.ask(question).value_or("")));
-    if (answer == "yes" || answer == "no") return answer == "yes";
-    throw Error(problem);
-  }
-
-  [[nodiscard]] Diagnostic doubt(std::string_view footprint) const {
-    const auto setting = [this](std::string_view value) {
-      return fmt::format("run `UPDATE {} SET footprint = '{}' WHERE migration = {}`", kProgressTable, value,
-                         quote_text(dialect_, bookmark_->saved.name));
-    };
-    if (footprint == kInTransaction) {
-      return {.code = "uncertain-statement",
-              .message =
-                  "a run ended within this transaction, and tables without transactions, such as "
-                  "MyISAM's, keep what it wrote",
-              .hint = "undo that by hand, and then " + setting("")};
-    }
-    return {.code = "uncertain-statement",
-            .message = "a run ended during this statement, and varve cannot tell whether it took effect",
-            .hint = fmt::format(
-                "if all of it did, {}; if none did, or once you have undone that part, set it to ''",
-                setting(kSettled))};
-  }
-
-  // Running.
 
   [[nodiscard]] Handling handling(std::string_view sql) const {
     return handling_of(dialect_, sql, work_.survey.no_transaction && !bracketed_);
@@ -200,24 +109,22 @@ class FileRun {
     substituted_ = false;
     if (executor_.passes_over(sql)) return;
     require_same_quoting(statement);
-    temporaries_.require_for(sql);
     if (is_due_to_commit()) checkpoint();
     switch (handling(sql)) {
       case Handling::transactional:
-        if (is_recorded() && !bracketed_ && executor_.outlives_rollback(sql)) {
-          take_alone(sql, substitution_for(sql));
+        if (journal_.is_kept() && !bracketed_ && executor_.outlives_rollback(sql)) {
+          take_alone(sql);
         } else {
-          executor_.begin();
-          take_in_transaction(sql, substitution_for(sql));
+          take_in_transaction(sql);
         }
         break;
       case Handling::alone:
-        take_alone(sql, substitution_for(sql));
+        take_alone(sql);
         break;
       case Handling::next_transaction:
         checkpoint();
         executor_.run(sql);
-        committed_ = position_ + 1;  // Recording it would use it up.
+        journal_.leave_unrecorded();  // The record's transaction would use it up.
         break;
       case Handling::begin:
         open_bracket(transaction_modes(dialect_, sql));
@@ -245,7 +152,7 @@ class FileRun {
   [[nodiscard]] bool is_due_to_commit() const {
     if (!work_.survey.stepwise || bracketed_ || !executor_.can_commit()) return false;
     return ends_transaction_ ||
-           position_ - committed_ >= (work_.survey.no_transaction ? 1 : executor_.statements_per_commit());
+           journal_.uncommitted() >= (work_.survey.no_transaction ? 1 : executor_.statements_per_commit());
   }
 
   std::optional<Substitution> substitution_for(std::string_view sql) {
@@ -258,84 +165,47 @@ class FileRun {
     return instead;
   }
 
-  void take_in_transaction(std::string_view sql, const std::optional<Substitution>& instead) {
-    if (instead) {
+  void take_in_transaction(std::string_view sql) {
+    executor_.begin();
+    if (const std::optional<Substitution> instead = substitution_for(sql)) {
       for (const std::string& each : instead->statements) executor_.run(each);
       return;
     }
     // Before the executor hears of a statement that may fail.
-    const std::string session = is_recorded() ? executor_.session_sql() : "";
+    const std::string session = journal_.is_kept() ? executor_.session_sql() : "";
     try {
       executor_.run(sql);
     } catch (const EngineError& error) {
-      if (!is_answered(error)) throw;
-      const bool by_itself = work_.survey.no_transaction && !bracketed_ && committed_ == position_;
-      if (!by_itself || !rejects_transaction(error)) fail_in_transaction(error, session);
-      executor_.roll_back();
-      take_alone(sql, std::nullopt);
-    }
-  }
-
-  [[noreturn]] void fail_in_transaction(const EngineError& error, const std::string& session) {
-    if (unmarked_) {
-      if (!executor_.rolls_back_cleanly()) fail_in_doubt(error, kInTransaction);
-      save(*unmarked_);
-    } else if (is_recorded() && !bracketed_ && executor_.keeps_earlier_statements()) {
-      save({.statements = position_, .digest = digest_, .session = session});
-    }
-    Failure failure = error.failure();
-    if (rejects_transaction(error) && !work_.survey.no_transaction)
+      if (error.is(Failure::Cause::connection_lost)) throw;
+      const bool by_itself = work_.survey.no_transaction && !bracketed_ && journal_.uncommitted() == 0;
+      if (by_itself && rejects_transaction(error)) {
+        executor_.roll_back();
+        take_alone(sql);
+        return;
+      }
+      journal_.note_failure(error, session, bracketed_);
+      if (!rejects_transaction(error) || work_.survey.no_transaction) throw;
+      Failure failure = error.failure();
       failure.hint =
           fmt::format("start the file with `{}`, which runs each statement by itself", kNoTransaction);
-    throw EngineError(std::move(failure));
+      throw EngineError(std::move(failure));
+    }
   }
 
-  /// As a plain `Error`, which nobody tries again.
-  [[noreturn]] void fail_in_doubt(const EngineError& error, std::string_view footprint) const {
-    Diagnostic cause = error.diagnostics().front();
-    cause.hint.clear();
-    throw Error(std::vector{std::move(cause), doubt(footprint)});
-  }
-
-  void take_alone(std::string_view sql, const std::optional<Substitution>& instead) {
+  void take_alone(std::string_view sql) {
     has_savepoint_ = false;
+    const std::optional<Substitution> instead = substitution_for(sql);
     if (instead && instead->statements.empty()) return;
     checkpoint();
-    const std::string_view last = instead ? instead->statements.back() : sql;
     for (std::size_t i = 0; instead && i + 1 < instead->statements.size(); ++i)
       executor_.run_alone(instead->statements[i], nullptr);
-    if (is_recorded()) {
-      run_alone_once(last, digest_with(sql));
-    } else {
-      executor_.run_alone(last, nullptr);
-    }
-    committed_ = position_ + 1;
-    if (bracketed_) mark_bracket({.statements = position_ + 1, .digest = digest_with(sql)});
+    journal_.run_alone(instead ? instead->statements.back() : sql, sql);
+    if (bracketed_ && bracket_outlives_rollback()) journal_.mark_transaction(sql);
   }
 
-  void run_alone_once(std::string_view sql, const std::string& digest_after) {
-    const std::string footprint = executor_.footprint(sql);
-    Progress before{.statements = position_,
-                    .digest = digest_,
-                    .footprint = footprint,
-                    .session = executor_.session_sql()};
-    const JournalEntries entries{
-        footprint.empty() ? "" : saving(before), [&] {
-          return saving(
-              {.statements = position_ + 1, .digest = digest_after, .session = executor_.session_sql()});
-        }};
-    try {
-      executor_.run_alone(sql, &entries);
-    } catch (const EngineError& error) {
-      if (footprint.empty() || !is_answered(error)) throw;
-      if (executor_.failed_cleanly(sql, footprint, error.failure())) {
-        before.footprint.clear();  // Then a person may mend the table by hand without raising doubt.
-        save(before);
-      } else if (footprint == kNoFootprint) {
-        fail_in_doubt(error, footprint);
-      }
-      throw;
-    }
+  void checkpoint() {
+    journal_.checkpoint();
+    ends_transaction_ = false;
   }
 
   // The file's own transactions become part of varve's, so that its ledger row commits with them.
@@ -343,7 +213,7 @@ class FileRun {
   void open_bracket(std::string_view modes) {
     if (bracketed_) return;
     if (work_.survey.stepwise) checkpoint();
-    mark_bracket({.statements = position_, .digest = digest_});
+    if (bracket_outlives_rollback()) journal_.mark_transaction(std::nullopt);
     executor_.begin(modes);
     read_only_ = upper(modes).find("ONLY") != std::string::npos;
     has_savepoint_ = work_.survey.rolls_back;
@@ -352,23 +222,14 @@ class FileRun {
     executor_.set_bracketed(true);
   }
 
-  /// Records that a transaction is under way whose rollback may leave something behind.
-  void mark_bracket(Progress start) {
-    if (!is_recorded() || !executor_.has_tables_without_transactions() || !brackets_outlive_rollback())
-      return;
-    start.session = executor_.session_sql();
-    unmarked_ = start;
-    start.footprint = kInTransaction;
-    save(start);
-  }
-
-  /// Reads ahead to the end of the file's transaction.
-  bool brackets_outlive_rollback() {
+  /// Reads ahead to the end of the file's own transaction.
+  bool bracket_outlives_rollback() {
+    if (!journal_.is_kept() || !executor_.has_tables_without_transactions()) return false;
     bool found = false;
     bool ended = false;
     std::size_t position = 0;
     for_each_statement(dialect_, work_.file, [&](const SourceStatement& statement) {
-      if (position++ <= position_ || ended || found) return;
+      if (position++ <= journal_.position() || ended || found) return;
       ended = handling(statement.sql) != Handling::transactional;
       found = !ended && executor_.outlives_rollback(statement.sql);
     });
@@ -385,47 +246,18 @@ class FileRun {
     executor_.set_bracketed(false);
   }
 
-  // Progress.
-
-  [[nodiscard]] std::string saving(Progress progress) const {
-    progress.name = bookmark_->saved.name;
-    return bookmark_->ledger.saving(progress);
-  }
-
-  void save(const Progress& progress) {
-    executor_.write_journal(saving(progress));
-    executor_.commit();
-  }
-
-  /// Commits the statements so far, together with the record of them.
-  void checkpoint() {
-    if (is_recorded() && !resuming_ && (committed_ < position_ || unmarked_)) {
-      save({.statements = position_, .digest = digest_, .session = executor_.session_sql()});
-    }
-    executor_.commit();
-    committed_ = position_;
-    ends_transaction_ = false;
-    unmarked_.reset();
-  }
-
   const Work& work_;
   Executor& executor_;
   Dialect dialect_;
   Conventions& conventions_;
   Observer& observer_;
-  const Bookmark* bookmark_;
-  bool resuming_;
-  TemporaryObjects temporaries_;
+  FileJournal journal_;
 
-  std::size_t position_ = 0;   ///< How many statements are behind.
-  std::size_t committed_ = 0;  ///< How many of those are committed.
-  std::string digest_;
   std::uint32_t line_ = 0;
   bool bracketed_ = false;
   bool read_only_ = false;
-  bool ends_transaction_ = false;     ///< The file's own transaction has ended, and varve's has yet to.
-  bool has_savepoint_ = false;        ///< A statement that commits by itself destroys it.
-  std::optional<Progress> unmarked_;  ///< While `mark_bracket`'s record stands: the same without its doubt.
+  bool ends_transaction_ = false;  ///< The file's own transaction has ended, and varve's has yet to.
+  bool has_savepoint_ = false;     ///< A statement that commits by itself destroys it.
   bool substituted_ = false;
   RunOutcome outcome_;
 

@@ -5,6 +5,7 @@
 
 #include "runner/conventions.hpp"
 #include "runner/executor.hpp"
+#include "runner/file_journal.hpp"
 #include "runner/ledger.hpp"
 #include "runner/survey.hpp"
 
@@ -22,12 +23,6 @@ Work read_work(Dialect dialect, Migration file);
 
 /// Throws for a file that must not be applied to a database whose ledger is in this schema.
 void require_fit_to_apply(const Work& work, const std::string& home_schema);
-
-/// Where a stepwise file keeps its progress.
-struct Bookmark {
-  Ledger& ledger;
-  Progress saved;  ///< With no statements, when the file is yet to start.
-};
 
 struct RunOutcome {
   bool as_written = true;  ///< No convention changed a statement.
