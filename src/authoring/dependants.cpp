@@ -5,9 +5,11 @@
 #include "base/text.hpp"
 #include "base/values.hpp"
 #include "db/common/engine_error.hpp"
+#include "diff/commits.hpp"
 #include "sql/cursor.hpp"
 #include "sql/expression.hpp"
 #include "sql/quote.hpp"
+#include "sql/working_schema.hpp"
 
 namespace varve {
 namespace {
@@ -54,6 +56,41 @@ std::string name_taken(Dialect dialect, const Change& change, const Object& trig
   return reads_it ? table + "." + column : "";
 }
 
+/// The SQL of the table's checks, indexes and generated columns that the changes leave, by their titles.
+std::map<std::string, std::string> lasting_rules(const std::string& name, const Changes& changes,
+                                                 Schema schema) {
+  for (const Change& change : changes) {
+    if (is_one_of<RenameTable, DropCheck, DropIndex, DropColumn>(change)) apply(change, schema);
+  }
+  std::map<std::string, std::string> rules;
+  const Table& table = schema.tables[name];
+  for (const Check& check : table.checks) rules["the check " + check.name] += check.expression + " ";
+  for (const Column& column : table.columns) rules["the column " + column.name] = column.generated;
+  for (const Index& index : table.indexes)
+    rules["the index " + index.name] =
+        index.where + " " + join(index.parts, " ", [](const IndexPart& part) { return part.expression; });
+  return rules;
+}
+
+/// The SQL that reads the column and would not follow a move of its values, by title.
+std::map<std::string, std::string> readers_of(Dialect dialect, const AlterColumn& change,
+                                              const Changes& changes, const Schema& schema) {
+  // PostgreSQL renames a value wherever it has parsed it, which it has not in a function's body.
+  const bool follows = dialect == Dialect::postgres && edits_enum_in_place(change);
+  std::map<std::string, std::string> readers;
+  if (!follows) readers = lasting_rules(change.table, changes, schema);
+  for (const Object& object : schema.objects) {
+    const bool is_trigger = object.kind == "trigger";
+    if (follows && !is_trigger) continue;
+    std::string sql = is_trigger ? body_of(dialect, object, schema) : object.definition;
+    if (object.table == change.table || mentions_table(dialect, sql, change.table))
+      readers[fmt::format("the {} {}", object.kind, object.name)] = std::move(sql);
+  }
+  std::erase_if(readers,
+                [&](const auto& reader) { return !mentions(dialect, reader.second, change.after.name); });
+  return readers;
+}
+
 /// Statements that fail if the object is broken, and change nothing, by what they stand for. SQLite
 /// compiles a trigger along with the statement that would fire it.
 std::map<std::string, std::string> probes_of(Dialect dialect, const Object& object, const Schema& schema) {
@@ -96,6 +133,28 @@ std::vector<Diagnostic> stranded_triggers(Dialect dialect, const Changes& change
     }
   }
   return stranded;
+}
+
+std::vector<Diagnostic> stale_labels(Dialect dialect, const Changes& changes, const Schema& schema) {
+  std::vector<Diagnostic> stale;
+  for (const Change& change : changes) {
+    const auto* alter = std::get_if<AlterColumn>(&change);
+    if (alter == nullptr || alter->renamed_values.empty()) continue;
+    for (const auto& [title, sql] : readers_of(dialect, *alter, changes, schema)) {
+      const std::string strings = "\n" + strings_in(dialect, sql);
+      for (const auto& [from, to] : alter->renamed_values) {
+        const bool names_both =
+            strings.find("\n" + to + "\n") != std::string::npos && !alter->renamed_values.contains(to);
+        if (strings.find("\n" + from + "\n") == std::string::npos || names_both) continue;
+        stale.push_back(
+            {.code = "breaks-object",
+             .message = fmt::format("{} names `{}`, but those rows of {}.{} move to `{}`", title, from,
+                                    alter->table, alter->after.name, to),
+             .hint = "change it too, in the model or first in a hand-written migration (`varve new`)"});
+      }
+    }
+  }
+  return stale;
 }
 
 std::map<std::string, Diagnostic> broken_objects(Connection& db, const Schema& schema) {

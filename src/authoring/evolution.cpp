@@ -28,6 +28,7 @@ void vet(const Occasion& occasion, const Schema& real, const Schema& target, con
   const Intent& intent = occasion.request.intent;
   Observer& observer = occasion.project.observer();
   std::vector<Diagnostic> errors = stranded_triggers(intent.dialect, changes, real);
+  append(errors, stale_labels(intent.dialect, changes, real));
   for (Diagnostic& flaw : new_flaws(intent.dialect, real, target, occasion.origins)) {
     if (flaw.severity == Severity::warning) {
       observer.warn(flaw);

@@ -7,6 +7,7 @@
 #include "io/files.hpp"
 #include "runner/source.hpp"
 #include "schema/physical_names.hpp"
+#include "sql/cursor.hpp"
 #include "sql/ddl.hpp"
 #include "sql/effects.hpp"
 #include "sql/expression.hpp"
@@ -23,9 +24,8 @@ constexpr auto kOwnOpenings = std::to_array<std::string_view>({
     "INSERT INTO sqlite_sequence (name, seq) SELECT 'varve_new_",
     "INSERT INTO \"varve_new_",
     "SELECT set_config('varve.",
-    "SELECT setval(pg_get_serial_sequence('\"",
     "DO $$ BEGIN EXECUTE current_setting('varve.",
-    "DO $varve$",
+    "DO $varve",
 });
 
 bool moves_values_of(Dialect dialect, std::string_view sql, const Change& change) {
@@ -41,6 +41,23 @@ bool moves_values_of(Dialect dialect, std::string_view sql, const Change& change
                               assigns(alter->after.name, alter->renamed_values.empty() ? "" : "CASE"));
 }
 
+bool starts_a_counter(std::string_view sql) {
+  return sql.starts_with("SELECT setval(pg_get_serial_sequence('\"") &&
+         sql.find(", greatest(max(\"") != std::string_view::npos;
+}
+
+/// Whether the statement sets what no comparison of schemas shows, and no generator writes for a table.
+bool escapes_the_schema(Dialect dialect, std::string_view sql) {
+  Cursor cursor(dialect, sql);
+  if (cursor.accept("PRAGMA")) return !cursor.at_any({"foreign_keys", "legacy_alter_table"});
+  if (cursor.accept_any({"CREATE OR REPLACE", "CREATE"}))
+    return !cursor.at_any({"TABLE", "TEMP TABLE", "INDEX", "UNIQUE INDEX", "TYPE", "VIEW", "TRIGGER"});
+  if (!cursor.accept("ALTER")) return false;
+  if (!cursor.at_any({"TABLE", "INDEX", "TYPE", "SEQUENCE"})) return true;
+  cursor.skip_to({"RESTART", "AUTO_INCREMENT ="});
+  return !cursor.at_end();
+}
+
 }  // namespace
 
 std::string fingerprint_line(std::string_view statements) {
@@ -53,7 +70,8 @@ std::string fingerprint_line(std::string_view statements) {
 }
 
 bool leaves_data(Dialect dialect, std::string_view sql, const Changes& changes) {
-  if (std::ranges::any_of(kOwnOpenings, [&](std::string_view opening) { return sql.starts_with(opening); }) ||
+  if (starts_a_counter(sql) ||
+      std::ranges::any_of(kOwnOpenings, [&](std::string_view opening) { return sql.starts_with(opening); }) ||
       std::ranges::any_of(changes,
                           [&](const Change& change) { return moves_values_of(dialect, sql, change); }))
     return false;
@@ -74,7 +92,8 @@ bool is_edited(Dialect dialect, const Migration& generated) {
   for_each_statement(dialect, generated, [&](const SourceStatement& statement) {
     // Stacks makes its enum types and keys in DO blocks.
     const bool may_be_own = header.author == Author::stacks && statement.sql.starts_with("DO $");
-    edited = edited || (!may_be_own && leaves_data(dialect, statement.sql, header.changes));
+    edited = edited || (!may_be_own && leaves_data(dialect, statement.sql, header.changes)) ||
+             (header.role != Header::Role::objects && escapes_the_schema(dialect, statement.sql));
   });
   return edited;
 }

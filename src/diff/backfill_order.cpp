@@ -18,19 +18,9 @@ const std::string& column_of(const Change& change) {
   return add != nullptr ? add->column.name : std::get<AlterColumn>(change).after.name;
 }
 
-const std::string& backfill_of(const Change& change) {
-  const auto* add = std::get_if<AddColumn>(&change);
-  return add != nullptr ? add->backfill : std::get<AlterColumn>(change).backfill;
-}
-
-bool should_follow(Dialect dialect, const Change& reader, const Change& other) {
-  return &reader != &other && (is_one_of<AddColumn>(other) || !backfill_of(other).empty()) &&
-         mentions(dialect, backfill_of(reader), column_of(other));
-}
-
 /// A column that exists can be read unfilled, and a name in a subquery may be another table's.
 bool must_follow(Dialect dialect, const Change& reader, const Change& other) {
-  return is_one_of<AddColumn>(other) && should_follow(dialect, reader, other) &&
+  return is_one_of<AddColumn>(other) && reads_result_of(dialect, reader, other) &&
          !mentions_table(dialect, backfill_of(reader), "SELECT");
 }
 
@@ -55,7 +45,7 @@ void order_one_table(Dialect dialect, std::span<Change> rest) {
                });
       });
     };
-    auto next = first_free(should_follow);
+    auto next = first_free(reads_result_of);
     if (next == rest.end()) next = first_free(must_follow);
     if (next == rest.end()) refuse_cycle(dialect, rest);
     std::rotate(rest.begin(), next, next + 1);
@@ -63,6 +53,13 @@ void order_one_table(Dialect dialect, std::span<Change> rest) {
 }
 
 }  // namespace
+
+bool reads_result_of(Dialect dialect, const Change& reader, const Change& other) {
+  const std::string_view backfill = backfill_of(reader);
+  return !backfill.empty() && &reader != &other && is_one_of<AddColumn, AlterColumn>(other) &&
+         mentions(dialect, backfill, column_of(other)) &&
+         (table_of(other) == table_of(reader) || mentions_table(dialect, backfill, table_of(other)));
+}
 
 void order_backfills(Dialect dialect, Changes& changes) {
   for (auto first = changes.begin(); first != changes.end();) {

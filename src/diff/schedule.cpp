@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/values.hpp"
+#include "diff/backfill_order.hpp"
 #include "diff/commits.hpp"
 #include "sql/expression.hpp"
 
@@ -108,6 +109,18 @@ class Scheduler {
     }
   }
 
+  void visit_tables_read_by_backfills(const Changes& changes) {
+    std::vector<std::string> read;
+    for (const Change& reader : changes) {
+      if (backfill_of(reader).empty()) continue;
+      const auto is_read = [&](const Change& other) { return reads_result_of(dialect_, reader, other); };
+      for (const auto& [table, others] : waiting_) {
+        if (std::ranges::any_of(others, is_read)) read.push_back(table);
+      }
+    }
+    for (const std::string& table : read) visit(table);
+  }
+
   void visit(const std::string& table) {
     auto node = waiting_.extract(table);
     if (node.empty()) return;
@@ -115,6 +128,7 @@ class Scheduler {
     open_.insert(table);
     if (const std::string* old_owner = find_in(renames_, table)) visit(*old_owner);
     visit_parents_of_renamed_values(changes);
+    visit_tables_read_by_backfills(changes);
     auto* create = changes.empty() ? nullptr : std::get_if<CreateTable>(&changes.front());
     if (create != nullptr && dialect_ == Dialect::sqlite) {  // Adding a key later would cost it a rebuild.
       for (const ForeignKey& key : create->definition.foreign_keys) visit(key.target);

@@ -1,6 +1,7 @@
 #include "schema/change.hpp"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "base/values.hpp"
@@ -11,13 +12,15 @@ namespace {
 // A value that several were merged into cannot be told apart again, so only lone renames go back. The
 // others are mapped to themselves, which makes the loss a hazard.
 std::map<std::string, std::string> renamed_back(const AlterColumn& change) {
+  const ColumnType& before = change.before.type;
+  const bool is_textual =
+      contains(std::array{TypeKind::enumeration, TypeKind::string, TypeKind::text}, before.kind);
   std::map<std::string, std::string> back;
   for (const auto& [from, to] : change.renamed_values) {
     const auto shares_target = [&](const auto& other) { return other.second == to; };
-    const bool was_enum = change.before.type.kind == TypeKind::enumeration;
-    const bool existed = !was_enum || contains(change.before.type.values, to);
+    const bool existed = before.kind != TypeKind::enumeration || contains(before.values, to);
     const bool keeps_own_rows = existed && !change.renamed_values.contains(to);
-    if (was_enum && !keeps_own_rows && std::ranges::count_if(change.renamed_values, shares_target) == 1) {
+    if (is_textual && !keeps_own_rows && std::ranges::count_if(change.renamed_values, shares_target) == 1) {
       back[to] = from;
     } else if (existed) {
       back[to] = to;
@@ -134,6 +137,12 @@ const std::string& table_of(const Change& change) {
         }
       },
       change);
+}
+
+std::string_view backfill_of(const Change& change) {
+  if (const auto* add = std::get_if<AddColumn>(&change)) return add->backfill;
+  const auto* alter = std::get_if<AlterColumn>(&change);
+  return alter != nullptr ? std::string_view(alter->backfill) : "";
 }
 
 Changes inverse(const Changes& changes) {

@@ -4,6 +4,7 @@
 
 #include <map>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -118,6 +119,9 @@ struct Rebuild {
 
 /// The table that the change is about, by its name afterwards.
 const std::string& table_of(const Change& change);
+
+/// Empty if the change has none.
+std::string_view backfill_of(const Change& change);
 
 /// The changes that undo these, in the order in which to make them. Dropped data does not come back.
 Changes inverse(const Changes& changes);

@@ -45,6 +45,14 @@ bool reads(Dialect dialect, const Index& index, std::string_view column) {
          });
 }
 
+const Column* column_named_by(Dialect dialect, std::string_view sql, const Table& table) {
+  if (sql.empty()) return nullptr;
+  const auto found = std::ranges::find_if(table.columns, [&](const Column& column) {
+    return same_expression(dialect, sql, quote_name(dialect, column.name));
+  });
+  return found != table.columns.end() ? &*found : nullptr;
+}
+
 bool is_volatile(Dialect dialect, std::string_view sql) {
   for (Cursor cursor(dialect, sql); !cursor.at_end(); cursor.next()) {
     if (cursor.at_any({"CURRENT_TIMESTAMP", "CURRENT_DATE", "CURRENT_TIME", "UTC_TIMESTAMP", "NOW (",

@@ -19,6 +19,9 @@ bool mentions_table(Dialect dialect, std::string_view sql, std::string_view name
 /// Whether the index has the column as a part, in an expression or in its predicate.
 bool reads(Dialect dialect, const Index& index, std::string_view column);
 
+/// The table's column, if the expression is just its name.
+const Column* column_named_by(Dialect dialect, std::string_view sql, const Table& table);
+
 /// Whether the expression reads the clock or draws a random value.
 bool is_volatile(Dialect dialect, std::string_view sql);
 

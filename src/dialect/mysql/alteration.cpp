@@ -38,12 +38,8 @@ bool is_generated(const Table& table, const std::string& name) {
 }
 
 bool is_read_by_a_backfill(const std::string& column, std::span<const Change> changes) {
-  return std::ranges::any_of(changes, [&](const Change& change) {
-    if (const auto* add = std::get_if<AddColumn>(&change))
-      return mentions(Dialect::mysql, add->backfill, column);
-    const auto* alter = std::get_if<AlterColumn>(&change);
-    return alter != nullptr && mentions(Dialect::mysql, alter->backfill, column);
-  });
+  return std::ranges::any_of(
+      changes, [&](const Change& change) { return mentions(Dialect::mysql, backfill_of(change), column); });
 }
 
 /// Foreign keys go first and by themselves. Then `early_` prepares the table, `between_` works on its
@@ -129,12 +125,18 @@ class Alteration {
     note_use(column);
     const bool same_type =
         change.before.type == change.after.type && change.before.collation == change.after.collation;
-    if (!same_type && (!change.backfill.empty() || passing_text(change))) drop_indexes_early(column);
-    in_utc_ = in_utc_ || is_timestamp(change.before.type) != is_timestamp(change.after.type);
+    const bool is_read = !change.before.auto_increment && is_read_by_a_backfill(column, changes_);
+    if (!same_type && (is_read || !change.backfill.empty() || passing_text(change)))
+      drop_indexes_early(column);
+    const auto differs_in_zone = [&](const Column* from) {
+      return from != nullptr && is_timestamp(from->type) != is_timestamp(change.after.type);
+    };
+    in_utc_ = in_utc_ || differs_in_zone(&change.before) ||
+              differs_in_zone(column_named_by(Dialect::mysql, change.backfill, table()));
     const bool light = same_type && change.renamed_values.empty() &&
                        change.before.auto_increment == change.after.auto_increment &&
                        !change.after.default_sql.starts_with('(') && change.after.type.kind != TypeKind::json;
-    for (std::string& sql : prepare_column(between_, schema_, change))
+    for (std::string& sql : prepare_column(between_, schema_, change, is_read))
       late_.add(std::move(sql), light ? Writers::pass : Writers::wait);
   }
 

@@ -45,17 +45,20 @@ class ColumnSteps {
           return object.kind == "trigger" && object.table == change.table;
         })) {}
 
-  std::vector<std::string> write() {
+  std::vector<std::string> write(bool is_read) {
     guard_conversion();
     const std::vector<Moves> rounds = rounds_of_moves();
     if (const std::optional<Column> passing = passing_column(rounds)) pass_through(*passing, rounds);
     for (const Moves& moves : rounds) move(moves);
-    if (!change_.backfill.empty()) {
-      const Column& after = change_.after;
-      if (now_.type != after.type || now_.collation != after.collation)
-        alter(converting_to({.name = after.name, .type = after.type, .collation = after.collation}));
-      update(enclosed(change_.backfill), column_ + " IS NULL");
+    const Column& after = change_.after;
+    const bool fills = !change_.backfill.empty();
+    if ((fills || is_read) && (now_.type != after.type || now_.collation != after.collation)) {
+      alter(converting_to({.name = after.name,
+                           .type = after.type,
+                           .nullable = fills || now_.nullable,
+                           .collation = after.collation}));
     }
+    if (fills) update(backfill_value(table_, change_), column_ + " IS NULL");
     const bool is_guarded = !guards_.empty();
     return now_ == change_.after && !is_guarded ? std::vector<std::string>() : converting_to(change_.after);
   }
@@ -191,8 +194,9 @@ class ColumnSteps {
 
 }  // namespace
 
-std::vector<std::string> prepare_column(Script& script, const Schema& schema, const AlterColumn& change) {
-  return ColumnSteps(script, schema, change).write();
+std::vector<std::string> prepare_column(Script& script, const Schema& schema, const AlterColumn& change,
+                                        bool is_read) {
+  return ColumnSteps(script, schema, change).write(is_read);
 }
 
 }  // namespace varve::mysql

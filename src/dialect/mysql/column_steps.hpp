@@ -12,6 +12,8 @@ namespace varve::mysql {
 
 /// Adds the statements that guard, convert, rename and fill the values. Returns the clauses that the final
 /// ALTER needs: a guard stands until the very statement that converts, so that no row can slip in between.
-std::vector<std::string> prepare_column(Script& script, const Schema& schema, const AlterColumn& change);
+/// A column that a backfill reads gets its new type here.
+std::vector<std::string> prepare_column(Script& script, const Schema& schema, const AlterColumn& change,
+                                        bool is_read);
 
 }  // namespace varve::mysql

@@ -10,6 +10,7 @@
 
 #include "base/text.hpp"
 #include "dialect/mysql/mysql.hpp"
+#include "sql/expression.hpp"
 
 namespace varve::mysql {
 namespace {
@@ -211,7 +212,8 @@ std::string misfit_as_string(const ColumnType& after, const std::string& value) 
 }
 
 /// MySQL keeps only the last of a repeated key, and makes a double of each number that is no 64-bit integer.
-/// Outside strings each member has one colon. The numbers are tried as an array, which keeps their order.
+/// Outside strings each member has one colon. The numbers are tried as an array, which keeps their order,
+/// and compared by their significant digits.
 std::string misfit_as_json(const std::string& value) {
   const auto stored = [](const std::string& json) {
     return text_of(fmt::format("json_extract({}, '$')", json));
@@ -221,7 +223,9 @@ std::string misfit_as_json(const std::string& value) {
                        json, text_of("0x5c5c"), text_of("0x5c22"), pattern, filler);
   };
   const auto digits = [](const std::string& array) {
-    return fmt::format("lower(regexp_replace({}, '[0.]+(?=[^0-9.])|[+ ]', ''))", array);
+    return fmt::format(
+        "regexp_replace(regexp_replace({}, '[eE][-+]?[0-9]+|[. ]', ''), '(?<![0-9])0+|0+(?![0-9])', '')",
+        array);
   };
   const std::string text = text_of(value);
   const std::string numbers = fmt::format("concat('[', replace(trim({}), ' ', ','), ']')",
@@ -271,6 +275,24 @@ std::string lost_in_text(const ColumnType& before, const ColumnType& after, cons
 }  // namespace
 
 std::string exact_text(const std::string& value) { return fmt::format("CAST({} AS BINARY)", text_of(value)); }
+
+std::string backfill_value(const Table& table, const AlterColumn& change) {
+  const ColumnType& type = change.after.type;
+  const Column* source = column_named_by(Dialect::mysql, change.backfill, table);
+  if (type.kind != TypeKind::enumeration) {
+    const bool reads_labels = source != nullptr && family_of(source->type) == Family::labels;
+    return reads_labels ? digits_of(change.backfill) : enclosed(change.backfill);
+  }
+  const auto is_the_backfill = [&](const std::string& label) { return kDdl.text(label) == change.backfill; };
+  if (std::ranges::any_of(type.values, is_the_backfill)) return enclosed(change.backfill);
+  // Even as text, a number that is no label would be taken for a position.
+  std::string other_numbers = "^";
+  for (const std::string& label : type.values) {
+    if (parse_integer(label)) other_numbers += fmt::format("(?!{}$)", label);
+  }
+  return fmt::format("regexp_replace({}, '{}[ +]*[0-9]+ *$', '(not a label)')",
+                     text_of(digits_of(change.backfill)), other_numbers);
+}
 
 bool is_timestamp(const ColumnType& type) { return base_name(type) == "timestamp"; }
 

@@ -17,6 +17,9 @@ std::string misfit_condition(const AlterColumn& change, const std::string& value
 /// or a set would give its positions, and a float would gain digits.
 std::optional<ColumnType> passing_text(const AlterColumn& change);
 
+/// The backfill, ready to be assigned: an enum gives and takes its labels, never their positions.
+std::string backfill_value(const Table& table, const AlterColumn& change);
+
 /// The value's text as bytes, which compare exactly under any collation.
 std::string exact_text(const std::string& value);
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "dialect/postgres/postgres.hpp"
+#include "sql/expression.hpp"
 
 namespace varve::postgres {
 namespace {
@@ -208,6 +209,12 @@ std::string misfit_condition(const AlterColumn& change, const std::string& value
       break;
   }
   return fmt::format("{} IS DISTINCT FROM {}", text_of(after, converted(change, operand)), text);
+}
+
+std::string backfill_value(const Table& table, const AlterColumn& change) {
+  const Column* source = column_named_by(Dialect::postgres, change.backfill, table);
+  if (source == nullptr || !is_time(family_of(source->type))) return change.backfill;
+  return converted({change.table, *source, change.after}, change.backfill);
 }
 
 std::string conversion(const AlterColumn& change) {

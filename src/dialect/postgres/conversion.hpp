@@ -14,4 +14,7 @@ std::string misfit_condition(const AlterColumn& change, const std::string& value
 /// The expression after USING that converts the column. Empty where an assignment is enough.
 std::string conversion(const AlterColumn& change);
 
+/// The backfill, ready to be assigned: a copy of a time converts as UTC, whatever the session's zone.
+std::string backfill_value(const Table& table, const AlterColumn& change);
+
 }  // namespace varve::postgres

@@ -7,6 +7,7 @@
 
 #include "base/text.hpp"
 #include "base/values.hpp"
+#include "dialect/postgres/conversion.hpp"
 #include "dialect/postgres/postgres.hpp"
 #include "sql/expression.hpp"
 #include "sql/working_schema.hpp"
@@ -26,7 +27,10 @@ std::vector<std::string> forced_tables(const Schema& schema, const std::string& 
 }
 
 std::string block(const std::string& declarations, const std::string& body) {
-  return fmt::format("DO $varve$\n#variable_conflict use_column\n{}BEGIN\n{}END $varve$", declarations, body);
+  std::string quote = "$varve$";
+  while ((declarations + body).find(quote) != std::string::npos) quote.insert(quote.size() - 1, "_");
+  return fmt::format("DO {0}\n#variable_conflict use_column\n{1}BEGIN\n{2}END {0}", quote, declarations,
+                     body);
 }
 
 /// One statement, so that no runner can leave a table unprotected.
@@ -57,29 +61,37 @@ bool defers_checks(const Schema& schema, const std::string& table) {
          });
 }
 
-bool backfills(const Change& change) {
-  if (const auto* add = std::get_if<AddColumn>(&change)) return !add->backfill.empty();
-  const auto* alter = std::get_if<AlterColumn>(&change);
-  return alter != nullptr && !alter->backfill.empty();
+bool backfills(const Change& change) { return !backfill_of(change).empty(); }
+
+/// Fails if a row is left that the backfill has a value for. A required column has its NOT NULL for that.
+std::string proof_of_backfill(const AlterColumn& change) {
+  const std::string& column = change.after.name;
+  if (!change.after.nullable) return "";
+  // Such a backfill may say otherwise when asked again, so it is only where an UPDATE can be stopped at all.
+  const bool may_vary =
+      is_volatile(Dialect::postgres, change.backfill) || mentions(Dialect::postgres, change.backfill, column);
+  const std::string can_be_stopped = fmt::format(
+      "EXISTS (SELECT FROM pg_class c WHERE c.oid = {}::regclass AND (relhasrules OR "
+      "row_security_active(c.oid)\n"
+      "    OR EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid AND NOT tgisinternal AND tgenabled <> "
+      "'D')))\n  AND ",
+      kDdl.text(kDdl.name(change.table)));
+  return fmt::format(
+      "  IF {}EXISTS (SELECT FROM {} WHERE {} IS NULL AND ({}) IS NOT NULL) THEN\n"
+      "    RAISE EXCEPTION USING MESSAGE = {},\n"
+      "      HINT = 'disable the trigger or rule that stops the UPDATE, and migrate again';\n"
+      "  END IF;\n",
+      when(may_vary, can_be_stopped), kDdl.name(change.table), kDdl.name(column), change.backfill,
+      kDdl.text(fmt::format("the backfill of {}.{} left rows unfilled", change.table, column)));
 }
 
 }  // namespace
 
 void backfill(Script& script, const Schema& schema, const AlterColumn& change) {
-  const std::string& column = change.after.name;
-  std::vector<std::string> statements{kDdl.backfill(change.table, column, change.backfill)};
+  std::vector<std::string> statements{
+      kDdl.backfill(change.table, change.after.name, backfill_value(table_in(schema, change.table), change))};
   if (defers_checks(schema, change.table)) statements.emplace_back("SET CONSTRAINTS ALL IMMEDIATE");
-  // A required column has its NOT NULL to prove the same.
-  const std::string proof =
-      !change.after.nullable
-          ? ""
-          : fmt::format(
-                "  IF EXISTS (SELECT FROM {} WHERE {} IS NULL AND ({}) IS NOT NULL) THEN\n"
-                "    RAISE EXCEPTION USING MESSAGE = {},\n"
-                "      HINT = 'disable the trigger or rule that stops the UPDATE, and migrate again';\n"
-                "  END IF;\n",
-                kDdl.name(change.table), kDdl.name(column), change.backfill,
-                kDdl.text(fmt::format("the backfill of {}.{} left rows unfilled", change.table, column)));
+  const std::string proof = proof_of_backfill(change);
   if (const std::vector<std::string> forced = forced_tables(schema, statements.front()); !forced.empty()) {
     add_with_policies_lifted(script, forced, "  " + join(statements, ";\n  ") + ";\n" + proof);
     return;

@@ -80,7 +80,8 @@ std::string copied_value(const Table& before, const Column& column, std::span<co
   const auto* altered = change_to(changes, column.name, &AlterColumn::after);
   if (altered == nullptr) return value;
   const bool maps_any_value = !altered->renamed_values.empty() && altered->before.type.values.empty();
-  value = kDdl.renamed(*altered, maps_any_value ? fmt::format("CAST({} AS TEXT)", value) : value);
+  value =
+      kDdl.renamed(*altered, maps_any_value ? fmt::format("CAST({} AS TEXT) COLLATE BINARY", value) : value);
   return altered->backfill.empty() ? value : fmt::format("coalesce({}, ({}))", value, altered->backfill);
 }
 

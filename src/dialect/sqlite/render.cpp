@@ -39,9 +39,7 @@ bool comes_with_its_column(const AddForeignKey& change, Run run) {
 /// A rebuild copies from the old table, so a backfill cannot share one with a change to a column that it
 /// reads.
 bool reads_changed_column(const Change& change, Run earlier) {
-  std::string_view backfill;
-  if (const auto* add = std::get_if<AddColumn>(&change)) backfill = add->backfill;
-  if (const auto* alter = std::get_if<AlterColumn>(&change)) backfill = alter->backfill;
+  const std::string_view backfill = backfill_of(change);
   return !backfill.empty() && std::ranges::any_of(earlier, [&](const Change& other) {
     if (const auto* altered = std::get_if<AlterColumn>(&other))
       return mentions(Dialect::sqlite, backfill, altered->after.name);

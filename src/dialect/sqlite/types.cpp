@@ -82,8 +82,8 @@ std::string misfit_condition(const AlterColumn& change, const std::string& value
   const ColumnType& after = change.after.type;
   if (after.kind == TypeKind::enumeration) {
     if (!may_misfit(change)) return "";
-    return fmt::format("CAST({0} AS TEXT) NOT IN {1} OR ({2})", value, kDdl.accepted_values(change),
-                       loses_digits(value));
+    return fmt::format("CAST({0} AS TEXT) COLLATE BINARY NOT IN {1} OR ({2})", value,
+                       kDdl.accepted_values(change), loses_digits(value));
   }
   const Affinity to = affinity_of(after);
   if (to == affinity_of(change.before.type) || to == Affinity::none) return "";
