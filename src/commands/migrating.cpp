@@ -79,7 +79,7 @@ Migrating::Migrating(const Project& project, MigrateOptions options)
       result_{.database = relative_to(project.root(), describe(target_))} {
   warn_if_empty(project, history_);
   warn_of_unstaged(project, history_);
-  if (db_) require_first_schema(*db_, history_);
+  if (db_) settle_home_schema(*db_, history_);
 }
 
 std::vector<std::string> Migrating::tables() {
@@ -181,7 +181,7 @@ bool Migrating::open_missing_database() {
     result_.created_database = true;
   }
   db_ = connect(target_);
-  require_first_schema(*db_, history_);
+  settle_home_schema(*db_, history_);
   return true;
 }
 

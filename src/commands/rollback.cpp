@@ -223,7 +223,7 @@ RollbackResult rollback(const Context& context, const RollbackOptions& options) 
   const History history = read_history(project);
   const std::unique_ptr<Connection> db = connect_if_exists(project.target());
   if (!db) return {};
-  require_first_schema(*db, history);
+  settle_home_schema(*db, history);
   Rollback rollback(project, *db, options, history);
   if (options.dry_run) {
     Ledger ledger(*db);

@@ -253,7 +253,7 @@ StatusResult status(const Context& context, const StatusOptions& options) {
   const std::unique_ptr<Conventions> conventions = project.conventions(Project::Features::as_configured);
   const std::unique_ptr<Connection> db = connect_if_exists(project.target());
 
-  if (db) require_first_schema(*db, inspected.history);
+  if (db) settle_home_schema(*db, inspected.history);
   StatusResult result = options.reconcile && db
                             ? reconcile(project, inspected.history, *conventions, *db, options)
                             : Audit(project, inspected.history, *conventions, db.get()).report();

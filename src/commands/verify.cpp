@@ -10,8 +10,10 @@
 #include "authoring/references.hpp"
 #include "base/values.hpp"
 #include "history/order.hpp"
+#include "project/file_template.hpp"
 #include "project/packages.hpp"
 #include "runner/source.hpp"
+#include "runner/survey.hpp"
 
 namespace varve {
 namespace {
@@ -61,8 +63,12 @@ class Verification {
     for (const Diagnostic& problem : store_.problems()) report(problem);
     for (const Diagnostic& flaw : order_flaws(history_)) report(flaw);
     const Checksums& listed = store_.listed();
+    const Checksums written = checksums_to_list(history_, project_.dialect());
+    for (const ApplicationFile& file : history_.application) {
+      if (!written.contains(file.name)) attempt([&] { require_written(file, {.unwritten = true}); });
+    }
     std::vector<std::string> unlisted;
-    for (const auto& [name, checksum] : checksums_of(history_)) {
+    for (const auto& [name, checksum] : written) {
       if (!listed.contains(name)) unlisted.push_back(name);
     }
     if (unlisted.empty()) return;

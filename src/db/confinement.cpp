@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include <initializer_list>
+#include <utility>
 
 #include "base/text.hpp"
 #include "sql/cursor.hpp"
+#include "sql/effects.hpp"
 
 namespace varve {
 namespace {
@@ -67,19 +69,22 @@ Finding mysql_command(const Cursor& cursor) {
 
 class Search {
  public:
-  Search(Dialect dialect, const std::set<std::string>& other_databases)
-      : dialect_(dialect), other_databases_(other_databases) {}
+  Search(Dialect dialect, const std::set<std::string>& elsewhere)
+      : dialect_(dialect), elsewhere_(elsewhere) {}
 
   Finding in(std::string_view sql, int depth) const {
     Cursor cursor(dialect_, sql);
     const bool holds_code = depth > 0 || executes_strings(cursor);
     const bool has_body = holds_code || (cursor.at_any({"CREATE", "ALTER"}) && later(cursor, {"BEGIN"}));
     Token previous{.text = ";"};
+    bool is_message = false;
     for (; !cursor.at_end(); previous = cursor.next()) {
       const bool starts = previous.is(";") || (has_body && opens_block(previous));
       Finding found = starts ? command(cursor) : std::nullopt;
       if (!found) found = reference(sql, previous, cursor);
-      if (!found && holds_code && depth < kDeepestString && cursor.peek().kind == Token::Kind::string) {
+      is_message = !starts && (is_message || previous.is("RAISE") || previous.is("ASSERT"));
+      if (!found && holds_code && !is_message && depth < kDeepestString &&
+          cursor.peek().kind == Token::Kind::string) {
         found = in(value_of(dialect_, cursor.peek()), depth + 1);
       }
       if (found) return found;
@@ -100,7 +105,13 @@ class Search {
 
   Finding command(const Cursor& cursor) const {
     if (Finding found = defines_server_object(cursor)) return found;
-    return dialect_ == Dialect::mysql ? mysql_command(cursor) : postgres_command(cursor);
+    if (dialect_ == Dialect::mysql) return mysql_command(cursor);
+    if (!elsewhere_.empty()) {
+      const Effects effects = effects_of(dialect_, cursor.rest());
+      if (effects.changes_data() && elsewhere_.contains(effects.table))
+        return fmt::format("the foreign table `{}`", effects.table);
+    }
+    return postgres_command(cursor);
   }
 
   Finding reference(std::string_view sql, const Token& previous, const Cursor& cursor) const {
@@ -114,7 +125,7 @@ class Search {
     }
     if (Finding found = first_of(cursor, {"INTO OUTFILE", "INTO DUMPFILE"})) return found;
     const std::string name = lower(value_of(dialect_, token));
-    if (previous.is(".") || !other_databases_.contains(name) || !is_qualifier(cursor)) return std::nullopt;
+    if (previous.is(".") || !elsewhere_.contains(name) || !is_qualifier(cursor)) return std::nullopt;
     // A table may share its name with a database, and then qualifies its own columns.
     if (!introduces_table(previous) && names_table(sql, name)) return std::nullopt;
     return fmt::format("the database `{}`", name);
@@ -131,24 +142,27 @@ class Search {
            token.is("LIKE");
   }
 
+  /// Whether the name is a table's or an alias, which follows its table or AS.
   bool names_table(std::string_view sql, const std::string& name) const {
+    Token earlier;
     Token previous;
-    for (Cursor cursor(dialect_, sql); !cursor.at_end(); previous = cursor.next()) {
-      const bool declares = introduces_table(previous) || previous.is("AS");
+    for (Cursor cursor(dialect_, sql); !cursor.at_end(); earlier = std::exchange(previous, cursor.next())) {
+      const bool declares = introduces_table(previous) || previous.is("AS") || introduces_table(earlier) ||
+                            previous.kind == Token::Kind::quoted_name;
       if (declares && lower(value_of(dialect_, cursor.peek())) == name && !is_qualifier(cursor)) return true;
     }
     return false;
   }
 
   Dialect dialect_;
-  const std::set<std::string>& other_databases_;
+  const std::set<std::string>& elsewhere_;
 };
 
 }  // namespace
 
 std::optional<std::string> reach_outside(Dialect dialect, std::string_view sql,
-                                         const std::set<std::string>& other_databases) {
-  return Search(dialect, other_databases).in(sql, 0);
+                                         const std::set<std::string>& elsewhere) {
+  return Search(dialect, elsewhere).in(sql, 0);
 }
 
 }  // namespace varve

@@ -13,8 +13,8 @@ namespace varve {
 /// databases, roles, the server's settings or its files. It also looks into the bodies of routines, and
 /// into strings that are there to be executed. It is a guard against accidents, not against an attacker.
 ///
-/// `other_databases` are the rest of a MySQL server's, in lower case.
+/// `elsewhere` holds the other databases of a MySQL server, in lower case, or PostgreSQL's foreign tables.
 std::optional<std::string> reach_outside(Dialect dialect, std::string_view sql,
-                                         const std::set<std::string>& other_databases);
+                                         const std::set<std::string>& elsewhere);
 
 }  // namespace varve

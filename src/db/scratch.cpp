@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cstdio>
+#include <utility>
 
 #include "base/diagnostic.hpp"
 #include "base/hash.hpp"
@@ -17,6 +18,7 @@
 #include "db/connect.hpp"
 #include "db/sqlite/session.hpp"
 #include "io/files.hpp"
+#include "sql/cursor.hpp"
 #include "sql/quote.hpp"
 
 namespace varve {
@@ -51,7 +53,10 @@ void clean_up(const Target& scratch, Action action) noexcept {
 class InMemory final : public Scratch {
  public:
   // Every table and index takes a page, so small pages keep the image small. Smaller ones slow a replay.
-  InMemory() { db_.query("PRAGMA page_size = 1024"); }
+  InMemory() {
+    db_.query("PRAGMA page_size = 1024");
+    db_.spare_other_files();
+  }
 
   Connection& connection() override { return db_; }
   std::optional<std::string> image() override { return db_.image(); }
@@ -72,14 +77,20 @@ std::unique_ptr<ServerSession> reach(const std::optional<Target>& target) {
 
 /// Makes the session refuse any statement that reaches outside its database.
 void confine(ServerSession& db, const std::string& target_database) {
-  std::set<std::string> others{lower(target_database)};
+  std::set<std::string> elsewhere;
   if (db.dialect() == Dialect::mysql) {
-    for (const std::string& name : db.databases()) others.insert(lower(name));
-    others.erase("information_schema");
-    others.erase(lower(db.database()));
+    elsewhere.insert(lower(target_database));
+    for (const std::string& name : db.databases()) elsewhere.insert(lower(name));
+    elsewhere.erase("information_schema");
+    elsewhere.erase(lower(db.database()));
   }
-  db.screen_with([dialect = db.dialect(), others = std::move(others)](std::string_view sql) {
-    const std::optional<std::string> reach = reach_outside(dialect, sql, others);
+  db.screen_with([&db, elsewhere, stale = false](std::string_view sql) mutable {
+    if (std::exchange(stale, false)) {
+      for (std::string& name : db.column("SELECT relname FROM pg_catalog.pg_class WHERE relkind = 'f'"))
+        elsewhere.insert(std::move(name));
+    }
+    stale = Cursor(db.dialect(), sql).at_any({"CREATE FOREIGN", "ALTER FOREIGN", "IMPORT FOREIGN"});
+    const std::optional<std::string> reach = reach_outside(db.dialect(), sql, elsewhere);
     if (!reach) return;
     throw Error({.code = "outside-scratch",
                  .message = fmt::format("this statement reaches outside its database ({}), so it cannot be "

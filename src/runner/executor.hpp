@@ -106,8 +106,9 @@ class Executor {
   [[nodiscard]] virtual std::string session_sql() const { return "NULL"; }
   /// Hears each statement that has taken effect already, in order.
   virtual void recall(std::string_view sql) = 0;
-  /// After the last of those, with what `session_sql` gave then.
-  virtual void resume(const std::string& /*session*/) {}
+  /// After the last of those, with what `session_sql` gave then. Gives the temporary tables that the
+  /// session may have had besides those which a CREATE of its own has made.
+  virtual std::vector<std::string> resume(const std::string& /*session*/) { return {}; }
   virtual bool has_temporary(const std::string& name) = 0;
 
  protected:

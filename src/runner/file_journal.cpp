@@ -14,8 +14,11 @@ constexpr std::string_view kSettled = "done";
 /// The footprint of a file's own transaction that writes to a table without transactions.
 constexpr std::string_view kInTransaction = "transaction";
 
+/// Like a file's checksum, it is blind to how lines end.
 std::string digest_with(const std::string& digest, std::string_view sql) {
-  return Sha256().add(digest).add(sql).finish();
+  const bool plain = sql.find('\r') == std::string_view::npos;
+  const std::string folded = plain ? "" : replace_all(sql, "\r\n", "\n");
+  return Sha256().add(digest).add(plain ? sql : folded).finish();
 }
 
 }  // namespace
@@ -39,10 +42,10 @@ bool FileJournal::has_taken_effect(std::string_view sql, std::uint32_t line) {
     resuming_ = false;
     committed_ = position_;
     observer_.progress(fmt::format("{}: going on from line {}", file_, line));
-    executor_.resume(bookmark_->saved.session);
+    const std::vector<std::string> temporaries = executor_.resume(bookmark_->saved.session);
     const bool done = settle(sql, line);
     if (done) recall(sql);
-    temporaries_.find_lost();
+    temporaries_.find_lost(temporaries);
     if (done) return true;
   }
   temporaries_.require_for(sql);

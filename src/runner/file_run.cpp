@@ -110,7 +110,7 @@ class FileRun {
     if (executor_.passes_over(sql)) return;
     require_same_quoting(statement);
     if (is_due_to_commit()) checkpoint();
-    switch (handling(sql)) {
+    switch (const Handling how = handling(sql)) {
       case Handling::transactional:
         if (journal_.is_kept() && !bracketed_ && executor_.outlives_rollback(sql)) {
           take_alone(sql);
@@ -127,13 +127,14 @@ class FileRun {
         journal_.leave_unrecorded();  // The record's transaction would use it up.
         break;
       case Handling::begin:
+        // MySQL commits the transaction that is open, where the others go on with it.
+        if (bracketed_ && dialect_ == Dialect::mysql) close_bracket(/*keep=*/true);
         open_bracket(transaction_modes(dialect_, sql));
         break;
       case Handling::commit:
-        close_bracket(/*keep=*/true);
-        break;
       case Handling::rollback:
-        close_bracket(/*keep=*/false);
+        close_bracket(/*keep=*/how == Handling::commit);
+        if (chains(dialect_, sql)) open_bracket({});
         break;
     }
   }

@@ -58,6 +58,7 @@ bool may_commit(const Cursor& sql) {
 }  // namespace
 
 Handling handling_of(Dialect dialect, std::string_view statement, bool no_transaction) {
+  if (is_compound(dialect, statement)) return Handling::alone;
   const Cursor sql(dialect, statement);
   if (sql.at_any({"BEGIN", "START", "COMMIT", "END", "ROLLBACK", "ABORT"})) {
     const Effects::Action action = effects_of(dialect, statement).action;
@@ -67,6 +68,19 @@ Handling handling_of(Dialect dialect, std::string_view statement, bool no_transa
   }
   if (dialect == Dialect::mysql && sql.at("SET TRANSACTION ISOLATION")) return Handling::next_transaction;
   return stands_alone(sql) || (no_transaction && may_commit(sql)) ? Handling::alone : Handling::transactional;
+}
+
+bool is_compound(Dialect dialect, std::string_view statement) {
+  if (dialect != Dialect::mysql || statement.find(';') == std::string_view::npos) return false;
+  Cursor sql(dialect, statement);
+  sql.skip_to({";"});
+  while (sql.accept(";")) {
+  }
+  return !sql.at_end();
+}
+
+bool chains(Dialect dialect, std::string_view statement) {
+  return has_later(Cursor(dialect, statement), {"AND CHAIN"});
 }
 
 std::string_view transaction_modes(Dialect dialect, std::string_view begin) {

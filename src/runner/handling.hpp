@@ -23,6 +23,12 @@ enum class Handling : std::uint8_t {
 /// `no_transaction` is the file's marker, under which a routine may commit.
 Handling handling_of(Dialect dialect, std::string_view statement, bool no_transaction);
 
+/// Whether the text holds several statements, as it may under MySQL's DELIMITER, or a body of them.
+bool is_compound(Dialect dialect, std::string_view statement);
+
+/// Whether a COMMIT or ROLLBACK starts the next transaction at once.
+bool chains(Dialect dialect, std::string_view statement);
+
 /// What a BEGIN asks of its transaction on PostgreSQL, such as an isolation level.
 std::string_view transaction_modes(Dialect dialect, std::string_view begin);
 

@@ -115,6 +115,7 @@ class Stocktaker {
       if (!generated_ || each.kind == Kind::type) follow(each);
     }
     if (generated_) return;
+    doubt_attached_index(statement);
     if (Cursor(dialect_, statement).at_any({"DO", "CALL", "PREPARE", "EXECUTE", "BEGIN NOT"})) {
       inventory_.opaque.insert(file_);
       if (may_remove(statement)) doubt([](const Address&) { return true; });
@@ -122,6 +123,16 @@ class Stocktaker {
     for (const Effect& each : effects.changes) {
       if (each.verb == Verb::drop) doubt_dependents(each);
     }
+  }
+
+  /// The catalog shows it as a part of its parent's index from then on.
+  void doubt_attached_index(std::string_view statement) {
+    Cursor sql(dialect_, statement);
+    if (!sql.accept("ALTER INDEX")) return;
+    sql.qualified_name();
+    if (!sql.accept("ATTACH PARTITION")) return;
+    const std::string name = sql.qualified_name().name;
+    doubt([&](const Address& address) { return address.kind == Kind::index && address.name == name; });
   }
 
   void doubt_dependents(const Effect& dropped) {

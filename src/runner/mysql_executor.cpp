@@ -132,9 +132,10 @@ class MysqlExecutor final : public Executor {
 
   void recall(std::string_view sql) override { hear(sql); }
 
-  void resume(const std::string& session) override {
+  std::vector<std::string> resume(const std::string& session) override {
     memory_.restore(db_, session);
     db_.query("SET autocommit = 1");
+    return settings_.hidden_temporaries();
   }
 
   bool has_temporary(const std::string& name) override {
@@ -160,7 +161,24 @@ class MysqlExecutor final : public Executor {
     if (!generated_ || !start.at_any({"CREATE TABLE", "CREATE INDEX", "ALTER", "DROP"})) settings_.hear(sql);
     if (start.at("USE")) untransactional_.hear(sql);
     if (start.at_any({"CREATE TABLE", "ALTER TABLE", "RENAME"})) note_spellings(sql);
+    if (start.at("SET") || runs_others(sql)) keep_settings_of(sql);
+    if (runs_others(sql)) hear_routines();
     return memory_.hear(sql);
+  }
+
+  void keep_settings_of(std::string_view sql) {
+    for (std::string& setting : settings_.settings_in(sql)) memory_.keep(std::move(setting));
+  }
+
+  /// Those that the statement, or one that it leads to, may call: an EXECUTE hides which.
+  void hear_routines() {
+    for (const std::string& body :
+         db_.column("SELECT routine_definition FROM information_schema.routines "
+                    "WHERE routine_schema = DATABASE() AND routine_type = 'PROCEDURE'")) {
+      settings_.hear_routine(body);
+      memory_.hear_routine(body);
+      keep_settings_of(body);
+    }
   }
 
   void note_spellings(std::string_view sql) {
@@ -225,7 +243,8 @@ class MysqlExecutor final : public Executor {
   }
 
   static bool runs_others(std::string_view sql) {
-    return Cursor(Dialect::mysql, sql).at_any({"CALL", "EXECUTE", "BEGIN NOT", "SET STATEMENT"});
+    return Cursor(Dialect::mysql, sql).at_any({"CALL", "EXECUTE", "SET STATEMENT"}) ||
+           (is_compound(Dialect::mysql, sql) && !defines_program(sql));
   }
 
   struct Activity {

@@ -9,6 +9,7 @@
 #include "base/hash.hpp"
 #include "base/text.hpp"
 #include "db/common/catalog.hpp"
+#include "runner/handling.hpp"
 #include "sql/cursor.hpp"
 #include "sql/effects.hpp"
 #include "sql/quote.hpp"
@@ -95,6 +96,7 @@ std::string hash_of_definitions(mysql::Session& db, const std::vector<Effect>& e
 std::string mysql_footprint(mysql::Session& db, std::string_view sql) {
   const Cursor start(Dialect::mysql, sql);
   const std::vector<Effect> effects = effects_of(Dialect::mysql, sql).changes;
+  if (is_compound(Dialect::mysql, sql) && !defines_program(sql)) return std::string(kNoFootprint);
   if (can_repeat(start, effects)) return "";
   Cursor program = start;
   if (const std::optional<std::string> kind = take_program_kind(program)) {

@@ -60,31 +60,45 @@ void MysqlSettings::hear(std::string_view statement) {
   }
   touched_ = true;
   const Cursor sql(Dialect::mysql, statement);
-  called_ = called_ || sql.at_any({"CALL", "EXECUTE", "BEGIN NOT"});
   if (role_.empty() && sql.at("SET ROLE")) {
     const std::string role = db_.value("SELECT CURRENT_ROLE()");
     role_ = db_.is_mariadb() ? quoted(role) : role;
     if (role.empty()) role_ = "NONE";
   }
-  const bool renames = !temporaries_.empty() && sql.at_any({"ALTER", "RENAME"});
-  if (renames || sql.at_any({"CREATE", "SET", "PREPARE", "EXECUTE", "BEGIN NOT"}))
-    note_temporaries(statement, 0);
+  if (!sql.at_any({"INSERT", "REPLACE", "UPDATE", "DELETE"})) note_names(statement, /*hidden=*/false);
 }
 
 // No catalog lists temporary tables. Dropping one that is not there does nothing, so any name that may be
 // one's is noted, also from a string that may be executed.
-void MysqlSettings::note_temporaries(std::string_view sql, int depth) {
+void MysqlSettings::note_names(std::string_view sql, bool hidden) {
   for (Cursor cursor(Dialect::mysql, sql); !cursor.at_end();) {
-    if (cursor.accept_any({"TEMPORARY TABLE", "TO", "RENAME AS"}) ||
-        (cursor.accept("RENAME") && !cursor.at_any({"TO", "TABLE"}))) {
+    const bool creates = cursor.accept_any({"CREATE TEMPORARY TABLE", "CREATE OR REPLACE TEMPORARY TABLE"});
+    if (creates || (!temporaries_.empty() && cursor.accept_any({"TO", "RENAME TO", "RENAME AS", "RENAME"}))) {
       cursor.accept("IF NOT EXISTS");
       const auto [database, table] = cursor.qualified_name();
       if (!table.empty())
         temporaries_.insert((database.empty() ? "" : quoted(database) + ".") + quoted(table));
-    } else if (const Token token = cursor.next(); token.kind == Token::Kind::string && depth == 0) {
-      note_temporaries(value_of(Dialect::mysql, token), depth + 1);
+      if (creates && hidden) hidden_.push_back(table);
+    } else if (cursor.accept("GET_LOCK (")) {
+      if (cursor.peek().kind == Token::Kind::string) locks_.insert(cursor.name());
+    } else if (const Token token = cursor.next(); token.kind == Token::Kind::string && !hidden) {
+      note_names(value_of(Dialect::mysql, token), /*hidden=*/true);
     }
   }
+}
+
+std::vector<std::string> MysqlSettings::settings_in(std::string_view sql) const {
+  std::vector<std::string> settings;
+  bool in_set = false;
+  for (Cursor cursor(Dialect::mysql, sql); !cursor.at_end();) {
+    const Token token = cursor.next();
+    in_set = token.is("SET") || (in_set && !token.is(";"));
+    if (!in_set || !cursor.at_any({"=", ": ="})) continue;
+    const std::string name = lower(token.text);
+    if (name == "insert_id" || (at_start_.contains(name) && name != "autocommit"))
+      settings.push_back("@@" + name);
+  }
+  return settings;
 }
 
 void MysqlSettings::restore(std::set<std::string> variables, const std::set<std::string>& prepared) {
@@ -99,6 +113,9 @@ void MysqlSettings::restore(std::set<std::string> variables, const std::set<std:
     if (!db_.try_query(fmt::format("SET SESSION {} = {}", name, literal(*value))))
       db_.try_query(fmt::format("SET SESSION {} = DEFAULT", name));
   }
+  hidden_.clear();
+  for (const std::string& name : std::exchange(locks_, {}))
+    db_.query(fmt::format("DO RELEASE_LOCK({})", quote_text(Dialect::mysql, name)));
   if (!role_.empty()) db_.query("SET ROLE " + std::exchange(role_, {}));
 
   variables.merge(user_variables());
@@ -108,11 +125,6 @@ void MysqlSettings::restore(std::set<std::string> variables, const std::set<std:
 }
 
 void MysqlSettings::drop_temporaries() {
-  if (std::exchange(called_, false)) {
-    for (const std::string& body : db_.column(
-             "SELECT routine_definition FROM information_schema.routines WHERE routine_schema = DATABASE()"))
-      note_temporaries(body, 0);
-  }
   for (const std::string& table : std::exchange(temporaries_, {}))
     db_.try_query("DROP TEMPORARY TABLE IF EXISTS " + table);
 }

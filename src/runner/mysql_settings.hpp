@@ -4,6 +4,7 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "db/mysql/session.hpp"
 
@@ -21,11 +22,18 @@ class MysqlSettings {
   void restore(std::set<std::string> variables, const std::set<std::string>& prepared);
   void drop_temporaries();
 
+  /// Hears the body of a routine that the file may call.
+  void hear_routine(std::string_view body) { note_names(body, /*hidden=*/true); }
+  /// The settings that a SET in this SQL may assign, as SQL.
+  [[nodiscard]] std::vector<std::string> settings_in(std::string_view sql) const;
+  /// The temporary tables that strings and routines may have made.
+  [[nodiscard]] std::vector<std::string> hidden_temporaries() const { return hidden_; }
+
  private:
   using Values = std::map<std::string, std::string>;
   Values system_variables();
   std::set<std::string> user_variables();
-  void note_temporaries(std::string_view sql, int depth);
+  void note_names(std::string_view sql, bool hidden);
 
   mysql::Session& db_;
   Values at_start_;  ///< Empty until a statement is heard.
@@ -33,7 +41,8 @@ class MysqlSettings {
   std::string role_;                   ///< As SQL, once the file has set another.
   std::set<std::string> temporaries_;  ///< As SQL. It may hold names that are of no temporary table.
   bool touched_ = false;
-  bool called_ = false;
+  std::vector<std::string> hidden_;
+  std::set<std::string> locks_;  ///< The strings that GET_LOCK was given.
 };
 
 }  // namespace varve

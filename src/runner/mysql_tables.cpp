@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "db/common/catalog.hpp"
+#include "runner/handling.hpp"
 #include "sql/cursor.hpp"
 #include "sql/effects.hpp"
 #include "sql/quote.hpp"
@@ -37,8 +38,8 @@ bool names_any(std::string_view sql, const std::set<std::string>& names) {
 
 void TablesWithoutTransactions::hear(std::string_view statement) {
   const Effects effects = effects_of(Dialect::mysql, statement);
-  all_stale_ =
-      all_stale_ || Cursor(Dialect::mysql, statement).at_any({"CALL", "EXECUTE", "BEGIN NOT", "USE"});
+  all_stale_ = all_stale_ || Cursor(Dialect::mysql, statement).at_any({"CALL", "EXECUTE", "USE"}) ||
+               is_compound(Dialect::mysql, statement);
   for (const Effect& effect : effects.changes) {
     const bool has_body = effect.table.empty() || effect.kind == Effect::Kind::trigger;
     all_stale_ = all_stale_ || (has_body && !names_.empty());

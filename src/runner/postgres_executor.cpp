@@ -39,7 +39,7 @@ constexpr int kFirstWithTransactionTimeout = 170000;
 class PostgresExecutor final : public Executor {
  public:
   PostgresExecutor(postgres::Session& db, const ExecutorOptions& options)
-      : Executor(db), db_(db), settings_(db) {
+      : Executor(db), db_(db), settings_(db), progress_table_(options.progress_table) {
     db_.pin("standard_conforming_strings", "on");
     if (options.lock_timeout)
       db_.pin("lock_timeout", std::to_string(std::max<std::int64_t>(options.lock_timeout->count(), 1)));
@@ -95,7 +95,16 @@ class PostgresExecutor final : public Executor {
     db_.query(std::exchange(resuming_timeouts_, {}));
   }
 
-  void write_journal(const std::string& sql) override { db_.query(settings_.acting_as_runner() + sql); }
+  // Until the commit, a setting that is local to the transaction cannot be told from one of the session. The
+  // server goes on to record the session although the client has died.
+  void write_journal(const std::string& sql) override {
+    const std::string as_runner = settings_.acting_as_runner();
+    db_.query(
+        fmt::format("{}{}{}; COMMIT; SELECT pg_catalog.set_config('varve.session', {}, true); {}"
+                    "UPDATE {} SET session = current_setting('varve.session') WHERE session = {}",
+                    db_.in_transaction() ? "" : "BEGIN; ", as_runner, sql, settings_.values_sql(), as_runner,
+                    progress_table_, session_sql()));
+  }
 
   // As under psql, so that one statement's locks are not held during the next.
   [[nodiscard]] std::size_t statements_per_commit() const override { return 1; }
@@ -123,11 +132,23 @@ class PostgresExecutor final : public Executor {
     return failure.offset || !Cursor(Dialect::postgres, sql).at_any({"DO", "CALL"});
   }
 
+  [[nodiscard]] std::string session_sql() const override { return "'unread'"; }
+
   void recall(std::string_view statement) override {
-    touched_session_ = true;
-    if (!sets_session(Cursor(Dialect::postgres, statement))) return;
     hear(statement);
-    db_.execute(statement);
+    if (sets_session(Cursor(Dialect::postgres, statement))) recalled_.emplace_back(statement);
+  }
+
+  // A query that has set something may give another answer by now, so values are better where there are any.
+  std::vector<std::string> resume(const std::string& session) override {
+    const bool has_values = session.starts_with('{');
+    std::vector<std::string> temporaries =
+        has_values ? settings_.take_values(session) : std::vector<std::string>();
+    for (const std::string& statement : std::exchange(recalled_, {})) {
+      if (!has_values || Cursor(Dialect::postgres, statement).at_any({"PREPARE", "DEALLOCATE"}))
+        db_.execute(statement);
+    }
+    return temporaries;
   }
 
   bool has_temporary(const std::string& name) override {
@@ -156,7 +177,12 @@ class PostgresExecutor final : public Executor {
     db_.query(db_.pinning() + std::string(*watching_client_));
   }
 
+  void commit_transaction() override {
+    if (db_.in_transaction()) db_.query("COMMIT");
+  }
+
   void reset_session(Temporaries temporaries) override {
+    recalled_.clear();
     resuming_timeouts_.clear();
     if (!std::exchange(touched_session_, temporaries == Temporaries::keep)) return;
     const std::string restoring = settings_.restoring();
@@ -203,6 +229,8 @@ class PostgresExecutor final : public Executor {
   postgres::Session& db_;
   PostgresSettings settings_;
   std::optional<std::string_view> watching_client_;  ///< Known from the first transaction on.
+  std::string progress_table_;
+  std::vector<std::string> recalled_;  ///< The statements that made the session, as far as words tell.
   std::string resuming_timeouts_;
   bool generated_ = false;
   bool touched_session_ = false;

@@ -5,6 +5,7 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "db/postgres/session.hpp"
 
@@ -24,6 +25,10 @@ class PostgresSettings {
   std::string restoring();
   /// The statements that make the rest of a transaction run as the role that the session began with.
   [[nodiscard]] std::string acting_as_runner() const;
+  /// SQL for what the session holds now, as JSON, so that another can go on with the file.
+  [[nodiscard]] std::string values_sql() const;
+  /// Makes the settings that `values_sql` gave. Gives the temporary tables that there were.
+  std::vector<std::string> take_values(const std::string& values);
   /// Whether the file has given this setting a value of its own.
   [[nodiscard]] bool is_set(const std::string& name) const { return set_by_file_.contains(name); }
 
@@ -38,6 +43,7 @@ class PostgresSettings {
   /// named.
   std::map<std::string, std::optional<std::string>> custom_;
   std::set<std::string> set_by_file_;
+  std::optional<std::string> locks_;  ///< The advisory locks from before the file took one, as a SQL array.
   bool prepared_ = false;
 };
 

@@ -40,7 +40,7 @@ class SqliteExecutor final : public Executor {
   }
 
   void finish_file() override {
-    if (orphans_) require_no_new_orphans(db_, *orphans_);
+    if (orphans_) require_no_new_orphans(db_, *orphans_, tables_);
     reset_session(Temporaries::drop);
   }
 
@@ -100,7 +100,7 @@ class SqliteExecutor final : public Executor {
   }
 
   void commit_transaction() override {
-    if (orphans_) require_no_new_orphans(db_, *orphans_);
+    if (orphans_) require_no_new_orphans(db_, *orphans_, tables_);
     db_.query("COMMIT");
   }
 
@@ -119,7 +119,10 @@ class SqliteExecutor final : public Executor {
   void switch_foreign_keys(bool on) {
     if (on && (bracketed_ || !savepoints_.empty())) return;
     // A generated file has guards of its own.
-    if (!on && !generated_ && !orphans_) orphans_ = count_orphans(db_);
+    if (!on && !generated_ && !orphans_) {
+      orphans_ = count_orphans(db_);
+      tables_ = db_.table_names();
+    }
     db_.enforce_foreign_keys(on);
   }
 
@@ -142,7 +145,8 @@ class SqliteExecutor final : public Executor {
   bool sets_pragmas_ = false;
   bool bracketed_ = false;
   std::vector<std::string> savepoints_;
-  std::optional<Orphans> orphans_;  ///< From when the file turned foreign keys off.
+  std::optional<Orphans> orphans_;   ///< From when the file turned foreign keys off.
+  std::vector<std::string> tables_;  ///< Likewise.
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
 
 #include "base/text.hpp"
@@ -38,11 +39,13 @@ Orphans count_orphans(Connection& db) {
   return orphans;
 }
 
-void require_no_new_orphans(Connection& db, const Orphans& before) {
+void require_no_new_orphans(Connection& db, const Orphans& before,
+                            const std::vector<std::string>& tables_before) {
   const Orphans now = count_orphans(db);
   if (now.empty()) return;
   // The old orphans of a table that was renamed turn up under its new name.
   const std::vector<std::string> tables = db.table_names();
+  const bool lost_table = !std::ranges::includes(tables, tables_before);  // Then a new one may be that one.
   std::multiset<std::int64_t> renamed;
   for (const auto& [key, count] : before) {
     const bool gone = !contains(tables, key.first) || !contains(tables, key.second);
@@ -55,7 +58,9 @@ void require_no_new_orphans(Connection& db, const Orphans& before) {
       continue;
     }
     const std::int64_t added = count - (known == nullptr ? 0 : *known);
-    if (added <= 0) continue;
+    const bool are_new =
+        !contains(tables_before, key.first) && !contains(tables_before, key.second) && !lost_table;
+    if (added <= 0 || are_new) continue;
     throw Error(
         {.code = "orphan-rows",
          .message = fmt::format("with foreign keys off, the file leaves {} of `{}` without a parent in `{}`",

@@ -14,7 +14,9 @@ using Orphans = std::map<std::pair<std::string, std::string>, std::int64_t>;
 
 Orphans count_orphans(Connection& db);
 
-/// Throws if there are any that were not there before.
-void require_no_new_orphans(Connection& db, const Orphans& before);
+/// Throws if there are any that were not there before. Those between two tables that are both new came
+/// with the file, as with a dump.
+void require_no_new_orphans(Connection& db, const Orphans& before,
+                            const std::vector<std::string>& tables_before);
 
 }  // namespace varve

@@ -17,6 +17,7 @@ namespace {
 
 [[noreturn]] void refuse(const Migration& file, std::uint32_t line, Diagnostic problem) {
   problem.location = Location{.file = file.name, .line = line};
+  problem.hint += fmt::format("; if the file is sealed, then run `varve seal --accept {}`", file.name);
   throw Error(std::move(problem));
 }
 
@@ -40,6 +41,7 @@ class Surveyor {
 
   void visit(const SourceStatement& statement) {
     refuse_what_is_no_sql(statement);
+    refuse_unlocking(statement);
     has_statements_ = true;
     const Cursor sql(dialect_, statement.sql);
     survey_.only_creates = survey_.only_creates &&
@@ -77,6 +79,18 @@ class Surveyor {
               .message = "this line is a command for the engine's own client, and no SQL",
               .hint = "remove it, or write SQL that does the same; make a dump without --create"});
     }
+  }
+
+  void refuse_unlocking(const SourceStatement& statement) const {
+    const Cursor sql(dialect_, statement.sql);
+    const std::string text = sql.at_any({"SELECT", "DO", "SET"}) ? lower(statement.sql) : "";
+    const std::string_view call =
+        dialect_ == Dialect::mysql ? "release_all_locks(" : "pg_advisory_unlock_all(";
+    if (!sql.at("DISCARD ALL") && text.find(call) == std::string::npos) return;
+    refuse(file_, statement.line,
+           {.code = "releases-lock",
+            .message = "this statement would release the lock that keeps other runners out",
+            .hint = "remove it: varve puts the session back after each file"});
   }
 
   void refuse_flaws(const Outline& outline) const {
@@ -167,7 +181,8 @@ class Surveyor {
         survey_.rolls_back = true;
         break;
     }
-    open_since_ = 0;
+    open_since_ = chains(dialect_, statement.sql) ? line : 0;
+    last_alone_ = 0;
   }
 
   [[noreturn]] void unbalanced(std::uint32_t line, std::string message) const {

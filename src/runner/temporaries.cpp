@@ -18,7 +18,8 @@ void TemporaryObjects::recall(std::string_view sql) {
   }
 }
 
-void TemporaryObjects::find_lost() {
+void TemporaryObjects::find_lost(const std::vector<std::string>& more) {
+  for (const std::string& name : more) objects_.try_emplace(name);
   std::erase_if(objects_, [this](const auto& object) { return executor_.has_temporary(object.first); });
 }
 

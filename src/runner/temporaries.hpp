@@ -16,8 +16,8 @@ class TemporaryObjects {
 
   /// Hears each statement that has taken effect already, in order.
   void recall(std::string_view sql);
-  /// After the last of those: keeps in mind the ones that this session lacks.
-  void find_lost();
+  /// After the last of those: keeps in mind the ones that this session lacks, of those and of `more`.
+  void find_lost(const std::vector<std::string>& more);
   /// Hears each statement before it runs, and throws if it needs a lost one.
   void require_for(std::string_view sql);
 

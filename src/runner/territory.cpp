@@ -9,9 +9,12 @@
 #include "base/text.hpp"
 #include "db/common/catalog.hpp"
 #include "db/postgres/home_schema.hpp"
+#include "db/postgres/session.hpp"
+#include "runner/ledger.hpp"
 #include "runner/source.hpp"
 #include "sql/cursor.hpp"
 #include "sql/effects.hpp"
+#include "sql/quote.hpp"
 
 namespace varve {
 namespace {
@@ -21,10 +24,12 @@ struct Creations {
   /// By kind and name, or by schema and name. Making one of these again would fail.
   std::set<std::pair<std::string, std::string>> global;
   std::set<std::pair<std::string, std::string>> qualified;
-  std::set<std::string> schemas;  ///< Also those that are made only where they are missing.
+  std::vector<std::string> large_objects;  ///< The oids that a dump gives them.
+  std::set<std::string> schemas;           ///< Also those that are made only where they are missing.
 
   void read(std::string_view statement) {
     Cursor sql(Dialect::postgres, statement);
+    if (sql.accept("SELECT pg_catalog . lo_create (")) large_objects.push_back(sql.name());
     if (!sql.accept("CREATE")) return;
     const Token first = sql.peek();
     if (sql.accept_any({"SCHEMA", "EXTENSION", "PUBLICATION", "EVENT TRIGGER"})) {
@@ -46,21 +51,39 @@ struct Creations {
   }
 };
 
-Creations creations_of(const History& history) {
+Creations creations_of(const std::vector<Migration>& files) {
   Creations made;
-  for (const Migration& file : history.in_order()) {
+  for (const Migration& file : files) {
     for_each_statement(Dialect::postgres, file,
                        [&](const SourceStatement& statement) { made.read(statement.sql); });
   }
   return made;
 }
 
+/// What a file would make is somebody else's until this ledger has run it.
+std::vector<Migration> files_begun(Connection& db, const History& history) {
+  Ledger ledger(db);
+  std::vector<Migration> files;
+  const auto add = [&](const std::string& name) {
+    if (const Migration* file = history.find(name)) files.push_back(*file);
+  };
+  try {
+    for (const LedgerRow& row : ledger.rows()) add(row.name);
+  } catch (const Error& error) {
+    if (error.diagnostics().front().code != "foreign-ledger") throw;
+  }
+  for (const Progress& progress : ledger.unfinished()) add(progress.name);
+  return files;
+}
+
 }  // namespace
 
-void require_first_schema(Connection& db, const History& history) {
-  if (db.dialect() != Dialect::postgres) return;
-  const std::optional<std::string> missing = postgres::missing_first_schema(db);
-  if (missing && !creations_of(history).schemas.contains(*missing)) postgres::refuse_missing_schema(*missing);
+void settle_home_schema(Connection& db, const History& history) {
+  auto* session = dynamic_cast<postgres::Session*>(&db);
+  if (session == nullptr) return;
+  session->set_home_schema(postgres::find_home_schema(db, [&](const std::string& schema) {
+    return creations_of(history.in_order()).schemas.contains(schema);
+  }));
 }
 
 Territory::Territory(Connection& db, const History& history) : db_(db) {
@@ -69,7 +92,7 @@ Territory::Territory(Connection& db, const History& history) : db_(db) {
     return;
   }
   const std::string home = db.home_schema();
-  const Creations made = creations_of(history);
+  Creations made = creations_of(files_begun(db, history));
   for (postgres::Content& content : postgres::list_contents(db)) {
     // An administrator may have made these two, and the history may count on them.
     const bool is_setting = content.kind == "schema" || content.kind == "extension";
@@ -80,6 +103,11 @@ Territory::Territory(Connection& db, const History& history) : db_(db) {
       tables_.push_back(at_home ? content.name : content.schema + "." + content.name);
     contents_.push_back(std::move(content));
   }
+  // Only the ledger tells that these are the history's, so they must not outlast it.
+  std::ranges::stable_partition(contents_, [&](const postgres::Content& each) {
+    return each.schema != home || each.kind == "extension";
+  });
+  large_objects_ = std::move(made.large_objects);
   std::ranges::sort(tables_);
   const std::vector<std::string> dependants = postgres::dependants_of(db, contents_);
   if (dependants.empty()) return;
@@ -91,6 +119,9 @@ Territory::Territory(Connection& db, const History& history) : db_(db) {
 
 void Territory::clear() {
   if (db_.dialect() == Dialect::postgres) {
+    db_.query(fmt::format(
+        "SELECT lo_unlink(oid) FROM pg_largeobject_metadata WHERE oid::text = ANY (ARRAY[{}]::text[])",
+        quote_texts(Dialect::postgres, large_objects_)));
     postgres::drop(db_, contents_);
   } else {
     db_.drop_everything();

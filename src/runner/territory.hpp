@@ -1,7 +1,7 @@
 #pragma once
 
 // The part of a database that is one history's. On PostgreSQL that is its home schema, and whatever else it
-// makes by name; on the other engines it is all of it.
+// has made by name; on the other engines it is all of it.
 
 #include <string>
 #include <vector>
@@ -12,8 +12,8 @@
 
 namespace varve {
 
-/// Throws if the search path starts with a schema that neither exists nor is made by the history.
-void require_first_schema(Connection& db, const History& history);
+/// Settles which schema holds this history's ledger, for as long as the connection lasts. Throws if none can.
+void settle_home_schema(Connection& db, const History& history);
 
 class Territory {
  public:
@@ -29,6 +29,7 @@ class Territory {
   Connection& db_;
   std::vector<postgres::Content> contents_;
   std::vector<std::string> tables_;
+  std::vector<std::string> large_objects_;
 };
 
 }  // namespace varve

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "base/text.hpp"
+#include "base/values.hpp"
 
 namespace varve {
 namespace {
@@ -11,32 +12,38 @@ namespace {
 constexpr std::size_t kLongestMarker = 100;
 
 struct Spelling {
-  std::string_view words;
+  std::string_view letters;  ///< In lower case, without spaces.
   Marker marker;
 };
 
-constexpr auto kSpellings = std::to_array<Spelling>({
+/// Options, or a reason, may follow these.
+constexpr auto kOfRunners = std::to_array<Spelling>({
     {"varve:no-transaction", Marker::no_transaction},
     {"migrate:up", Marker::up},  // dbmate
     {"migrate:down", Marker::down},
-    {"+goose up", Marker::up},
-    {"+goose down", Marker::down},
-    {"+migrate up", Marker::up},  // sql-migrate
-    {"+migrate down", Marker::down},
+    {"+gooseup", Marker::up},
+    {"+goosedown", Marker::down},
+    {"+migrateup", Marker::up},  // sql-migrate
+    {"+migratedown", Marker::down},
     {"!ups", Marker::up},  // Play
     {"!downs", Marker::down},
-    {"//@undo", Marker::down},                    // MyBatis
-    {"create above / drop below", Marker::down},  // tern
-    {"up", Marker::plain_up},                     // node-sqlite
-    {"down", Marker::plain_down},
-    {"up migration", Marker::plain_up},  // node-pg-migrate
-    {"down migration", Marker::plain_down},
+    {"//@undo", Marker::down},                // MyBatis
+    {"createabove/dropbelow", Marker::down},  // tern
 });
 
-std::string_view without_rules(std::string_view text) {
-  constexpr std::string_view kRules = "-#=* \t\r\n";
-  const std::size_t first = text.find_first_not_of(kRules);
-  return first == std::string_view::npos ? "" : text.substr(first, text.find_last_not_of(kRules) + 1 - first);
+constexpr auto kPlain = std::to_array<Spelling>({
+    {"up", Marker::plain_up},
+    {"upmigration", Marker::plain_up},
+    {"down", Marker::plain_down},
+    {"downmigration", Marker::plain_down},
+});
+
+constexpr auto kWordsOfReversal =
+    std::to_array<std::string_view>({"down", "rollback", "undo", "revert", "reverse"});
+
+std::string_view without(std::string_view text, std::string_view ends) {
+  const std::size_t first = text.find_first_not_of(ends);
+  return first == std::string_view::npos ? "" : text.substr(first, text.find_last_not_of(ends) + 1 - first);
 }
 
 }  // namespace
@@ -44,13 +51,17 @@ std::string_view without_rules(std::string_view text) {
 Marker marker_in(std::string_view comment) {
   if (comment.size() > kLongestMarker) return Marker::none;
   if (trim(comment).ends_with(kPlaceholderEnd)) return Marker::placeholder;
-  const std::string text = lower(without_rules(comment));
-  for (const auto& [words, marker] : kSpellings) {
-    // Options, or a reason, may follow a runner's own words.
-    const bool goes_on = marker < Marker::plain_up && text.starts_with(words) && text[words.size()] == ' ';
-    if (goes_on || text == words) return marker;
+  if (comment.starts_with("/*")) comment = without(comment, "/");
+  const std::string text = lower(without(comment, "-#=* \t\r\n"));
+  const std::string letters = replace_all(text, " ", "");
+  for (const auto& [start, marker] : kOfRunners) {
+    if (letters.starts_with(start)) return marker;
   }
-  return Marker::none;
+  for (const auto& [whole, marker] : kPlain) {
+    if (without(letters, "@:[]") == whole) return marker;
+  }
+  const std::string_view first_word = without(split(text, ' ').front(), "@:[]");
+  return contains(kWordsOfReversal, first_word) ? Marker::maybe_down : Marker::none;
 }
 
 }  // namespace varve

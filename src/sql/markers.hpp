@@ -17,12 +17,13 @@ enum class Marker : std::uint8_t {
   // The same in words that could be an ordinary comment too.
   plain_up,
   plain_down,
+  maybe_down,  ///< It suggests one only after an `up`.
 };
 
 inline constexpr std::string_view kNoTransaction = "-- varve:no-transaction";
 inline constexpr std::string_view kPlaceholderEnd = "statements here, then run `varve seal`.";
 
-/// What a line comment marks, if anything.
+/// What a comment marks, if anything.
 Marker marker_in(std::string_view comment);
 
 }  // namespace varve

@@ -109,7 +109,7 @@ std::size_t Splitter::take_client_command(std::string_view rest, bool final) {
 void Splitter::follow_blank(std::string_view text) {
   if (const std::size_t line_end = text.rfind('\n'); line_end != std::string_view::npos)
     crlf_ = line_end > 0 && text[line_end - 1] == '\r';
-  if (text.front() == '-' || text.front() == '#') follow(marker_in(text));
+  if (!trim(text).empty()) follow(marker_in(text));
 }
 
 void Splitter::follow(Marker marker) {
@@ -125,6 +125,7 @@ void Splitter::follow(Marker marker) {
     case Marker::up:
     case Marker::down:
       end_statement();  // A section's last statement needs no delimiter.
+      has_own_markers_ = true;
       section_ = marker == Marker::up ? Section::up : Section::down;
       break;
     case Marker::plain_up:
@@ -133,6 +134,9 @@ void Splitter::follow(Marker marker) {
     case Marker::plain_down:
       if (!begin_ && section_ == Section::up) section_ = Section::down;
       if (!begin_ && section_ == Section::unmarked) plain_down_line_ = line_at(scanned_);
+      break;
+    case Marker::maybe_down:
+      if (!begin_ && section_ == Section::up && !has_own_markers_) plain_down_line_ = line_at(scanned_);
       break;
   }
 }

@@ -87,6 +87,7 @@ class Splitter {
   Outline outline_;
   enum class Section : std::uint8_t { unmarked, up, down } section_ = Section::unmarked;
   std::uint32_t plain_down_line_ = 0;
+  bool has_own_markers_ = false;  ///< Whether a runner's own words mark the sections.
   bool has_statements_ = false;
   bool crlf_ = true;  ///< Whether the latest line that ended outside quotes did so in CRLF.
 

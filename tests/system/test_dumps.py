@@ -25,6 +25,7 @@ OBJECTS = {
         CREATE TABLE counted (id INTEGER PRIMARY KEY AUTOINCREMENT); INSERT INTO counted VALUES (7);
         CREATE VIRTUAL TABLE finder USING fts5(body); INSERT INTO finder VALUES ('tides');
         CREATE TRIGGER tidy AFTER DELETE ON zones BEGIN DELETE FROM bays WHERE zone_id = old.id; END;
+        INSERT INTO bays VALUES (2, 99);
         ANALYZE;""",
     "postgres": """
         INSERT INTO zones VALUES (1, E'it''s; -- é\\\\\\r\\n😀');
@@ -33,6 +34,8 @@ OBJECTS = {
           PARTITION BY RANGE (id);
         CREATE TABLE audit.early PARTITION OF audit.zones DEFAULT;
         INSERT INTO audit.zones (m) VALUES ('calm');
+        CREATE TABLE parts (n integer PRIMARY KEY) PARTITION BY HASH (n);
+        CREATE TABLE part PARTITION OF parts FOR VALUES WITH (MODULUS 1, REMAINDER 0); SELECT lo_from_bytea(0, 'a');
         CREATE FUNCTION tidy() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RETURN OLD; END $$;
         CREATE TRIGGER tidy AFTER DELETE ON zones FOR EACH ROW EXECUTE FUNCTION tidy();
         CREATE MATERIALIZED VIEW totals AS SELECT count(*) FROM bays; CREATE INDEX ON totals (count);
@@ -78,6 +81,8 @@ class Dumps(unittest.TestCase):
         for command in ("generate", "migrate", "verify"):
             project.varve(command)
         self.assertNotRegex(project.varve("status", "--check").stdout, "not judged|extra")
+        project.varve("status", "--check", env={"APP_ENV": "production"})
+        project.varve("fresh", "--force")
         names = project.db.sql(f"SELECT {NAME_IN_HEX.get(project.engine, 'hex(name)')} FROM zones")
         self.assertEqual(names, ["it's; -- é\\\r\n😀".encode().hex().upper()])
         self.assertEqual([fact for fact in project.db.catalog() if "|notes|" not in fact], source.catalog())

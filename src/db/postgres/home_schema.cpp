@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "base/diagnostic.hpp"
 #include "base/text.hpp"
@@ -24,6 +25,18 @@ SELECT nspname, EXISTS (SELECT FROM pg_class WHERE relname = 'migrations' AND re
        current_setting('search_path')
 FROM unnest(current_schemas(false)) WITH ORDINALITY AS path (name, place) JOIN pg_namespace n ON nspname = name
 ORDER BY place)";
+
+constexpr std::string_view kPathOfTheClient =
+    "SELECT setting FROM pg_settings WHERE name = 'search_path' AND source = 'client'";
+
+[[noreturn]] void refuse_missing(const std::string& schema) {
+  throw Error({.code = "no-schema",
+               .message = fmt::format("the search path starts with the schema {}, which does not exist or "
+                                      "is closed to this role",
+                                      quote_name(Dialect::postgres, schema)),
+               .hint = fmt::format("correct the search path, or run `CREATE SCHEMA {}`",
+                                   quote_name(Dialect::postgres, schema))});
+}
 
 [[noreturn]] void refuse_doubt(const std::string& first, const std::string& later) {
   const std::string from = quote_name(Dialect::postgres, later);
@@ -63,39 +76,24 @@ std::vector<std::string> listed_names(std::string_view setting) {
   return names;
 }
 
-std::string require_home_schema(Connection& db) {
+std::string find_home_schema(Connection& db, const std::function<bool(const std::string&)>& is_made) {
   const std::vector<Row> schemas = db.query(kSchemas);
-  if (schemas.empty()) refuse_missing_schema(listed_names(db.value("SHOW search_path")).back());
+  if (schemas.empty()) refuse_missing(listed_names(db.value("SHOW search_path")).back());
   const auto has_ledger = [](const Row& schema) { return schema[1] == "t"; };
   const auto has_tables = [](const Row& schema) { return schema[2] == "t"; };
-  const Row& first = schemas.front();
+  const std::string& first = field(schemas.front(), 0);
+
+  // PostgreSQL passes over a schema that is missing, which is rarely what a client that names one wants.
+  const bool is_default = listed_names(field(schemas.front(), 3)) == listed_names(R"("$user", public)");
+  const std::string asked = is_default ? "" : listed_names(db.value(kPathOfTheClient)).front();
+  if (!contains(std::array{"", "$user", "pg_temp"}, asked) && asked != first && !is_made(asked))
+    refuse_missing(asked);
+
   const Row* ledger = find_where(schemas, has_ledger);
-  if (ledger == nullptr || ledger == &first) return field(first, 0);
-
-  // A history may make the first schema itself, after its ledger went to the next.
-  if (has_tables(first) && !has_tables(*ledger)) return field(*ledger, 0);
-  // A role's own schema comes first without anybody having asked for that.
-  const bool is_named = contains(listed_names(field(first, 3)), field(first, 0));
-  if (is_named && !has_tables(first) && has_tables(*ledger)) return field(first, 0);
-  refuse_doubt(field(first, 0), field(*ledger, 0));
-}
-
-std::optional<std::string> missing_first_schema(Connection& db) {
-  const std::vector<Row> rows = db.query(
-      "SELECT setting, current_schema() FROM pg_settings WHERE name = 'search_path' AND source = 'client'");
-  if (rows.empty()) return std::nullopt;
-  std::string first = listed_names(field(rows[0], 0)).front();
-  if (first == field(rows[0], 1) || first == "$user" || first == "pg_temp") return std::nullopt;
-  return first;
-}
-
-void refuse_missing_schema(const std::string& schema) {
-  throw Error({.code = "no-schema",
-               .message = fmt::format("the search path starts with the schema {}, which does not exist or "
-                                      "is closed to this role",
-                                      quote_name(Dialect::postgres, schema)),
-               .hint = fmt::format("correct the search path, or run `CREATE SCHEMA {}`",
-                                   quote_name(Dialect::postgres, schema))});
+  if (ledger == nullptr || ledger == &schemas.front()) return first;
+  if ((has_tables(schemas.front()) && !has_tables(*ledger)) || is_made(first)) return field(*ledger, 0);
+  if (asked == first && !has_tables(schemas.front()) && has_tables(*ledger)) return first;
+  refuse_doubt(first, field(*ledger, 0));
 }
 
 }  // namespace varve::postgres

@@ -2,7 +2,7 @@
 
 // Which schema of a database is varve's: the first of the search path.
 
-#include <optional>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,13 +14,9 @@ namespace varve::postgres {
 /// The names in a setting such as `search_path`.
 std::vector<std::string> listed_names(std::string_view setting);
 
-/// The schema that holds the ledger, or is to. Throws if there is none, or if a ledger further down the
-/// search path may or may not be about the first schema.
-std::string require_home_schema(Connection& db);
-
-/// The schema that the client has put first on the search path, if it does not exist. PostgreSQL passes over
-/// such a one, and works in the next.
-std::optional<std::string> missing_first_schema(Connection& db);
-[[noreturn]] void refuse_missing_schema(const std::string& schema);
+/// The schema that holds the ledger, or is to. `is_made` tells whether the history creates a schema: its
+/// ledger then went to the next one. Throws if the first schema is missing, or if a ledger further down the
+/// search path may or may not be about it.
+std::string find_home_schema(Connection& db, const std::function<bool(const std::string&)>& is_made);
 
 }  // namespace varve::postgres

@@ -36,15 +36,11 @@ SELECT name, current_setting(name) FROM (
 WHERE name !~ '_timeout$|_read_only$|^client_encoding$'
   AND (name LIKE '%.%' OR name IN (SELECT name FROM pg_settings WHERE context = 'user')))";
 
-std::string schema_before_history(Session& db) {
-  try {
-    return db.home_schema();
-  } catch (const EngineError&) {
-    throw;
-  } catch (const Error&) {
-    return db.value("SELECT current_schema()");  // Which ledger counts is for `migrate` to refuse.
-  }
-}
+/// Where the ledger is further down the search path, the history may have made the first schema itself.
+constexpr std::string_view kSchemaBeforeHistory = R"(
+SELECT current_schema() WHERE NOT EXISTS (
+  SELECT FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+  WHERE c.oid = to_regclass('migrations') AND nspname <> current_schema()))";
 
 std::string label_of(const Content& content) { return content.kind + " " + content.identity; }
 
@@ -81,7 +77,7 @@ void Session::drop_database(const std::string& name) {
 Defaults Session::defaults() {
   Defaults defaults{.encoding = value("SHOW server_encoding"),
                     .clauses = value(fmt::format(kClauses, "current_database()")),
-                    .schema = schema_before_history(*this)};
+                    .schema = value(kSchemaBeforeHistory)};
   for (const Row& row : query(kSettings)) defaults.settings[field(row, 0)] = field(row, 1);
   return defaults;
 }

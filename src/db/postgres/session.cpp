@@ -205,7 +205,10 @@ Schema Session::introspect(const std::vector<std::string>& tables) {
 }
 std::vector<std::string> Session::table_names() { return postgres::table_names(*this); }
 
-std::string Session::home_schema() { return require_home_schema(*this); }
+std::string Session::home_schema() {
+  return home_schema_.empty() ? find_home_schema(*this, [](const std::string&) { return false; })
+                              : home_schema_;
+}
 void Session::drop_everything() { drop(*this, list_contents(*this)); }
 
 bool Session::in_transaction() const {

@@ -42,6 +42,7 @@ class Session final : public ServerSession {
   void return_to(const std::string& note) override;
   std::optional<std::string> find_loan_table() override;
 
+  void set_home_schema(std::string schema) { home_schema_ = std::move(schema); }
   /// Such as 150004.
   [[nodiscard]] int version() const;
   /// Whether a proxy stands in between, which may have made settings of its own in the session.
@@ -75,6 +76,7 @@ class Session final : public ServerSession {
 
   std::unique_ptr<pg_conn, Close> connection_;
   std::map<std::string, std::string> pinned_;
+  std::string home_schema_;
   bool proxied_ = false;
   bool pooled_ = false;
   bool copying_ = false;

@@ -9,6 +9,8 @@
 
 #include "db/common/engine_error.hpp"
 #include "db/sqlite/introspect.hpp"
+#include "sql/cursor.hpp"
+#include "sql/quote.hpp"
 
 namespace varve::sqlite {
 namespace {
@@ -75,7 +77,32 @@ bool Session::keeps_waiting(int attempt) {
 
 std::string Session::engine() const { return fmt::format("SQLite {}", sqlite3_libversion()); }
 
+bool Session::run_sparing_files(std::string_view sql) {
+  Cursor statement(Dialect::sqlite, sql);
+  if (statement.accept("VACUUM")) {
+    statement.skip_to({"INTO"});
+    return !statement.at_end();
+  }
+  if (!statement.accept_any({"ATTACH DATABASE", "ATTACH"}) || statement.peek().text == "''") return false;
+  const std::string path = value(fmt::format("SELECT {}", statement.skip_to({"AS"})));
+  statement.accept("AS");
+  const std::string name = statement.name();
+  query("ATTACH '' AS " + quote_name(Dialect::sqlite, name));
+
+  sqlite3* opened = nullptr;
+  const int status = sqlite3_open_v2(path.c_str(), &opened, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, nullptr);
+  const std::unique_ptr<sqlite3, Close> original(opened);
+  if (status != SQLITE_OK) return true;  // The real ATTACH would create it, empty.
+  sqlite3_backup* copying = sqlite3_backup_init(db_.get(), name.c_str(), opened, "main");
+  if (copying == nullptr) fail(0);
+  const bool copied = sqlite3_backup_step(copying, -1) == SQLITE_DONE;
+  sqlite3_backup_finish(copying);
+  if (!copied) throw EngineError({.message = fmt::format("cannot read {}", path)});
+  return true;
+}
+
 void Session::run(std::string_view sql, std::vector<Row>* rows) {
+  if (spares_other_files_ && run_sparing_files(sql)) return;
   const char* const end = sql.data() + sql.size();
   for (const char* next = sql.data(); next != end && *next != '\0';) {
     const auto offset = static_cast<std::size_t>(next - sql.data());

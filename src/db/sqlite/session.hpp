@@ -47,6 +47,9 @@ class Session final : public Connection {
   /// Makes this a session that only reads, never waits, and knows only the tables that were made first.
   void glance();
 
+  /// From now on ATTACH gets a private copy of its file, and VACUUM INTO writes none.
+  void spare_other_files() { spares_other_files_ = true; }
+
   /// The whole database as bytes.
   std::optional<std::string> image();
   /// Replaces an in-memory database. False, and no change, if the bytes are not a database.
@@ -60,11 +63,14 @@ class Session final : public Connection {
   void run(std::string_view sql, std::vector<Row>* rows) override;
   [[noreturn]] void fail(std::size_t statement_offset) const;
   bool keeps_waiting(int attempt);
+  /// False for a statement that touches no other file.
+  bool run_sparing_files(std::string_view sql);
 
   std::unique_ptr<sqlite3, Close> db_;
   std::map<std::string, FileLock, std::less<>> locks_;
   std::chrono::milliseconds lock_timeout_ = std::chrono::seconds(30);
   Stopwatch blocked_;
+  bool spares_other_files_ = false;
 };
 
 }  // namespace varve::sqlite
