@@ -35,7 +35,8 @@ OBJECTS = {
         CREATE TABLE audit.early PARTITION OF audit.zones DEFAULT;
         INSERT INTO audit.zones (m) VALUES ('calm');
         CREATE TABLE parts (n integer PRIMARY KEY) PARTITION BY HASH (n);
-        CREATE TABLE part PARTITION OF parts FOR VALUES WITH (MODULUS 1, REMAINDER 0); SELECT lo_from_bytea(0, 'a');
+        CREATE TABLE part PARTITION OF parts FOR VALUES WITH (MODULUS 1, REMAINDER 0);
+        SELECT lo_from_bytea(0, 'a');
         CREATE FUNCTION tidy() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RETURN OLD; END $$;
         CREATE TRIGGER tidy AFTER DELETE ON zones FOR EACH ROW EXECUTE FUNCTION tidy();
         CREATE MATERIALIZED VIEW totals AS SELECT count(*) FROM bays; CREATE INDEX ON totals (count);
