@@ -21,6 +21,9 @@ elseif(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
 endif()
 
 include(cmake/dependencies.cmake)
+# Each folder compiles as one unit, so that the standard headers and their templates are worked through once.
+set(CMAKE_UNITY_BUILD ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 include(cmake/embed.cmake)
 include(cmake/layers.cmake)
 include(cmake/products.cmake)

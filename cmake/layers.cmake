@@ -2,9 +2,10 @@
 add_library(varve_options INTERFACE)
 target_compile_features(varve_options INTERFACE cxx_std_20)
 # Designated initialisers leave fields out on purpose, and GCC 12 sees overlap in std::string (its bug 105329).
+# It also takes each source of a unity build for a header, where a private type in a class would be wrong.
 target_compile_options(varve_options INTERFACE
   -Wall -Wextra -Wconversion -Wno-missing-field-initializers
-  $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>
+  $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-subobject-linkage>
   $<$<BOOL:${VARVE_WERROR}>:-Werror>)
 
 # varve_layer(FOLDER [USES folder...] [LINKS library...])

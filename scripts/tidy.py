@@ -6,7 +6,7 @@ A pass is remembered by a hash of the source, the project's headers that it reac
 and clang-tidy's version. Nothing in that depends on where the checkout is, or how it is optimised.
 
 Nearly all of clang-tidy's time goes to the standard headers, so the sources of a folder are joined and
-checked as one. Those that do not compile together, having a private name in common, go in separate batches.
+checked as one, as the build compiles them.
 """
 
 import hashlib
@@ -24,7 +24,6 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 TIDY = "clang-tidy-19"
-LARGEST_BATCH = 20
 FINDING = re.compile(r"^(/.*?):\d+:\d+: (?:fatal )?error: .*", re.MULTILINE)
 # These can be caused by joining sources, so each source that has one is checked again alone.
 UNSURE = re.compile(
@@ -76,12 +75,7 @@ def run_joined(command: list[str], sources: list[Path], flags: list[str]) -> str
     with tempfile.NamedTemporaryFile("w", encoding="utf-8", suffix=".cpp", dir=ROOT / "build") as joined:
         joined.write("\n".join(text for _, _, text in lines) + "\n")
         joined.flush()
-        arguments = [
-            joined.name,
-            *(["--"] if command[0] == TIDY else []),
-            f"-iquote{sources[0].parent}",
-            *flags,
-        ]
+        arguments = [joined.name, "--", f"-iquote{sources[0].parent}", *flags]
         done = subprocess.run([*command, *arguments], capture_output=True, text=True, check=False)
     if done.returncode == 0:
         return ""
@@ -98,19 +92,6 @@ def blamed(sources: list[Path], findings: str) -> list[Path]:
     return ([source for source in sources if files & reached_from(source)] or sources) if findings else []
 
 
-def batches(sources: list[Path], flags: list[str]) -> list[list[Path]]:
-    if len(sources) <= 1:
-        return [sources] if sources else []
-    batch = sources[:LARGEST_BATCH]
-    while len(batch) > 1:
-        errors = run_joined(["clang++-19", "-fsyntax-only", "-ferror-limit=0", "-w"], batch, flags)
-        if not errors:
-            break
-        clashing = blamed(batch[1:], errors)
-        batch = [source for source in batch if source not in clashing]
-    return [batch, *batches([source for source in sources if source not in batch], flags)]
-
-
 def failures(batch: list[Path], flags: list[str]) -> list[Path]:
     checks = next(file for folder in batch[0].parents if (file := folder / ".clang-tidy").exists())
     # Joined sources repeat their includes. In one source, clang-format removes a repeat.
@@ -124,9 +105,8 @@ def failures(batch: list[Path], flags: list[str]) -> list[Path]:
 
 def check_folder(marks: dict[Path, Path], flags: list[str]) -> bool:
     """Checks the sources, and leaves the mark of each that passes."""
-    for batch in batches(list(marks), flags):
-        for source in set(batch) - set(failures(batch, flags)):
-            marks[source].touch()
+    for source in set(marks) - set(failures(list(marks), flags)):
+        marks[source].touch()
     return all(mark.exists() for mark in marks.values())
 
 
@@ -139,9 +119,16 @@ def sources_for(files: list[Path], compiled: list[Path]) -> list[Path]:
     return list(dict.fromkeys(sources))
 
 
+def sources_of(compiled: Path) -> list[Path]:
+    """A unity file of CMake's stands for the sources that it includes."""
+    return list(dict.fromkeys(includes(compiled))) if compiled.suffix == ".cxx" else [compiled]
+
+
 def main(commands: Path, marks: Path, *files: Path) -> int:
     flags = {
-        Path(each["file"]): meaningful_flags(each["command"]) for each in json.loads(commands.read_bytes())
+        source: meaningful_flags(each["command"])
+        for each in json.loads(commands.read_bytes())
+        for source in sources_of(Path(each["file"]))
     }
     version = subprocess.check_output([TIDY, "--version"], text=True).strip().splitlines()[0]
     marks.mkdir(parents=True, exist_ok=True)

@@ -1,6 +1,6 @@
 #include "cli/cli.hpp"
 #include "cli/process.hpp"
-#include "db/sqlite/tuning.hpp"
+#include "engine/sqlite/tuning.hpp"
 
 int main(int argc, char** argv) {
   varve::cli::keep_freed_memory();

@@ -9,6 +9,9 @@
 
 namespace varve {
 
+constexpr bool is_capital(char c) { return c >= 'A' && c <= 'Z'; }
+constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
 // Letter case is ASCII's: the result never depends on a locale.
 std::string lower(std::string_view text);
 std::string upper(std::string_view text);

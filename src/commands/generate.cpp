@@ -4,10 +4,10 @@
 
 #include <utility>
 
-#include "authoring/adoption.hpp"
-#include "authoring/consent.hpp"
-#include "authoring/evolution.hpp"
-#include "authoring/ownership.hpp"
+#include "author/adoption.hpp"
+#include "author/consent.hpp"
+#include "author/evolution.hpp"
+#include "author/ownership.hpp"
 #include "base/hash.hpp"
 #include "base/values.hpp"
 #include "diff/schedule.hpp"

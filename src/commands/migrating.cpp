@@ -4,17 +4,17 @@
 
 #include <algorithm>
 
+#include "apply/baseline.hpp"
+#include "apply/data_checks.hpp"
+#include "apply/source.hpp"
+#include "apply/territory.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
-#include "db/common/engine_error.hpp"
-#include "db/connect.hpp"
+#include "engine/connect.hpp"
+#include "engine/session/engine_error.hpp"
 #include "io/files.hpp"
 #include "project/packages.hpp"
 #include "project/stored_history.hpp"
-#include "runner/baseline.hpp"
-#include "runner/data_checks.hpp"
-#include "runner/source.hpp"
-#include "runner/territory.hpp"
 
 namespace varve {
 namespace {

@@ -6,8 +6,8 @@
 #include <optional>
 #include <string>
 
+#include "apply/migrator.hpp"
 #include "project/project.hpp"
-#include "runner/migrator.hpp"
 #include "varve/migrate.hpp"
 
 namespace varve {

@@ -8,22 +8,22 @@
 #include <set>
 #include <utility>
 
-#include "authoring/rehearsal.hpp"
+#include "apply/migrator.hpp"
+#include "author/pulled_baseline.hpp"
+#include "author/rehearsal.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
-#include "db/connect.hpp"
-#include "dialect/dialect.hpp"
 #include "diff/compare.hpp"
+#include "engine/connect.hpp"
+#include "engine/rules/rules.hpp"
 #include "history/ordinals.hpp"
 #include "io/files.hpp"
-#include "models/file_rules.hpp"
-#include "models/paths.hpp"
-#include "models/read_plan.hpp"
 #include "project/history_store.hpp"
 #include "project/model_files.hpp"
-#include "pull/baseline.hpp"
-#include "pull/model_text.hpp"
-#include "runner/migrator.hpp"
+#include "source/typescript/file_rules.hpp"
+#include "source/typescript/paths.hpp"
+#include "source/typescript/pull/model_text.hpp"
+#include "source/typescript/read_plan.hpp"
 
 namespace varve {
 

@@ -5,11 +5,11 @@
 #include <optional>
 #include <utility>
 
-#include "authoring/hand_edits.hpp"
-#include "authoring/request.hpp"
-#include "authoring/squash.hpp"
+#include "apply/source.hpp"
+#include "author/hand_edits.hpp"
+#include "author/request.hpp"
+#include "author/squash.hpp"
 #include "base/text.hpp"
-#include "runner/source.hpp"
 
 namespace varve {
 namespace {

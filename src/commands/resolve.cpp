@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <utility>
 
-#include "authoring/adoption.hpp"
-#include "authoring/merged_records.hpp"
-#include "authoring/ownership.hpp"
+#include "author/adoption.hpp"
+#include "author/merged_records.hpp"
+#include "author/ownership.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
-#include "dialect/dialect.hpp"
+#include "engine/rules/rules.hpp"
 #include "history/header.hpp"
 #include "history/order.hpp"
 #include "schema/physical_names.hpp"
@@ -62,8 +62,8 @@ void remember(PlanTable& table, const PlanTable& side, const Table& built) {
 }
 
 /// The models as far as the history agrees with them.
-Plan reconcile(Plan plan, const MergedRecords& records, const Schema& built,
-               const std::vector<Difference>& unmade) {
+Plan reconciled_plan(Plan plan, const MergedRecords& records, const Schema& built,
+                     const std::vector<Difference>& unmade) {
   std::erase_if(plan.tables, [&](const PlanTable& table) { return !built.tables.contains(table.name); });
   for (const Snapshot& side : records.snapshots) {
     for (const PlanTable& declared : side.plan.tables) {
@@ -128,7 +128,7 @@ ResolveResult rewrite_records(const Project& project) {
     if (inherited) records.state.adopted[difference.table].insert(difference.key());
     if (!is_adopted(records.state, difference)) unmade.push_back(std::move(difference));
   }
-  Snapshot snapshot{reconcile(std::move(models), records, built, unmade)};
+  Snapshot snapshot{reconciled_plan(std::move(models), records, built, unmade)};
   if (!records.snapshots.empty()) {
     snapshot.updated_at = records.snapshots.front().updated_at;
     keep_order(snapshot.plan, records.snapshots.front().plan);

@@ -5,17 +5,17 @@
 #include <algorithm>
 #include <utility>
 
+#include "apply/data_checks.hpp"
+#include "apply/migrator.hpp"
+#include "apply/source.hpp"
+#include "apply/territory.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
 #include "commands/migrating.hpp"
-#include "db/connect.hpp"
-#include "dialect/dialect.hpp"
+#include "engine/common/working_schema.hpp"
+#include "engine/connect.hpp"
+#include "engine/rules/rules.hpp"
 #include "project/stored_history.hpp"
-#include "runner/data_checks.hpp"
-#include "runner/migrator.hpp"
-#include "runner/source.hpp"
-#include "runner/territory.hpp"
-#include "sql/working_schema.hpp"
 
 namespace varve {
 namespace {

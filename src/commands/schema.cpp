@@ -3,7 +3,7 @@
 #include "commands/schema_survey.hpp"
 #include "diagram/listing.hpp"
 #include "diagram/mermaid.hpp"
-#include "dialect/dialect.hpp"
+#include "engine/rules/rules.hpp"
 #include "history/snapshot.hpp"
 #include "project/project.hpp"
 

@@ -3,13 +3,13 @@
 #include <map>
 #include <utility>
 
+#include "apply/source.hpp"
 #include "base/values.hpp"
-#include "dialect/dialect.hpp"
 #include "diff/compare.hpp"
+#include "engine/rules/rules.hpp"
 #include "history/older_snapshots.hpp"
 #include "io/files.hpp"
 #include "project/history_store.hpp"
-#include "runner/source.hpp"
 #include "sql/effects.hpp"
 
 namespace varve {

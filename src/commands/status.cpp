@@ -6,19 +6,19 @@
 #include <map>
 #include <utility>
 
-#include "authoring/rehearsal.hpp"
+#include "apply/migrator.hpp"
+#include "apply/territory.hpp"
+#include "audit/drift.hpp"
+#include "audit/file_states.hpp"
+#include "audit/orphans.hpp"
+#include "audit/timeline.hpp"
+#include "author/rehearsal.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
-#include "commands/drift.hpp"
-#include "db/common/engine_error.hpp"
-#include "db/connect.hpp"
+#include "engine/connect.hpp"
+#include "engine/session/engine_error.hpp"
 #include "io/files.hpp"
 #include "project/stored_history.hpp"
-#include "runner/file_states.hpp"
-#include "runner/migrator.hpp"
-#include "runner/orphans.hpp"
-#include "runner/territory.hpp"
-#include "runner/timeline.hpp"
 #include "sql/quote.hpp"
 
 namespace varve {

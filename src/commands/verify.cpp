@@ -5,15 +5,15 @@
 #include <algorithm>
 #include <utility>
 
-#include "authoring/adoption.hpp"
-#include "authoring/ownership.hpp"
-#include "authoring/references.hpp"
+#include "apply/source.hpp"
+#include "apply/survey.hpp"
+#include "author/adoption.hpp"
+#include "author/ownership.hpp"
+#include "author/references.hpp"
 #include "base/values.hpp"
 #include "history/order.hpp"
 #include "project/file_template.hpp"
 #include "project/packages.hpp"
-#include "runner/source.hpp"
-#include "runner/survey.hpp"
 
 namespace varve {
 namespace {

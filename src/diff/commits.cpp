@@ -3,9 +3,9 @@
 #include <utility>
 
 #include "base/values.hpp"
-#include "sql/ddl.hpp"
+#include "engine/common/ddl.hpp"
+#include "engine/common/working_schema.hpp"
 #include "sql/expression.hpp"
-#include "sql/working_schema.hpp"
 
 namespace varve {
 namespace {

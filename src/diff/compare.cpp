@@ -7,7 +7,7 @@
 
 #include "base/text.hpp"
 #include "base/values.hpp"
-#include "sql/ddl.hpp"
+#include "engine/common/ddl.hpp"
 
 namespace varve {
 namespace {

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "base/values.hpp"
-#include "sql/working_schema.hpp"
+#include "engine/common/working_schema.hpp"
 
 namespace varve {
 namespace {

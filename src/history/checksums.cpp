@@ -8,7 +8,7 @@
 namespace varve {
 namespace {
 
-constexpr int kFormat = 1;
+constexpr int kChecksumsFormat = 1;
 constexpr std::string_view kVersionLabel = "varve.sum version ";
 constexpr std::string_view kAlgorithm = " sha256:";
 constexpr std::size_t kDigits = 64;
@@ -20,7 +20,7 @@ Checksums parse_checksums(std::string_view text, const std::string& file) {
   const std::string_view first = trim(lines.front());
   const auto version =
       first.starts_with(kVersionLabel) ? parse_integer(first.substr(kVersionLabel.size())) : 0;
-  require_format(version.value_or(0), kFormat, file);
+  require_format(version.value_or(0), kChecksumsFormat, file);
 
   Checksums checksums;
   for (std::size_t i = 1; i < lines.size(); ++i) {
@@ -40,7 +40,7 @@ Checksums parse_checksums(std::string_view text, const std::string& file) {
 }
 
 std::string to_text(const Checksums& checksums) {
-  std::string text = fmt::format("{}{}\n", kVersionLabel, kFormat);
+  std::string text = fmt::format("{}{}\n", kVersionLabel, kChecksumsFormat);
   for (const auto& [name, checksum] : checksums)
     text.append(name).append(kAlgorithm).append(checksum) += '\n';
   return text;

@@ -14,7 +14,7 @@
 namespace varve {
 namespace {
 
-constexpr int kFormat = 1;
+constexpr int kHeaderFormat = 1;
 constexpr std::string_view kMarker = "-- varve:generated";
 constexpr std::size_t kStacksMarkerReach = 200;
 constexpr auto kRoles = std::to_array<std::string_view>({"changes", "framework", "baseline", "objects"});
@@ -53,7 +53,7 @@ bool read_into(std::vector<Value>& values, std::string_view text) {
 
 /// False if the field is one of ours and cannot be read. Any other comment is passed over.
 bool read_field(Header& header, std::string_view key, std::string_view value, std::string_view file) {
-  if (key == "-- format") require_format(parse_integer(value).value_or(0), kFormat, file);
+  if (key == "-- format") require_format(parse_integer(value).value_or(0), kHeaderFormat, file);
   if (key == "-- hazard") return read_into(header.hazards, value);
   if (key == "-- rebuild") return read_into(header.rebuilds, value);
   if (key == "-- role") {
@@ -100,7 +100,7 @@ Header parse_header(std::string_view text, std::string_view file) {
 }
 
 std::string to_text(const Header& header) {
-  std::string text = fmt::format("{}\n-- format: {}\n", kMarker, kFormat);
+  std::string text = fmt::format("{}\n-- format: {}\n", kMarker, kHeaderFormat);
   if (header.role != Header::Role::changes) {
     text += fmt::format("-- role: {}\n", kRoles.at(static_cast<std::size_t>(header.role)));
   }

@@ -11,7 +11,7 @@
 namespace varve {
 namespace {
 
-constexpr int kFormat = 1;
+constexpr int kStateFormat = 1;
 
 std::optional<int> number_at(const Json& json, std::string_view key) {
   const std::optional<Json> value = json.find(key);
@@ -68,7 +68,7 @@ void restore(PlanTable& table, const OwnKeys& keys) {
 State parse_state(std::string_view text, const std::string& file) {
   const JsonDocument document(text, file);
   const Json root = document.root();
-  require_format(root["version"].integer(), kFormat, file);
+  require_format(root["version"].integer(), kStateFormat, file);
   State state{.dialect = parse_dialect(root["dialect"].string(), "the dialect in " + file),
               .snapshot_hash = root.string_at("snapshotHash"),
               .last_file = root.string_at("lastFile"),
@@ -97,7 +97,7 @@ std::string to_text(const State& state) {
   }
   json.end().key("snapshotHash").string(state.snapshot_hash).key("tables").begin_object();
   for (const auto& [table, keys] : state.tables) write_keys(json.key(table), keys);
-  return json.end().key("version").integer(kFormat).end().take() + "\n";
+  return json.end().key("version").integer(kStateFormat).end().take() + "\n";
 }
 
 std::map<std::string, OwnKeys> own_keys_of(const Plan& plan) {

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "db/common/target.hpp"
+#include "engine/session/target.hpp"
 #include "project/environment.hpp"
 #include "project/settings.hpp"
 #include "varve/context.hpp"

@@ -2,12 +2,12 @@
 
 #include <fmt/core.h>
 
+#include "apply/source.hpp"
 #include "base/json_writer.hpp"
 #include "base/printable.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
 #include "io/files.hpp"
-#include "runner/source.hpp"
 
 namespace varve {
 namespace {

@@ -11,12 +11,12 @@
 #include "base/text.hpp"
 #include "base/values.hpp"
 #include "io/files.hpp"
-#include "models/assemble.hpp"
-#include "models/file_rules.hpp"
-#include "models/model_codec.hpp"
-#include "models/model_set.hpp"
-#include "models/module_loader.hpp"
 #include "project/project.hpp"
+#include "source/typescript/assemble.hpp"
+#include "source/typescript/file_rules.hpp"
+#include "source/typescript/model_codec.hpp"
+#include "source/typescript/model_set.hpp"
+#include "source/typescript/module_loader.hpp"
 
 namespace varve {
 namespace {

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "io/cache.hpp"
-#include "models/facts.hpp"
-#include "models/source_text.hpp"
+#include "source/typescript/facts.hpp"
+#include "source/typescript/source_text.hpp"
 
 namespace varve {
 

@@ -8,11 +8,11 @@
 #include <string>
 #include <vector>
 
-#include "db/scratch.hpp"
+#include "apply/conventions.hpp"
+#include "engine/scratch.hpp"
 #include "io/cache.hpp"
-#include "models/source_text.hpp"
-#include "runner/conventions.hpp"
 #include "schema/plan.hpp"
+#include "source/typescript/source_text.hpp"
 #include "varve/context.hpp"
 
 namespace varve {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "db/common/target.hpp"
+#include "engine/session/target.hpp"
 #include "project/environment.hpp"
 
 namespace varve {

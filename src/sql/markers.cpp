@@ -41,7 +41,7 @@ constexpr auto kPlain = std::to_array<Spelling>({
 constexpr auto kWordsOfReversal =
     std::to_array<std::string_view>({"down", "rollback", "undo", "revert", "reverse"});
 
-std::string_view without(std::string_view text, std::string_view ends) {
+std::string_view trimmed_of(std::string_view text, std::string_view ends) {
   const std::size_t first = text.find_first_not_of(ends);
   return first == std::string_view::npos ? "" : text.substr(first, text.find_last_not_of(ends) + 1 - first);
 }
@@ -51,16 +51,16 @@ std::string_view without(std::string_view text, std::string_view ends) {
 Marker marker_in(std::string_view comment) {
   if (comment.size() > kLongestMarker) return Marker::none;
   if (trim(comment).ends_with(kPlaceholderEnd)) return Marker::placeholder;
-  if (comment.starts_with("/*")) comment = without(comment, "/");
-  const std::string text = lower(without(comment, "-#=* \t\r\n"));
+  if (comment.starts_with("/*")) comment = trimmed_of(comment, "/");
+  const std::string text = lower(trimmed_of(comment, "-#=* \t\r\n"));
   const std::string letters = replace_all(text, " ", "");
   for (const auto& [start, marker] : kOfRunners) {
     if (letters.starts_with(start)) return marker;
   }
   for (const auto& [whole, marker] : kPlain) {
-    if (without(letters, "@:[]") == whole) return marker;
+    if (trimmed_of(letters, "@:[]") == whole) return marker;
   }
-  const std::string_view first_word = without(split(text, ' ').front(), "@:[]");
+  const std::string_view first_word = trimmed_of(split(text, ' ').front(), "@:[]");
   return contains(kWordsOfReversal, first_word) ? Marker::maybe_down : Marker::none;
 }
 

@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <array>
 
+#include "base/text.hpp"
+
 namespace varve {
 namespace {
 
-using Kind = Token::Kind;
 constexpr std::size_t kNowhere = std::string_view::npos;
 
 constexpr bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
-constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool is_letter(char c) {
   return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' ||
          static_cast<unsigned char>(c) >= 0x80;
@@ -34,7 +34,7 @@ std::size_t past(std::string_view sql, std::size_t from, std::string_view closin
 
 Lexeme blank(std::size_t size) { return {.size = size}; }
 Lexeme wrapper(std::size_t size) { return {.role = Lexeme::Role::wrapper, .size = size}; }
-Lexeme token(Kind kind, std::size_t size) {
+Lexeme token(Token::Kind kind, std::size_t size) {
   return {.role = Lexeme::Role::token, .kind = kind, .size = size};
 }
 
@@ -84,7 +84,7 @@ Lexeme symbol(std::string_view sql) {
   static constexpr std::array<std::string_view, 8> kOperators{
       "->>", "->", "::", "<=", ">=", "<>", "!=", "||"};
   const auto* found = std::ranges::find_if(kOperators, [sql](auto text) { return sql.starts_with(text); });
-  return token(Kind::symbol, found == kOperators.end() ? 1 : found->size());
+  return token(Token::Kind::symbol, found == kOperators.end() ? 1 : found->size());
 }
 
 Lexeme number(Dialect dialect, std::string_view sql) {
@@ -94,18 +94,18 @@ Lexeme number(Dialect dialect, std::string_view sql) {
     const std::size_t digits = end + (at(sql, end + 1) == '+' || at(sql, end + 1) == '-' ? 2 : 1);
     if (is_digit(at(sql, digits))) end = skip_while(sql, digits, is_digit);
   }
-  if (end != whole || !is_letter(at(sql, end))) return token(Kind::number, end);
+  if (end != whole || !is_letter(at(sql, end))) return token(Token::Kind::number, end);
   // Letters make it hexadecimal or binary, or on MySQL a name.
   const bool is_name = dialect == Dialect::mysql && !sql.starts_with("0x") && !sql.starts_with("0b");
-  return token(is_name ? Kind::word : Kind::number, skip_while(sql, end, is_word_part));
+  return token(is_name ? Token::Kind::word : Token::Kind::number, skip_while(sql, end, is_word_part));
 }
 
 Lexeme dollar(std::string_view sql) {
   const std::size_t tag_end = skip_while(sql, 1, is_tag_part);
-  if (at(sql, tag_end) != '$' || is_digit(at(sql, 1))) return token(Kind::word, tag_end);
+  if (at(sql, tag_end) != '$' || is_digit(at(sql, 1))) return token(Token::Kind::word, tag_end);
   // A tag holds no `$`, so each failed comparison ends before the next candidate and this stays linear.
   const std::string_view tag = sql.substr(0, tag_end + 1);
-  return token(Kind::string, past(sql, tag.size(), tag));
+  return token(Token::Kind::string, past(sql, tag.size(), tag));
 }
 
 Backslash backslash_in_strings(Quoting quoting) {
@@ -115,17 +115,17 @@ Backslash backslash_in_strings(Quoting quoting) {
 /// A word, or a literal that a letter introduces.
 Lexeme word(Dialect dialect, Quoting quoting, std::string_view sql) {
   const std::size_t end = skip_while(sql, 0, is_word_part);
-  if (end != 1) return token(Kind::word, end);
+  if (end != 1) return token(Token::Kind::word, end);
   const char letter = static_cast<char>(sql[0] | 0x20);
   if (at(sql, 1) == '\'') {
     if (letter == 'e' && dialect == Dialect::postgres) {
-      return token(Kind::string, quoted_end(sql, 1, Backslash::escapes));
+      return token(Token::Kind::string, quoted_end(sql, 1, Backslash::escapes));
     }
     if (letter == 'x' || (dialect != Dialect::sqlite && (letter == 'b' || letter == 'n'))) {
-      return token(Kind::string, quoted_end(sql, 1, backslash_in_strings(quoting)));
+      return token(Token::Kind::string, quoted_end(sql, 1, backslash_in_strings(quoting)));
     }
   }
-  return token(Kind::word, 1);
+  return token(Token::Kind::word, 1);
 }
 
 Lexeme dash(Dialect dialect, std::string_view sql) {
@@ -139,19 +139,20 @@ Lexeme punctuation(Dialect dialect, Quoting quoting, std::string_view sql) {
   const bool mysql = dialect == Dialect::mysql;
   switch (sql[0]) {
     case '\'':
-      return token(Kind::string, quoted_end(sql, 0, backslash_in_strings(quoting)));
+      return token(Token::Kind::string, quoted_end(sql, 0, backslash_in_strings(quoting)));
     case '"':
       if (quoting.double_quotes_are_names)
-        return token(Kind::quoted_name, quoted_end(sql, 0, Backslash::plain));
-      return token(Kind::string, quoted_end(sql, 0, backslash_in_strings(quoting)));
+        return token(Token::Kind::quoted_name, quoted_end(sql, 0, Backslash::plain));
+      return token(Token::Kind::string, quoted_end(sql, 0, backslash_in_strings(quoting)));
     case '`':
       if (dialect == Dialect::postgres) break;
-      return token(Kind::quoted_name, quoted_end(sql, 0, Backslash::plain));
+      return token(Token::Kind::quoted_name, quoted_end(sql, 0, Backslash::plain));
     case '[':
       if (dialect != Dialect::sqlite) break;
-      return token(Kind::quoted_name, past(sql, 1, "]"));
+      return token(Token::Kind::quoted_name, past(sql, 1, "]"));
     case '$':
-      return dialect == Dialect::postgres ? dollar(sql) : token(Kind::word, skip_while(sql, 0, is_word_part));
+      return dialect == Dialect::postgres ? dollar(sql)
+                                          : token(Token::Kind::word, skip_while(sql, 0, is_word_part));
     case '-':
       return dash(dialect, sql);
     case '#':
@@ -174,7 +175,7 @@ Lexeme punctuation(Dialect dialect, Quoting quoting, std::string_view sql) {
     default:
       return symbol(sql);
   }
-  return token(Kind::symbol, 1);
+  return token(Token::Kind::symbol, 1);
 }
 
 }  // namespace

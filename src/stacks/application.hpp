@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "models/facts.hpp"
-#include "models/settings.hpp"
+#include "source/typescript/facts.hpp"
+#include "source/typescript/settings.hpp"
 
 namespace varve::stacks {
 

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <array>
 
+#include "apply/source.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
 #include "io/files.hpp"
-#include "runner/source.hpp"
 #include "stacks/framework_sql.hpp"
 #include "stacks/live_catalog.hpp"
 

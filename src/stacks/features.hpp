@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "runner/conventions.hpp"
+#include "apply/conventions.hpp"
 #include "sql/effects.hpp"
 #include "stacks/application.hpp"
 

@@ -9,7 +9,7 @@
 
 #include "base/text.hpp"
 #include "base/values.hpp"
-#include "db/common/engine_error.hpp"
+#include "engine/session/engine_error.hpp"
 #include "io/files.hpp"
 #include "stacks/framework_sql.hpp"
 #include "stacks/live_catalog.hpp"

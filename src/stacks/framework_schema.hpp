@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "db/common/connection.hpp"
+#include "engine/session/connection.hpp"
 #include "history/history.hpp"
 #include "stacks/application.hpp"
 #include "stacks/framework_tables.hpp"

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "models/facts.hpp"
+#include "source/typescript/facts.hpp"
 
 namespace varve::stacks {
 

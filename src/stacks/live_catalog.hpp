@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "db/common/connection.hpp"
+#include "engine/session/connection.hpp"
 
 namespace varve::stacks {
 

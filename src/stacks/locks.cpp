@@ -9,8 +9,8 @@
 #include <thread>
 #include <vector>
 
-#include "db/common/engine_error.hpp"
-#include "db/common/waiting.hpp"
+#include "engine/session/engine_error.hpp"
+#include "engine/session/waiting.hpp"
 #include "stacks/lock_file.hpp"
 
 namespace varve::stacks {

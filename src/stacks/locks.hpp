@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "runner/conventions.hpp"
+#include "apply/conventions.hpp"
 
 namespace varve::stacks {
 

@@ -4,10 +4,10 @@
 #include <optional>
 #include <utility>
 
+#include "apply/source.hpp"
 #include "base/text.hpp"
 #include "history/header.hpp"
 #include "io/files.hpp"
-#include "runner/source.hpp"
 
 namespace varve::stacks {
 namespace {

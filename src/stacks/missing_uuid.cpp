@@ -13,12 +13,12 @@
 namespace varve::stacks {
 namespace {
 
-using Tables = std::vector<std::string>;
+using TableNames = std::vector<std::string>;
 
 struct Reading {
   bool names_uuid = false;
   bool defines_uuid = false;  ///< As an alias, which then explains any other mention.
-  Tables tables;              ///< Those after FROM and JOIN.
+  TableNames tables;          ///< Those after FROM and JOIN.
 };
 
 Reading read_rest(Cursor sql) {
@@ -37,10 +37,10 @@ Reading read_rest(Cursor sql) {
 }
 
 /// For each place where the statement names `uuid`, the tables that could be meant.
-std::vector<Tables> scopes_of_uuid(std::string_view statement, const Effects& effects) {
+std::vector<TableNames> scopes_of_uuid(std::string_view statement, const Effects& effects) {
   Cursor sql(Dialect::sqlite, statement);
-  std::vector<Tables> scopes;
-  Tables subject{effects.table};
+  std::vector<TableNames> scopes;
+  TableNames subject{effects.table};
   if (sql.at_any({"INSERT", "REPLACE"})) {
     sql.skip_to({"(", "SELECT", "VALUES", "WITH"});
     if (contains(names_in(Dialect::sqlite, sql.parenthesized().value_or("")), "uuid"))
@@ -65,12 +65,12 @@ std::optional<Substitution> supply_missing_uuid(Connection& db, std::string_view
   if ((!indexes && !effects.changes_data()) || statement.find("uuid") == std::string_view::npos)
     return std::nullopt;
 
-  Tables lacking;
+  TableNames lacking;
   const auto exists_without_uuid = [&db](const std::string& table) {
     const std::vector<std::string> columns = column_names(db, table);
     return !columns.empty() && !contains(columns, "uuid");
   };
-  for (const Tables& scope : scopes_of_uuid(statement, effects)) {
+  for (const TableNames& scope : scopes_of_uuid(statement, effects)) {
     if (std::ranges::all_of(scope, exists_without_uuid) && !contains(lacking, scope.front())) {
       lacking.push_back(scope.front());
     }

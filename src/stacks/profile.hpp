@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "runner/conventions.hpp"
+#include "apply/conventions.hpp"
 #include "stacks/application.hpp"
 
 namespace varve::stacks {

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string_view>
 
-#include "runner/conventions.hpp"
+#include "apply/conventions.hpp"
 #include "sql/effects.hpp"
 
 namespace varve::stacks {

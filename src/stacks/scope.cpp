@@ -7,7 +7,7 @@
 #include "base/diagnostic.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
-#include "models/read_plan.hpp"
+#include "source/typescript/read_plan.hpp"
 #include "stacks/framework_tables.hpp"
 
 namespace varve::stacks {

@@ -7,11 +7,11 @@
 #include <vector>
 
 #include "base/text.hpp"
-#include "models/assemble.hpp"
-#include "models/model_codec.hpp"
-#include "models/model_set.hpp"
-#include "models/parsers.hpp"
-#include "models/settings.hpp"
+#include "source/typescript/assemble.hpp"
+#include "source/typescript/model_codec.hpp"
+#include "source/typescript/model_set.hpp"
+#include "source/typescript/parsers.hpp"
+#include "source/typescript/settings.hpp"
 
 namespace varve {
 namespace {

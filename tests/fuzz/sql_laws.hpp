@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "dialect/statements.hpp"
+#include "engine/rules/statements.hpp"
 #include "sql/cursor.hpp"
 #include "sql/effects.hpp"
 #include "sql/quote.hpp"

@@ -1,5 +1,5 @@
-#include "dialect/mysql/table_parser.hpp"
-#include "dialect/statements.hpp"
+#include "engine/mysql/render/table_parser.hpp"
+#include "engine/rules/statements.hpp"
 #include "sql_laws.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

@@ -1,6 +1,6 @@
-#include "dialect/postgres/stable_text.hpp"
-#include "dialect/statements.hpp"
-#include "sql/clauses.hpp"
+#include "engine/common/clauses.hpp"
+#include "engine/postgres/render/stable_text.hpp"
+#include "engine/rules/statements.hpp"
 #include "sql_laws.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

@@ -1,5 +1,5 @@
-#include "dialect/sqlite/table_parser.hpp"
-#include "dialect/statements.hpp"
+#include "engine/rules/statements.hpp"
+#include "engine/sqlite/render/table_parser.hpp"
 #include "sql_laws.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

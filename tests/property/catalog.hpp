@@ -3,7 +3,7 @@
 #include <set>
 #include <string>
 
-#include "db/common/connection.hpp"
+#include "engine/session/connection.hpp"
 
 namespace varve::testing {
 

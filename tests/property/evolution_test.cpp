@@ -12,7 +12,7 @@
 #include "base/text.hpp"
 #include "catalog.hpp"
 #include "commands/rollback.hpp"
-#include "db/connect.hpp"
+#include "engine/connect.hpp"
 #include "io/files.hpp"
 #include "varve/generate.hpp"
 #include "varve/migrate.hpp"

@@ -1,0 +1,181 @@
+#include "apply/agenda.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "base/text.hpp"
+#include "base/values.hpp"
+#include "history/ordinals.hpp"
+
+namespace varve {
+namespace {
+
+constexpr std::size_t kNamesShown = 5;
+
+/// Empty for the application.
+std::string owner_of(const std::string& name) {
+  return in_band(name) ? PackageFile{{.name = name}}.package() : "";
+}
+
+bool answers_to(std::string_view name, std::string_view wanted) {
+  wanted.remove_prefix(wanted.rfind('/') + 1);  // npos wraps to 0.
+  const auto number = parse_integer(wanted);
+  if (number && number == parse_integer(ordinal_of(name))) return true;
+  return name == wanted || (name.starts_with(wanted) && name.substr(wanted.size()) == ".sql");
+}
+
+std::string file_called(const History& history, const std::string& wanted) {
+  std::vector<std::string> names;
+  for (const Migration& file : history.in_order()) names.push_back(file.name);
+  for (const Migration& file : history.archived) names.push_back(file.name);
+  std::vector<std::string> matches;
+  std::ranges::copy_if(names, std::back_inserter(matches),
+                       [&](const std::string& name) { return answers_to(name, wanted); });
+  if (matches.size() == 1) return matches.front();
+  if (!matches.empty()) {
+    throw Error({.code = "unknown-migration",
+                 .message = fmt::format("{} may be any of {}", wanted, join(matches, ", ")),
+                 .hint = "give the whole name"});
+  }
+  const std::optional<std::string> near = closest(wanted, names);
+  throw Error({.code = "unknown-migration",
+               .message = fmt::format("the history has no file {}", wanted),
+               .hint = near ? fmt::format("did you mean {}?", *near) : ""});
+}
+
+class Planner {
+ public:
+  Planner(const History& history, std::span<const LedgerRow> ledger, const AgendaOptions& options)
+      : history_(history), ledger_(ledger), options_(options) {}
+
+  Agenda plan() && {
+    agenda_.steps = pending_steps(history_, ledger_);
+    if (!options_.to.empty()) stop_at(file_called(history_, options_.to));
+    for (const LedgerRow& row : ledger_) check_row(row);
+    for (Step& step : agenda_.steps) {
+      if (step.runs()) apply_gate(step);
+      if (step.runs()) check_pending(*step.file);
+    }
+    for (const Progress& progress : options_.unfinished) check_unfinished(progress);
+    throw_if_any(std::move(errors_));
+    if (!orphans_.empty()) warn_of_orphans();
+    return std::move(agenda_);
+  }
+
+ private:
+  void stop_at(const std::string& last) {
+    std::vector<Step>& steps = agenda_.steps;
+    const std::size_t pending = steps.size();
+    const auto found = std::ranges::find(steps, last, [](const Step& step) { return step.file->name; });
+    if (found != steps.end()) {
+      steps.erase(found + 1, steps.end());
+    } else {
+      std::erase_if(steps, [&](const Step& step) { return step.file->name > last; });
+    }
+    agenda_.reaches_end = steps.size() == pending;
+  }
+
+  void check_row(const LedgerRow& row) {
+    const Migration* file = history_.find(row.name);
+    if (file == nullptr) {
+      orphans_.push_back(&row);
+      return;
+    }
+    if (!agenda_.steps.empty()) {
+      std::string_view& latest = latest_[owner_of(row.name)];
+      latest = std::max<std::string_view>(latest, row.name);
+    }
+    if (row.checksum == file->checksum) return;
+    agenda_.unvouched.emplace_back(file, row.ran ? Ledger::Entry::ran : Ledger::Entry::not_run);
+    if (row.checksum.empty()) return;
+    Diagnostic edit{.code = "changed-after-applying",
+                    .message = fmt::format("{} has changed since it was applied to this database", row.name),
+                    .hint = "varve.sum accepts the edit, which does not reach this database",
+                    .location = Location{.file = row.name}};
+    if (file->listed) {
+      agenda_.warnings.push_back(as_warning(std::move(edit)));
+      return;
+    }
+    edit.hint = fmt::format(
+        "restore it and put the change in a new migration, or accept a deliberate edit "
+        "with `varve seal --accept {}`",
+        row.name);
+    errors_.push_back(std::move(edit));
+  }
+
+  void apply_gate(Step& step) const {
+    if (auto reason = options_.gate ? options_.gate(*step.file) : std::nullopt) {
+      step = {step.file, MigratedFile::Outcome::gated, std::move(*reason)};
+    }
+  }
+
+  void check_pending(const Migration& file) {
+    const auto has_its_text = [&](const LedgerRow* row) { return row->checksum == file.checksum; };
+    if (const LedgerRow* const* twin = find_where(orphans_, has_its_text)) {
+      errors_.push_back(
+          {.code = "renumbered-migration",
+           .message = fmt::format("{} was applied as {}, and would run twice", file.name, (*twin)->name),
+           .hint = "give it its old name back, or repoint the ledger with `varve status --reconcile`",
+           .location = Location{.file = file.name}});
+      return;
+    }
+    const std::string_view latest = latest_[owner_of(file.name)];
+    if (file.name > latest) return;
+    Diagnostic late{
+        .code = "out-of-order",
+        .message = fmt::format("{} is pending, but sorts before {}, which is applied", file.name, latest),
+        .hint = "a new database runs them in the other order; `varve verify` replays that one"};
+    if (options_.strict_order) {
+      errors_.push_back(std::move(late));
+    } else {
+      agenda_.warnings.push_back(as_warning(std::move(late)));
+    }
+  }
+
+  /// It may be among the pending files under another name, where its first part would run again.
+  void check_unfinished(const Progress& progress) {
+    if (!progress.begun() || history_.find(progress.name) != nullptr) return;
+    const bool is_rollback = progress.name.starts_with(kUndoing);
+    Diagnostic problem{.code = "unfinished-migration",
+                       .message = fmt::format("an earlier run stopped after {} of `{}`",
+                                              counted(progress.statements, "statement"), progress.name),
+                       .hint = is_rollback
+                                   ? "run `varve rollback` again to finish it"
+                                   : "restore that file under that name, or undo those statements and delete "
+                                     "its row from varve_progress"};
+    // The ledger says that the file is applied, and the schema is not what it builds.
+    if (agenda_.steps.empty() && !is_rollback) {
+      agenda_.warnings.push_back(as_warning(std::move(problem)));
+    } else {
+      errors_.push_back(std::move(problem));
+    }
+  }
+
+  void warn_of_orphans() {
+    const std::span shown = std::span(orphans_).first(std::min(orphans_.size(), kNamesShown));
+    agenda_.warnings.push_back(as_warning(
+        {.code = "unknown-ledger-row",
+         .message = fmt::format("the ledger has {} without a file: {}{}", counted(orphans_.size(), "row"),
+                                join(shown, ", ", [](const LedgerRow* row) { return row->name; }),
+                                shown.size() < orphans_.size() ? " and more" : ""),
+         .hint = "the database may be ahead of this checkout; `varve status` tells more"}));
+  }
+
+  const History& history_;
+  std::span<const LedgerRow> ledger_;
+  const AgendaOptions& options_;
+  Agenda agenda_;
+  std::vector<Diagnostic> errors_;
+  std::vector<const LedgerRow*> orphans_;
+  std::map<std::string, std::string_view> latest_;  ///< Each owner's last applied file.
+};
+
+}  // namespace
+
+Agenda plan_agenda(const History& history, std::span<const LedgerRow> ledger, const AgendaOptions& options) {
+  return Planner(history, ledger, options).plan();
+}
+
+}  // namespace varve

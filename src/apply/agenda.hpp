@@ -1,0 +1,49 @@
+#pragma once
+
+// What a database still needs of a history. Nothing here reads a file or a database.
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "apply/ledger.hpp"
+#include "history/history.hpp"
+#include "varve/migrate.hpp"
+
+namespace varve {
+
+struct Step {
+  const Migration* file = nullptr;  ///< Into the history, whose archive it may be in.
+  MigratedFile::Outcome outcome = MigratedFile::Outcome::applied;
+  std::string reason;
+
+  [[nodiscard]] bool runs() const { return outcome == MigratedFile::Outcome::applied; }
+};
+
+/// The files that are not in the ledger, in the order in which to take them. A database that has any file
+/// which a regeneration replaced finishes those from the archive, and only records what was written for
+/// them. Throws if the archive lacks one.
+std::vector<Step> pending_steps(const History& history, std::span<const LedgerRow> ledger);
+
+struct AgendaOptions {
+  std::string to;
+  bool strict_order = false;
+  std::span<const Progress> unfinished;
+  /// Why a file is held back, if it is.
+  std::function<std::optional<std::string>(const Migration&)> gate;
+};
+
+struct Agenda {
+  std::vector<Step> steps;
+  bool reaches_end = true;  ///< False when `to` leaves files pending.
+  /// Applied files whose checksum the database lacks, or whose edit was accepted.
+  std::vector<Ledger::Recording> unvouched;
+  std::vector<Diagnostic> warnings;
+};
+
+/// Throws if the ledger and the history disagree.
+Agenda plan_agenda(const History& history, std::span<const LedgerRow> ledger, const AgendaOptions& options);
+
+}  // namespace varve

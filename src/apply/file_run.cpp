@@ -1,0 +1,291 @@
+#include "apply/file_run.hpp"
+
+#include <fmt/core.h>
+
+#include "apply/source.hpp"
+#include "base/text.hpp"
+#include "engine/rules/handling.hpp"
+#include "engine/session/engine_error.hpp"
+#include "engine/session/waiting.hpp"
+
+namespace varve {
+namespace {
+
+constexpr std::chrono::seconds kReportEvery{5};
+
+Location place_of(const Migration& file, const SourceStatement& statement,
+                  std::optional<std::size_t> offset) {
+  Location place = locate(file.name, statement.sql, offset.value_or(0), offset.value_or(0));
+  place.line += statement.line - 1;
+  if (!offset) place.column = 0;
+  return place;
+}
+
+/// Throws the error that is being handled again, at the place that `where` gives for its offset.
+template <class Where>
+[[noreturn]] void rethrow_at(Where where) {
+  try {
+    throw;
+  } catch (const EngineError& error) {
+    if (error.diagnostics().front().location) throw;
+    throw EngineError(error.failure(), where(error.failure().offset));
+  } catch (const Error& error) {
+    std::vector<Diagnostic> problems = error.diagnostics();
+    for (Diagnostic& problem : problems) {
+      if (!problem.location) problem.location = where(std::nullopt);
+    }
+    throw Error(std::move(problems));
+  }
+}
+
+bool rejects_transaction(const EngineError& error) {
+  const Failure& failure = error.failure();
+  const auto says = [&](const char* words) { return failure.message.find(words) != std::string::npos; };
+  return failure.state == "25001" || failure.state == "2D000" || failure.state == "55P04" ||
+         (failure.state.size() < 5 && says("within a transaction")) || says("inside a transaction");
+}
+
+class FileRun {
+ public:
+  FileRun(const Work& work, Executor& executor, Conventions& conventions, Observer& observer,
+          const Bookmark* bookmark)
+      : work_(work),
+        executor_(executor),
+        dialect_(executor.db().dialect()),
+        conventions_(conventions),
+        observer_(observer),
+        journal_(work.file.name, executor, observer, bookmark) {}
+
+  RunOutcome run() {
+    const Interruptible interruptible(executor_.db(), [this] { return poll(); });
+    executor_.start_file(work_.header);
+    try {
+      for_each_statement(
+          dialect_, work_.file, [this](const SourceStatement& statement) { visit(statement); },
+          [this](std::string_view rows) { copy(rows); });
+      line_ = 0;
+      journal_.require_caught_up();
+      if (work_.survey.stepwise) checkpoint();
+      executor_.finish_file();
+    } catch (const Error&) {
+      rethrow_at([this](auto /*offset*/) { return Location{.file = work_.file.name, .line = line_}; });
+    }
+    return outcome_;
+  }
+
+ private:
+  bool poll() {
+    if (running_.elapsed() >= next_report_) {
+      observer_.progress(
+          fmt::format("{}: at line {} after {}", work_.file.name, line_, describe(running_.elapsed())));
+      next_report_ += kReportEvery;
+    }
+    return observer_.cancelled();
+  }
+
+  void copy(std::string_view rows) {
+    if (poll()) stop_if_cancelled(observer_);
+    executor_.copy_rows(rows);
+  }
+
+  void visit(const SourceStatement& statement) {
+    line_ = statement.line;
+    try {
+      if (poll()) stop_if_cancelled(observer_);
+      if (!journal_.has_taken_effect(statement.sql, line_)) take(statement);
+      journal_.pass(statement.sql);
+    } catch (const Error&) {
+      rethrow_at(
+          [&](auto offset) { return place_of(work_.file, statement, substituted_ ? std::nullopt : offset); });
+    }
+  }
+
+  [[nodiscard]] Handling handling(std::string_view sql) const {
+    return handling_of(dialect_, sql, work_.survey.no_transaction && !bracketed_);
+  }
+
+  void take(const SourceStatement& statement) {
+    const std::string_view sql = statement.sql;
+    substituted_ = false;
+    if (executor_.passes_over(sql)) return;
+    require_same_quoting(statement);
+    if (is_due_to_commit()) checkpoint();
+    switch (const Handling how = handling(sql)) {
+      case Handling::transactional:
+        if (journal_.is_kept() && !bracketed_ && executor_.outlives_rollback(sql)) {
+          take_alone(sql);
+        } else {
+          take_in_transaction(sql);
+        }
+        break;
+      case Handling::alone:
+        take_alone(sql);
+        break;
+      case Handling::next_transaction:
+        checkpoint();
+        executor_.run(sql);
+        journal_.leave_unrecorded();  // The record's transaction would use it up.
+        break;
+      case Handling::begin:
+        // MySQL commits the transaction that is open, where the others go on with it.
+        if (bracketed_ && dialect_ == Dialect::mysql) close_bracket(/*keep=*/true);
+        open_bracket(transaction_modes(dialect_, sql));
+        break;
+      case Handling::commit:
+      case Handling::rollback:
+        close_bracket(/*keep=*/how == Handling::commit);
+        if (chains(dialect_, sql)) open_bracket({});
+        break;
+    }
+  }
+
+  /// Otherwise the engine would end a string, and so perhaps a statement, elsewhere than varve did.
+  void require_same_quoting(const SourceStatement& statement) const {
+    if (statement.backslash_escapes == executor_.backslash_escapes()) return;
+    if (statement.sql.find("\\'") == std::string_view::npos &&
+        statement.sql.find("\\\"") == std::string_view::npos)
+      return;
+    throw Error({.code = "unknown-quoting",
+                 .message = "the file has changed what a backslash means in a way that varve cannot follow",
+                 .hint = "make that setting in a plain SET with a literal value, just above this statement"});
+  }
+
+  [[nodiscard]] bool is_due_to_commit() const {
+    if (!work_.survey.stepwise || bracketed_ || !executor_.can_commit()) return false;
+    return ends_transaction_ ||
+           journal_.uncommitted() >= (work_.survey.no_transaction ? 1 : executor_.statements_per_commit());
+  }
+
+  std::optional<Substitution> substitution_for(std::string_view sql) {
+    std::optional<Substitution> instead = conventions_.substitute(executor_.db(), work_.header, sql);
+    if (!instead) return std::nullopt;
+    substituted_ = true;
+    outcome_.as_written = false;
+    observer_.detail(fmt::format("{}:{}: {}: {}", work_.file.name, line_,
+                                 instead->statements.empty() ? "skipped" : "adapted", instead->reason));
+    return instead;
+  }
+
+  void take_in_transaction(std::string_view sql) {
+    executor_.begin();
+    if (const std::optional<Substitution> instead = substitution_for(sql)) {
+      for (const std::string& each : instead->statements) executor_.run(each);
+      return;
+    }
+    // Before the executor hears of a statement that may fail.
+    const std::string session = journal_.is_kept() ? executor_.session_sql() : "";
+    try {
+      executor_.run(sql);
+    } catch (const EngineError& error) {
+      if (error.is(Failure::Cause::connection_lost)) throw;
+      const bool by_itself = work_.survey.no_transaction && !bracketed_ && journal_.uncommitted() == 0;
+      if (by_itself && rejects_transaction(error)) {
+        executor_.roll_back();
+        take_alone(sql);
+        return;
+      }
+      journal_.note_failure(error, session, bracketed_);
+      if (!rejects_transaction(error) || work_.survey.no_transaction) throw;
+      Failure failure = error.failure();
+      failure.hint =
+          fmt::format("start the file with `{}`, which runs each statement by itself", kNoTransaction);
+      throw EngineError(std::move(failure));
+    }
+  }
+
+  void take_alone(std::string_view sql) {
+    has_savepoint_ = false;
+    const std::optional<Substitution> instead = substitution_for(sql);
+    if (instead && instead->statements.empty()) return;
+    checkpoint();
+    for (std::size_t i = 0; instead && i + 1 < instead->statements.size(); ++i)
+      executor_.run_alone(instead->statements[i], nullptr);
+    journal_.run_alone(instead ? instead->statements.back() : sql, sql);
+    if (bracketed_ && bracket_outlives_rollback()) journal_.mark_transaction(sql);
+  }
+
+  void checkpoint() {
+    journal_.checkpoint();
+    ends_transaction_ = false;
+  }
+
+  // The file's own transactions become part of varve's, so that its ledger row commits with them.
+
+  void open_bracket(std::string_view modes) {
+    if (bracketed_) return;
+    if (work_.survey.stepwise) checkpoint();
+    if (bracket_outlives_rollback()) journal_.mark_transaction(std::nullopt);
+    executor_.begin(modes);
+    read_only_ = upper(modes).find("ONLY") != std::string::npos;
+    has_savepoint_ = work_.survey.rolls_back;
+    if (has_savepoint_) executor_.db().query("SAVEPOINT varve_file");
+    bracketed_ = true;
+    executor_.set_bracketed(true);
+  }
+
+  /// Reads ahead to the end of the file's own transaction.
+  bool bracket_outlives_rollback() {
+    if (!journal_.is_kept() || !executor_.has_tables_without_transactions()) return false;
+    bool found = false;
+    bool ended = false;
+    std::size_t position = 0;
+    for_each_statement(dialect_, work_.file, [&](const SourceStatement& statement) {
+      if (position++ <= journal_.position() || ended || found) return;
+      ended = handling(statement.sql) != Handling::transactional;
+      found = !ended && executor_.outlives_rollback(statement.sql);
+    });
+    return found;
+  }
+
+  void close_bracket(bool keep) {
+    if (!keep && !has_savepoint_) executor_.db().query("ROLLBACK");
+    if (!keep && has_savepoint_) executor_.db().query("ROLLBACK TO SAVEPOINT varve_file");
+    if (has_savepoint_) executor_.db().query("RELEASE SAVEPOINT varve_file");
+    if (std::exchange(read_only_, false)) executor_.commit();  // It could not hold the record of itself.
+    has_savepoint_ = false;
+    ends_transaction_ = std::exchange(bracketed_, false);
+    executor_.set_bracketed(false);
+  }
+
+  const Work& work_;
+  Executor& executor_;
+  Dialect dialect_;
+  Conventions& conventions_;
+  Observer& observer_;
+  FileJournal journal_;
+
+  std::uint32_t line_ = 0;
+  bool bracketed_ = false;
+  bool read_only_ = false;
+  bool ends_transaction_ = false;  ///< The file's own transaction has ended, and varve's has yet to.
+  bool has_savepoint_ = false;     ///< A statement that commits by itself destroys it.
+  bool substituted_ = false;
+  RunOutcome outcome_;
+
+  Stopwatch running_;
+  std::chrono::milliseconds next_report_ = kReportEvery;
+};
+
+}  // namespace
+
+Work read_work(Dialect dialect, Migration file) {
+  Header header = read_header(file);
+  const Survey survey = survey_of(dialect, file);
+  return {std::move(file), std::move(header), survey};
+}
+
+void require_fit_to_apply(const Work& work, const std::string& home_schema) {
+  require_written(work.file, work.survey);
+  require_ledger_spared(work.file, work.survey, home_schema);
+}
+
+RunOutcome run_file(const Work& work, Executor& executor, Conventions& conventions, Observer& observer,
+                    const Bookmark* bookmark) {
+  return FileRun(work, executor, conventions, observer, bookmark).run();
+}
+
+void rethrow_in(const Migration& file) {
+  rethrow_at([&](auto /*offset*/) { return Location{.file = file.name}; });
+}
+
+}  // namespace varve

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "apply/conventions.hpp"
+#include "apply/file_journal.hpp"
+#include "apply/ledger.hpp"
+#include "apply/survey.hpp"
+#include "engine/session/executor.hpp"
+
+namespace varve {
+
+/// One file, read and ready to run.
+struct Work {
+  Migration file;
+  Header header;
+  Survey survey;
+};
+
+/// Throws for a file that no engine would run as its author meant.
+Work read_work(Dialect dialect, Migration file);
+
+/// Throws for a file that must not be applied to a database whose ledger is in this schema.
+void require_fit_to_apply(const Work& work, const std::string& home_schema);
+
+struct RunOutcome {
+  bool as_written = true;  ///< No convention changed a statement.
+};
+
+/// Runs a file's statements, from the bookmark on if there is one. A file that is not stepwise leaves its
+/// transaction open, for the caller to add the ledger row to. On failure the caller must `abandon`; the
+/// error has the file's name and line.
+RunOutcome run_file(const Work& work, Executor& executor, Conventions& conventions, Observer& observer,
+                    const Bookmark* bookmark = nullptr);
+
+/// Throws the exception that is being handled again, naming the file unless it has a place already.
+[[noreturn]] void rethrow_in(const Migration& file);
+
+}  // namespace varve

@@ -1,0 +1,52 @@
+#include "apply/replay.hpp"
+
+#include <algorithm>
+
+#include "apply/file_run.hpp"
+#include "apply/source.hpp"
+#include "engine/connect.hpp"
+
+namespace varve {
+namespace {
+
+// On a large schema each statement empties the processor's caches, so reading between them is slow.
+constexpr std::size_t kFilesReadAhead = 128;
+
+std::vector<Work> read_ahead(Dialect dialect, std::span<const Migration> files) {
+  std::vector<Work> works;
+  for (const Migration& file : files.first(std::min(files.size(), kFilesReadAhead))) {
+    try {
+      works.push_back(read_work(dialect, held_if_short(file)));
+    } catch (const Error&) {
+      if (works.empty()) rethrow_in(file);
+      break;  // The files before it run first, and may fail first.
+    }
+  }
+  return works;
+}
+
+void run_and_commit(const Work& work, Executor& executor, Conventions& conventions, Observer& observer) {
+  try {
+    if (!work.survey.overwrites_ledger.empty())
+      require_ledger_spared(work.file, work.survey, executor.db().home_schema());
+    if (work.survey.needs_ledger) Ledger(executor.db()).create();
+    run_file(work, executor, conventions, observer);
+    executor.commit();
+  } catch (...) {
+    executor.abandon();
+    rethrow_in(work.file);
+  }
+}
+
+}  // namespace
+
+void replay(Connection& db, std::span<const Migration> files, Conventions& conventions, Observer& observer) {
+  const std::unique_ptr<Executor> executor = make_executor(db);
+  while (!files.empty()) {
+    const std::vector<Work> works = read_ahead(db.dialect(), files);
+    for (const Work& work : works) run_and_commit(work, *executor, conventions, observer);
+    files = files.subspan(works.size());
+  }
+}
+
+}  // namespace varve

@@ -1,0 +1,285 @@
+#include "apply/row_checks.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "apply/future_rows.hpp"
+#include "base/text.hpp"
+#include "base/values.hpp"
+#include "engine/rules/rules.hpp"
+#include "schema/hazard.hpp"
+#include "sql/quote.hpp"
+
+namespace varve {
+namespace {
+
+std::string subject_of(const std::string& table, const std::vector<std::string>& columns) {
+  if (columns.empty()) return table;
+  return columns.size() == 1 ? table + "." + columns.front()
+                             : fmt::format("{} ({})", table, join(columns, ", "));
+}
+
+std::string none_null(const std::vector<std::string>& values) {
+  return join(values, " AND ", [](const std::string& value) { return value + " IS NOT NULL"; });
+}
+
+std::vector<std::string> removed_values(const AlterColumn& change) {
+  std::vector<std::string> removed = change.before.type.values;
+  std::erase_if(removed, [&change](const std::string& value) {
+    return contains(change.after.type.values, value) || change.renamed_values.contains(value);
+  });
+  return removed;
+}
+
+class RowCheckPlanner {
+ public:
+  RowCheckPlanner(Dialect dialect, const Schema& live) : dialect_(dialect) {
+    for (const auto& [name, table] : live.tables) tables_.emplace(name, FutureRows(dialect, table));
+  }
+
+  /// Follows a change, and asks nothing about it.
+  void follow(const Change& change) {
+    FutureRows* rows = find_in(tables_, table_of(change));
+    std::visit(Overloaded{
+                   [&](const CreateTable& c) { put(FutureRows(dialect_, c.definition.name)); },
+                   [&](const DropTable& c) { tables_.erase(c.definition.name); },
+                   [&](const RenameTable& c) { rename(c); },
+                   [&](const auto& c) {
+                     if constexpr (requires { rows->apply(c); }) {
+                       if (rows != nullptr) rows->apply(c);
+                     }
+                   },
+               },
+               change);
+  }
+
+  void examine(const Change& change) {
+    const FutureRows* rows = find_in(tables_, table_of(change));
+    if (!depends_on_rows(change) || rows == nullptr || rows->is_empty()) {
+      if (depends_on_rows(change) && rows == nullptr) give_up(table_of(change), "the table is not there yet");
+      follow(change);
+      return;
+    }
+    if (const auto* alter = std::get_if<AlterColumn>(&change)) check_conversion(*rows, *alter);
+    follow(change);
+    std::visit(
+        Overloaded{
+            [&](const AddColumn& c) {
+              if (!c.column.auto_increment) check_nulls(*rows, c.column);
+            },
+            [&](const AlterColumn& c) {
+              if (c.before.nullable) check_nulls(*rows, c.after);
+            },
+            [&](const AddPrimaryKey& c) { check_key(*rows, c.key); },
+            [&](const AddIndex& c) { check_unique(*rows, c.index, "the unique index " + c.index.name); },
+            [&](const AddForeignKey& c) { check_parents(*rows, c.key); },
+            [&](const AddCheck& c) { check_expression(*rows, c.check); },
+            [](const auto&) {},
+        },
+        change);
+  }
+
+  RowChecks take() { return std::move(result_); }
+
+ private:
+  [[nodiscard]] std::string quoted(std::string_view name) const { return quote_name(dialect_, name); }
+
+  void put(FutureRows rows) {
+    std::string name = rows.name();
+    tables_.insert_or_assign(std::move(name), std::move(rows));
+  }
+
+  void rename(const RenameTable& change) {
+    auto node = tables_.extract(change.from);
+    if (node.empty()) return;
+    node.mapped().rename(change.to);
+    put(std::move(node.mapped()));
+  }
+
+  void give_up(std::string_view subject, std::string_view reason) {
+    result_.unjudged.push_back(fmt::format("{}: {}", subject, reason));
+  }
+
+  bool can_judge(const FutureRows& rows, std::string_view sql, const RowCheck& check) {
+    const auto column = rows.unknown_in(sql);
+    if (column) {
+      give_up(check.subject, fmt::format("whether any row {} depends on what the engine makes of {}.{}",
+                                         check.fault, rows.name(), *column));
+    }
+    return !column;
+  }
+
+  void ask(const FutureRows& rows, const std::string& condition, RowCheck check) {
+    if (!can_judge(rows, condition, check)) return;
+    const std::string rest = fmt::format("FROM {} WHERE {}", rows.from(condition, rows.name()), condition);
+    check.find = "SELECT * " + rest;
+    check.count = "SELECT count(*) " + rest;
+    result_.checks.push_back(std::move(check));
+  }
+
+  void check_nulls(const FutureRows& rows, const Column& column) {
+    if (column.nullable) return;
+    ask(rows, quoted(column.name) + " IS NULL",
+        {.code = "null-values",
+         .subject = subject_of(rows.name(), {column.name}),
+         .fault = "would hold NULL in a required column",
+         .remedy = "give them a value, or give the attribute a `backfill`"});
+  }
+
+  void check_conversion(const FutureRows& rows, AlterColumn change) {
+    // A file that was cut short may have converted the column already, or part of the way.
+    const ColumnType* now = rows.type_of(change.after.name);
+    if (dialect_ == Dialect::mysql && now != nullptr && *now != change.before.type) {
+      if (!change.renamed_values.empty()) return;
+      change.before.type = *now;
+    }
+    const ColumnType& before = change.before.type;
+    const ColumnType& after = change.after.type;
+    if (!change.after.generated.empty() || rows.only_nulls(change.after.name)) return;
+    const std::string subject = subject_of(rows.name(), {change.after.name});
+    const std::string value = quoted(change.after.name);
+
+    if (before.kind == TypeKind::enumeration && after.kind == TypeKind::enumeration) {
+      const std::vector<std::string> removed = removed_values(change);
+      if (removed.empty()) return;
+      ask(rows, fmt::format("{} IN ({})", value, quote_texts(dialect_, removed)),
+          {.code = "removed-value-in-use",
+           .subject = subject,
+           .fault = fmt::format("would keep a value that is removed ({})", join(removed, ", ")),
+           .remedy = "give them another value, or name one in the attribute's `renamedValues`"});
+    } else if (const std::string misfit = misfit_condition(dialect_, change, value); !misfit.empty()) {
+      ask(rows, fmt::format("{} IS NOT NULL AND ({})", value, misfit),
+          {.code = "values-do-not-fit",
+           .subject = subject,
+           .fault = fmt::format("would not keep the same value as {}{}", type_sql(dialect_, after),
+                                change.after.auto_increment ? " with a counter" : ""),
+           .remedy = "correct them, or choose a type that holds them"});
+    }
+  }
+
+  void check_key(const FutureRows& rows, const PrimaryKey& key) {
+    Index index;
+    for (const std::string& column : key.columns) {
+      if (!rows.unknown_in(quoted(column))) check_nulls(rows, {.name = column, .nullable = false});
+      index.parts.push_back({.column = column});
+    }
+    check_unique(rows, index, "the primary key");
+  }
+
+  [[nodiscard]] std::string value_of(const IndexPart& part) const {
+    if (!part.expression.empty()) return "(" + part.expression + ")";
+    return part.prefix == 0 ? quoted(part.column)
+                            : fmt::format("left({}, {})", quoted(part.column), part.prefix);
+  }
+
+  void check_unique(const FutureRows& rows, const Index& index, std::string_view rule) {
+    std::vector<std::string> values;
+    std::vector<std::string> positions;
+    for (const IndexPart& part : index.parts) {
+      if (rows.only_nulls(part.column)) return;
+      values.push_back(value_of(part));
+      positions.push_back(std::to_string(values.size()));
+    }
+    const std::string key = join(values, ", ");
+    const std::string condition =
+        none_null(values) + (index.where.empty() ? "" : " AND (" + index.where + ")");
+    RowCheck check{.code = "duplicate-rows",
+                   .subject = subject_of(rows.name(), rows.visible_in(key)),
+                   .fault = fmt::format("would share a value under {}", rule),
+                   .remedy = "change or delete all but one of each group"};
+    if (!can_judge(rows, condition, check)) return;
+    const std::string rest =
+        fmt::format("FROM {} WHERE {} GROUP BY", rows.from(condition, rows.name()), condition);
+    check.find =
+        fmt::format("SELECT {}, count(*) {} {} HAVING count(*) > 1", key, rest, join(positions, ", "));
+    check.count = fmt::format(
+        "SELECT coalesce(sum(n), 0) FROM (SELECT count(*) AS n {} {} HAVING count(*) > 1) AS g", rest, key);
+    result_.checks.push_back(std::move(check));
+  }
+
+  void check_parents(const FutureRows& rows, const ForeignKey& key) {
+    if (std::ranges::any_of(key.columns, [&rows](const auto& column) { return rows.only_nulls(column); }))
+      return;
+    const RowCheck check{.code = "orphan-rows",
+                         .subject = subject_of(rows.name(), key.columns),
+                         .fault = "would point to no row of " + key.target,
+                         .remedy = "correct or delete them, or add the rows that they point to"};
+    const FutureRows* parents = find_in(tables_, key.target);
+    if (parents == nullptr || key.columns.size() != key.target_columns.size()) {
+      give_up(check.subject, "the key's target in " + key.target + " is not there yet");
+      return;
+    }
+    const std::string targets = quote_names(dialect_, key.target_columns);
+    if (!can_judge(*parents, targets, check)) return;
+
+    const std::string alias = rows.name() == "parent" ? "its_parent" : "parent";
+    std::vector<std::string> values;
+    std::vector<std::string> matches;
+    for (std::size_t i = 0; i < key.columns.size(); ++i) {
+      values.push_back(quoted(rows.name()) + "." + quoted(key.columns[i]));
+      matches.push_back(
+          fmt::format("{}.{} = {}", quoted(alias), quoted(key.target_columns[i]), values.back()));
+    }
+    std::string condition = none_null(values);
+    if (!parents->is_empty()) {
+      condition += fmt::format(" AND NOT EXISTS (SELECT 1 FROM {} WHERE {})", parents->from(targets, alias),
+                               join(matches, " AND "));
+    }
+    ask(rows, condition, check);
+  }
+
+  void check_expression(const FutureRows& rows, const Check& check) {
+    ask(rows, "NOT (" + check.expression + ")",
+        {.code = "check-violated",
+         .subject = subject_of(rows.name(), rows.visible_in(check.expression)),
+         .fault = "would break the check " + check.name,
+         .remedy = "correct or delete them"});
+  }
+
+  Dialect dialect_;
+  std::map<std::string, FutureRows> tables_;
+  RowChecks result_;
+};
+
+}  // namespace
+
+bool depends_on_rows(const Change& change) {
+  return std::visit(Overloaded{
+                        [](const AddColumn& c) {
+                          return !c.column.nullable && (c.column.default_sql.empty() || !c.backfill.empty());
+                        },
+                        [](const AlterColumn& c) {
+                          return (c.before.nullable && !c.after.nullable) ||
+                                 (c.after.auto_increment && !c.before.auto_increment) ||
+                                 !holds_every_value(c.before.type, c.after.type);
+                        },
+                        [](const AddIndex& c) { return c.index.unique; },
+                        [](const AddPrimaryKey&) { return true; },
+                        [](const AddForeignKey&) { return true; },
+                        [](const AddCheck&) { return true; },
+                        [](const CreateTable&) { return false; },
+                        [](const DropTable&) { return false; },
+                        [](const RenameTable&) { return false; },
+                        [](const DropColumn&) { return false; },
+                        [](const RenameColumn&) { return false; },
+                        [](const RenameMember&) { return false; },
+                        [](const DropPrimaryKey&) { return false; },
+                        [](const DropIndex&) { return false; },
+                        [](const DropForeignKey&) { return false; },
+                        [](const DropCheck&) { return false; },
+                    },
+                    change);
+}
+
+RowChecks plan_row_checks(Dialect dialect, const Schema& live, const Changes& earlier,
+                          const Changes& changes) {
+  RowCheckPlanner planner(dialect, live);
+  for (const Change& change : earlier) planner.follow(change);
+  for (const Change& change : changes) planner.examine(change);
+  return planner.take();
+}
+
+}  // namespace varve

@@ -1,0 +1,237 @@
+#include "apply/survey.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "apply/ledger.hpp"
+#include "apply/source.hpp"
+#include "base/text.hpp"
+#include "engine/rules/handling.hpp"
+#include "sql/cursor.hpp"
+#include "sql/effects.hpp"
+#include "sql/expression.hpp"
+
+namespace varve {
+namespace {
+
+[[noreturn]] void refuse(const Migration& file, std::uint32_t line, Diagnostic problem) {
+  problem.location = Location{.file = file.name, .line = line};
+  problem.hint += fmt::format("; if the file is sealed, then run `varve seal --accept {}`", file.name);
+  throw Error(std::move(problem));
+}
+
+/// As golang-migrate, sqlx, Postgrator and Flyway name the file that reverses another.
+bool is_named_as_a_reversal(std::string_view name) {
+  const std::string text = lower(name);
+  const bool flyway = name.starts_with('U') && name.find_first_of("0123456789") == 1 &&
+                      name.find("__") != std::string_view::npos;
+  return flyway || text.ends_with(".down.sql") || text.find(".undo.") != std::string::npos;
+}
+
+/// Whether an INSERT gives its rows their ids, as a dump's does and a person's would not.
+bool gives_ids(Cursor sql) {
+  sql.skip_to({"(", "VALUES", "SELECT", "SET"});
+  return sql.at("VALUES") || (sql.accept("(") && equal_ignoring_case(sql.name(), "id"));
+}
+
+class Surveyor {
+ public:
+  Surveyor(Dialect dialect, const Migration& file) : dialect_(dialect), file_(file) {}
+
+  void visit(const SourceStatement& statement) {
+    refuse_what_is_no_sql(statement);
+    refuse_unlocking(statement);
+    has_statements_ = true;
+    const Cursor sql(dialect_, statement.sql);
+    survey_.only_creates = survey_.only_creates &&
+                           sql.at_any({"CREATE TABLE", "CREATE INDEX", "CREATE UNIQUE INDEX", "CREATE TYPE"});
+    note_ledger(statement);
+    const Handling handling = handling_of(dialect_, statement.sql, false);
+    if (handling == Handling::transactional) {
+      depends_on_commit_ = depends_on_commit_ || depends_on_a_commit(dialect_, statement.sql);
+      commits_midway_ = commits_midway_ || committed_;
+    }
+    follow(handling, statement);
+  }
+
+  Survey finish(const Outline& outline) {
+    refuse_flaws(outline);
+    if (open_since_ != 0) unbalanced(open_since_, "this transaction is never committed");
+    survey_.no_transaction = outline.no_transaction;
+    survey_.unwritten = outline.has_placeholder && !has_statements_;
+    survey_.stepwise = survey_.stepwise || survey_.no_transaction || dialect_ == Dialect::mysql ||
+                       (commits_midway_ && depends_on_commit_);
+    return survey_;
+  }
+
+ private:
+  void refuse_what_is_no_sql(const SourceStatement& statement) const {
+    if (statement.sql.find('\0') != std::string_view::npos) {
+      refuse(file_, statement.line,
+             {.code = "nul-in-migration",
+              .message = "this statement holds a NUL byte, where the engine would stop reading",
+              .hint = "save the file as UTF-8, and write binary values in hexadecimal"});
+    }
+    if (statement.sql.starts_with('\\')) {
+      refuse(file_, statement.line,
+             {.code = "client-command",
+              .message = "this line is a command for the engine's own client, and no SQL",
+              .hint = "remove it, or write SQL that does the same; make a dump without --create"});
+    }
+  }
+
+  void refuse_unlocking(const SourceStatement& statement) const {
+    const Cursor sql(dialect_, statement.sql);
+    const std::string text = sql.at_any({"SELECT", "DO", "SET"}) ? lower(statement.sql) : "";
+    const std::string_view call =
+        dialect_ == Dialect::mysql ? "release_all_locks(" : "pg_advisory_unlock_all(";
+    if (!sql.at("DISCARD ALL") && text.find(call) == std::string::npos) return;
+    refuse(file_, statement.line,
+           {.code = "releases-lock",
+            .message = "this statement would release the lock that keeps other runners out",
+            .hint = "remove it: varve puts the session back after each file"});
+  }
+
+  void refuse_flaws(const Outline& outline) const {
+    if (outline.unclosed_line != 0) {
+      refuse(file_, outline.unclosed_line,
+             {.code = "unclosed-text",
+              .message = "a quote or comment that opens here is never closed, and hides the rest of the file",
+              .hint = dialect_ == Dialect::postgres
+                          ? "close it; comments nest, so each /* within one needs a */ of its own"
+                          : "close it"});
+    }
+    if (outline.doubtful_line != 0) {
+      refuse(file_, outline.doubtful_line,
+             {.code = "down-section",
+              .message = "this comment may start a down section, which must not run going up",
+              .hint = "if it does, write `-- migrate:down` in its place; if not, reword it"});
+    }
+    if (has_statements_ && is_named_as_a_reversal(file_.name)) {
+      refuse(file_, 0,
+             {.code = "down-section",
+              .message = "this is named as a down migration, which must not run going up",
+              .hint = "move it out of the migrations folder, or rename it"});
+    }
+  }
+
+  void note_ledger(const SourceStatement& statement) {
+    // A plain search first spares a data migration the lexer.
+    const std::string_view sql = statement.sql;
+    const auto has = [sql](std::string_view word) { return sql.find(word) != std::string_view::npos; };
+    // SQLite makes this table along with the ledger, and a dump empties it.
+    if (sql == "DELETE FROM sqlite_sequence") survey_.needs_ledger = true;
+    if (!has("igrations") && !has("IGRATIONS") && !has(kChecksumsTable) && !has(kProgressTable)) return;
+    const Effects effects = effects_of(dialect_, sql);
+    note_overwriting(statement, effects);
+    if (names_ledger_) return;
+    names_ledger_ = mentions_table(dialect_, sql, kLedger);
+    const auto makes_it = [](const Effect& effect) {
+      return effect.is(Effect::Verb::create, Effect::Kind::table) &&
+             equal_ignoring_case(effect.name, kLedger);
+    };
+    survey_.needs_ledger |= names_ledger_ && std::ranges::none_of(effects.changes, makes_it);
+  }
+
+  void note_overwriting(const SourceStatement& statement, const Effects& effects) {
+    const auto is_ours = [this](const std::string& table) {
+      const std::string name = dialect_ == Dialect::sqlite ? lower(table) : table;
+      return name == kLedger || name == kChecksumsTable || name == kProgressTable;
+    };
+    const Cursor sql(dialect_, statement.sql);
+    for (const Effect& effect : effects.changes) {
+      if (effect.kind != Effect::Kind::table || effect.verb == Effect::Verb::alter) continue;
+      const bool if_missing =
+          effect.verb == Effect::Verb::create && effect.conditional && !sql.at("CREATE OR");
+      if (!if_missing && (is_ours(effect.name) || is_ours(effect.new_name)))
+        survey_.overwrites_ledger.try_emplace(effect.qualifier, statement.line);
+    }
+    if (!effects.changes_data() || !is_ours(effects.table)) return;
+    if (sql.at_any({"COPY", "TRUNCATE", "LOAD"}) || (sql.at_any({"INSERT", "REPLACE"}) && gives_ids(sql)))
+      survey_.overwrites_ledger.try_emplace(effects.qualifier, statement.line);
+  }
+
+  void follow(Handling handling, const SourceStatement& statement) {
+    const std::uint32_t line = statement.line;
+    switch (handling) {
+      case Handling::transactional:
+      case Handling::next_transaction:
+        return;
+      case Handling::alone:
+        if (open_since_ != 0 && dialect_ != Dialect::mysql) {
+          unbalanced(line, "this statement cannot run inside the transaction that the file has begun");
+        }
+        last_alone_ = line;
+        survey_.stepwise = true;
+        return;
+      case Handling::begin:
+        open_since_ = line;
+        last_alone_ = 0;
+        // Only a transaction of its own can have them.
+        survey_.stepwise |= !transaction_modes(dialect_, statement.sql).empty();
+        return;
+      case Handling::commit:
+        committed_ = true;
+        break;
+      case Handling::rollback:
+        if (open_since_ == 0) unbalanced(line, "this ROLLBACK has no BEGIN");
+        if (last_alone_ != 0)
+          unbalanced(line, fmt::format("this ROLLBACK cannot take back line {}, which commits", last_alone_));
+        survey_.rolls_back = true;
+        break;
+    }
+    open_since_ = chains(dialect_, statement.sql) ? line : 0;
+    last_alone_ = 0;
+  }
+
+  [[noreturn]] void unbalanced(std::uint32_t line, std::string message) const {
+    refuse(file_, line,
+           {.code = "unbalanced-transaction",
+            .message = std::move(message),
+            .hint = "a file needs no BEGIN or COMMIT: varve commits it together with its ledger row"});
+  }
+
+  Dialect dialect_;
+  const Migration& file_;
+  Survey survey_;
+  std::uint32_t open_since_ = 0;  ///< The line of a BEGIN that has not ended.
+  std::uint32_t last_alone_ = 0;  ///< The line of the latest statement since that BEGIN which stands alone.
+  bool has_statements_ = false;
+  bool names_ledger_ = false;
+  bool committed_ = false;
+  bool commits_midway_ = false;
+  bool depends_on_commit_ = false;
+};
+
+}  // namespace
+
+Survey survey_of(Dialect dialect, const Migration& file) {
+  Surveyor surveyor(dialect, file);
+  return surveyor.finish(for_each_statement(
+      dialect, file, [&](const SourceStatement& statement) { surveyor.visit(statement); }));
+}
+
+void require_ledger_spared(const Migration& file, const Survey& survey, const std::string& home_schema) {
+  for (const auto& [schema, line] : survey.overwrites_ledger) {
+    if (!schema.empty() && schema != home_schema) continue;
+    refuse(
+        file, line,
+        {.code = "overwrites-ledger",
+         .message = "this statement would overwrite the record of which migrations have run",
+         .hint = fmt::format("make the dump without the tables {}, {} and {}, or take their statements out",
+                             kLedger, kChecksumsTable, kProgressTable)});
+  }
+}
+
+void require_written(const Migration& file, const Survey& survey) {
+  if (!survey.unwritten) return;
+  refuse(
+      file, 0,
+      {.code = "unwritten-migration",
+       .message =
+           "this file is still as `varve new` left it, and what is written in it later would never run",
+       .hint = "write its statements, or delete it; to apply it empty, remove the line that asks for them"});
+}
+
+}  // namespace varve

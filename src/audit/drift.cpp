@@ -1,0 +1,85 @@
+#include "audit/drift.hpp"
+
+#include <fmt/core.h>
+
+#include "apply/replay.hpp"
+#include "base/text.hpp"
+#include "base/values.hpp"
+#include "diff/compare.hpp"
+#include "engine/rules/rules.hpp"
+
+namespace varve {
+namespace {
+
+/// Keeps what a rehearsal says to itself: the files ran long ago.
+class Muffled final : public Observer {
+ public:
+  explicit Muffled(Observer& outer) : outer_(outer) {}
+  bool cancelled() override { return outer_.cancelled(); }
+
+ private:
+  Observer& outer_;
+};
+
+/// MySQL fills these in from the database's defaults and from the clock, so two replays differ too.
+bool is_incidental(Dialect dialect, const Difference& difference) {
+  const bool is_event = difference.part == Difference::Part::object && difference.name.starts_with("event ");
+  return dialect == Dialect::mysql && difference.kind == Difference::Kind::differs &&
+         (difference.aspect == "options" || is_event);
+}
+
+/// Empty for an aspect that is not worth spelling out.
+std::string aspect_in(Dialect dialect, const Schema& schema, const Difference& difference) {
+  if (difference.part != Difference::Part::column || difference.kind != Difference::Kind::differs) return {};
+  const Column& column = *find_named(schema.tables.at(difference.table).columns, difference.name);
+  if (difference.aspect == "nullability") return column.nullable ? "NULL" : "NOT NULL";
+  if (difference.aspect == "default") return column.default_sql.empty() ? "none" : column.default_sql;
+  if (difference.aspect != "type") return {};
+  return column.type.values.empty() ? type_sql(dialect, column.type)
+                                    : "one of " + join(column.type.values, ", ");
+}
+
+std::string describe(Dialect dialect, const Difference& difference, const Schema& live,
+                     const Schema& expected) {
+  const std::string found = aspect_in(dialect, live, difference);
+  if (found.empty()) return difference.key();
+  return fmt::format("{}: {} here, {} in history", difference.key(), found,
+                     aspect_in(dialect, expected, difference));
+}
+
+}  // namespace
+
+Expectation replay_applied(const Project& project, std::span<const Migration> applied,
+                           std::span<const Migration> all) {
+  const std::unique_ptr<Scratch> scratch = project.open_scratch();
+  const std::unique_ptr<Conventions> conventions = project.conventions(Project::Features::as_configured);
+  Connection& db = scratch->connection();
+  Muffled observer(project.observer());
+
+  conventions->before_history(db, all);
+  Expectation expected{.framework_tables = db.table_names()};
+  replay(db, applied, *conventions, observer);
+  expected.history = db.introspect();
+  conventions->after_history(db);
+  expected.with_framework = project.profile().empty() ? expected.history : db.introspect();
+  return expected;
+}
+
+Drift find_drift(Dialect dialect, const Expectation& expected, const Schema& live) {
+  // The framework may or may not have been at work here, so only what is wrong either way counts.
+  const Likeness like{dialect, Strictness::exact};
+  const std::vector<Difference> from_history = differences(live, expected.history, like);
+  Drift drift;
+  for (const Difference& difference : differences(live, expected.with_framework, like)) {
+    const bool is_extra = difference.kind == Difference::Kind::extra;
+    if (!contains(from_history, difference) || contains(expected.framework_tables, difference.table) ||
+        is_incidental(dialect, difference)) {
+      continue;
+    }
+    (is_extra ? drift.extras : drift.differences)
+        .push_back(describe(dialect, difference, live, expected.history));
+  }
+  return drift;
+}
+
+}  // namespace varve

@@ -1,0 +1,84 @@
+#include "author/drafter.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "author/hand_edits.hpp"
+#include "base/text.hpp"
+#include "base/values.hpp"
+#include "diff/commits.hpp"
+#include "diff/schedule.hpp"
+#include "engine/common/working_schema.hpp"
+#include "engine/rules/rules.hpp"
+#include "project/history_store.hpp"
+
+namespace varve {
+
+Drafter::Drafter(Dialect dialect, const History& history, Rehearsal* rehearsal)
+    : dialect_(dialect), numbering_(history.application, history.archived), rehearsal_(rehearsal) {}
+
+void Drafter::add(std::string_view label, Header header, const Script& script) {
+  write(label, std::move(header), script);
+  rehearse();
+}
+
+void Drafter::write(std::string_view label, Header header, const Script& script) {
+  header.author = Author::varve;
+  header.hazards = script.hazards();
+  header.rebuilds = script.rebuilds;
+  PlannedFile planned = planned_file(numbering_.next(label), header.changes, header.hazards);
+  const std::string statements = to_sql(dialect_, script.statements);
+  planned.sql = to_text(header) + fingerprint_line(statements) + "\n" + statements;
+  drafts_.files.push_back(draft_migration(planned.name, planned.sql));
+  drafts_.planned.push_back(std::move(planned));
+}
+
+void Drafter::rehearse() {
+  if (rehearsal_ == nullptr) return;
+  try {
+    rehearsal_->run(std::span(drafts_.files).subspan(std::exchange(rehearsed_, drafts_.files.size())));
+  } catch (const Error& error) {
+    const std::optional<Location>& place = error.diagnostics().front().location;
+    const PlannedFile* failed = place ? find_named(drafts_.planned, place->file) : nullptr;
+    if (failed == nullptr) throw;
+    throw with_context(
+        error,
+        {.code = "rehearsal-failed",
+         .message = failed->name + " failed on a replay of the history, so nothing was written" +
+                    join(failed->changes, "", [](const std::string& change) { return "\n    " + change; }),
+         .hint = "change the model, or first remove the obstacle in a hand-written migration (`varve new`)"});
+  }
+}
+
+void Drafter::add(std::vector<Changes> files, Schema schema, RenderOptions options) {
+  for (Changes& changes : files) {
+    const Script script = render(dialect_, changes, schema, options);
+    const std::string label = label_for(changes);
+    const std::string table = table_of(changes.front());
+    const bool renames = std::ranges::any_of(changes, is_one_of<RenameTable, RenameColumn>);
+    for (const Change& change : changes) follow(dialect_, change, schema);
+    write(label, {.changes = std::move(changes)}, script);
+    if (!script.validations.empty())
+      write("alter-" + table + "-validate", {}, {.statements = script.validations});
+    // Only the engine knows how a rename rewrites views and triggers.
+    if (renames && rehearsal_ != nullptr && !schema.objects.empty()) {
+      rehearse();
+      schema.objects = rehearsal_->db().introspect().objects;
+    }
+  }
+  rehearse();
+}
+
+PlannedFile planned_file(std::string name, const Changes& changes, const std::vector<Hazard>& hazards) {
+  PlannedFile file{.name = std::move(name)};
+  for (const Change& change : changes) {
+    // The header's line holds all that reversing a drop would need, which is more than a person wants.
+    const auto* drop = std::get_if<DropTable>(&change);
+    file.changes.push_back(describe(drop != nullptr ? DropTable{{.name = drop->definition.name}} : change));
+  }
+  for (const Hazard& hazard : hazards)
+    file.risks.push_back({std::string(name_of(hazard.kind)), hazard.subject, hazard.reason});
+  return file;
+}
+
+}  // namespace varve

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "author/rehearsal.hpp"
+#include "engine/common/script.hpp"
+#include "history/header.hpp"
+#include "history/ordinals.hpp"
+#include "varve/generate.hpp"
+
+namespace varve {
+
+/// New files, both as the store takes them and as a person is told of them.
+struct Drafts {
+  std::vector<Migration> files;
+  std::vector<PlannedFile> planned;
+};
+
+/// Composes and numbers new files, and runs them on the rehearsal.
+class Drafter {
+ public:
+  /// `rehearsal` may be null.
+  Drafter(Dialect dialect, const History& history, Rehearsal* rehearsal);
+
+  void add(std::string_view label, Header header, const Script& script);
+  /// A file for each list of changes. `schema` is how things stand before the first.
+  void add(std::vector<Changes> files, Schema schema, RenderOptions options);
+
+  Drafts take() { return std::move(drafts_); }
+
+ private:
+  void write(std::string_view label, Header header, const Script& script);
+  /// Runs the files that were written since the last time.
+  void rehearse();
+
+  Dialect dialect_;
+  Numbering numbering_;
+  Rehearsal* rehearsal_;
+  Drafts drafts_;
+  std::size_t rehearsed_ = 0;
+};
+
+PlannedFile planned_file(std::string name, const Changes& changes, const std::vector<Hazard>& hazards);
+
+}  // namespace varve

@@ -1,0 +1,257 @@
+#include "author/evolution.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "apply/data_checks.hpp"
+#include "apply/source.hpp"
+#include "author/consent.hpp"
+#include "author/dependants.hpp"
+#include "author/live_baseline.hpp"
+#include "author/ownership.hpp"
+#include "base/text.hpp"
+#include "base/values.hpp"
+#include "diff/changes_between.hpp"
+#include "diff/commits.hpp"
+#include "diff/schedule.hpp"
+#include "diff/soundness.hpp"
+#include "engine/rules/rules.hpp"
+
+namespace varve {
+namespace {
+
+/// Refuses what is unsound and what is not consented to, and warns of the rest.
+void vet(const Occasion& occasion, const Schema& real, const Schema& target, const Changes& changes) {
+  const Intent& intent = occasion.request.intent;
+  Observer& observer = occasion.project.observer();
+  std::vector<Diagnostic> errors = stranded_triggers(intent.dialect, changes, real);
+  append(errors, stale_labels(intent.dialect, changes, real));
+  for (Diagnostic& flaw : new_flaws(intent.dialect, real, target, occasion.origins)) {
+    if (flaw.severity == Severity::warning) {
+      observer.warn(flaw);
+    } else {
+      errors.push_back(std::move(flaw));
+    }
+  }
+  throw_if_any(std::move(errors));
+  if (!occasion.options.dry_run && !occasion.options.check)
+    obtain_consent(changes, occasion.options, occasion.origins, observer);
+}
+
+/// The tables that the changes are about, and those that their new keys need and `real` cannot offer.
+std::set<std::string> tables_involved(const Changes& changes, const Schema& real) {
+  std::set<std::string> tables;
+  const auto need = [&](const ForeignKey& key) {
+    const Table* parent = find_in(real.tables, key.target);
+    if (parent == nullptr || !is_key_of(*parent, key.target_columns)) tables.insert(key.target);
+  };
+  for (const Change& change : changes) {
+    const auto* rename = std::get_if<RenameTable>(&change);
+    tables.insert(rename != nullptr ? rename->from : table_of(change));
+    if (const auto* add = std::get_if<AddForeignKey>(&change)) need(add->key);
+    if (const auto* create = std::get_if<CreateTable>(&change))
+      std::ranges::for_each(create->definition.foreign_keys, need);
+  }
+  return tables;
+}
+
+[[noreturn]] void refuse_mismatch(const std::vector<Difference>& mismatches) {
+  throw Error(
+      {.code = "rehearsal-mismatch",
+       .message = "the new migrations ran, but did not build what was asked, so nothing was written: " +
+                  join(mismatches, "; ", [](const Difference& each) { return each.key(); }),
+       .hint =
+           "make this change in a hand-written migration (`varve new`), and report it as a fault of varve"});
+}
+
+class Evolver {
+ public:
+  Evolver(const Occasion& occasion, Rehearsal& rehearsal)
+      : occasion_(occasion),
+        intent_(occasion.request.intent),
+        dialect_(intent_.dialect),
+        rehearsal_(rehearsal),
+        drafter_(dialect_, occasion.history, &rehearsal) {}
+
+  Evolution run() {
+    const History& history = occasion_.history;
+    const bool adopts = !occasion_.request.has_snapshot && !history.application.empty();
+    const Schema likely = renamed(dialect_, intent_.hints, adopts ? intent_.wanted : intent_.before);
+    rehearsal_.spell(intent_.wanted, table_names(likely));
+    rehearsal_.start(as_migrations(history.application), as_migrations(history.packages));
+    if (occasion_.options.from_db)
+      draft_live_baseline(occasion_.project, history, intent_, rehearsal_, drafter_);
+
+    Changes changes = plan();
+    if (draft_framework_files(changes)) changes = plan();
+    vet(occasion_, real_, target_, changes);
+    const bool only_creates = std::ranges::all_of(changes, is_one_of<CreateTable>);
+    if (!changes.empty()) draft_and_prove(std::move(changes));
+
+    run_packages(rehearsal_, history.packages);
+    rehearsal_.finish();
+    Evolution evolution{.drafts = drafter_.take(), .remaining = remaining_differences()};
+    if (!only_creates && !history.packages.empty()) prove_upgrade(evolution.drafts.files);
+    return evolution;
+  }
+
+ private:
+  /// A run that only adds tables need not read the others, which at a thousand of them is most of the work.
+  Schema look() {
+    Connection& db = rehearsal_.db();
+    if (!involved_) return db.introspect();
+    return db.introspect(*involved_);
+  }
+
+  Changes plan() {
+    const std::vector<std::string> existing = rehearsal_.db().table_names();
+    const auto exists = [&](const auto& entry) { return std::ranges::binary_search(existing, entry.first); };
+    involved_.reset();
+    if (intent_.before.tables.empty() && intent_.hints.tables_renamed_from.empty() &&
+        std::ranges::none_of(intent_.wanted.tables, exists)) {
+      std::set<std::string> names;
+      for (const auto& [name, table] : intent_.wanted.tables) {
+        names.insert(name);
+        for (const ForeignKey& key : table.foreign_keys) names.insert(key.target);
+      }
+      involved_.emplace(names.begin(), names.end());
+    }
+    real_ = look();
+    const bool renames = !intent_.hints.tables_renamed_from.empty();
+    spelled_ = &rehearsal_.spell(
+        intent_.wanted, renames ? table_names(renamed(dialect_, intent_.hints, real_)) : table_names(real_));
+    target_ = merge(intent_, real_, *spelled_);
+    return changes_between(dialect_, real_, target_, intent_.hints);
+  }
+
+  /// A live database has what the framework adds after the history, and a fresh one does not yet.
+  bool draft_framework_files(const Changes& changes) {
+    bool drafted = false;
+    for (const std::string& table : tables_involved(changes, real_)) {
+      for (auto next = rehearsal_.framework_statements(table); !next.empty();
+           next = rehearsal_.framework_statements(table)) {
+        Script script;
+        for (std::string& sql : next) script.add(std::move(sql));
+        drafter_.add("alter-" + table + "-framework", {.role = Header::Role::framework}, script);
+        drafted = true;
+      }
+    }
+    return drafted;
+  }
+
+  void draft_and_prove(Changes changes) {
+    const auto broken_before = broken_objects(rehearsal_.db(), real_);
+    const RenderOptions options{.online = occasion_.options.online};
+    drafter_.add(schedule(dialect_, std::move(changes), real_, occasion_.request.order, options.online),
+                 real_, options);
+
+    const Schema built = look();
+    std::vector<Diagnostic> newly_broken;
+    for (auto& [object, problem] : broken_objects(rehearsal_.db(), built)) {
+      if (!broken_before.contains(object)) newly_broken.push_back(std::move(problem));
+    }
+    throw_if_any(std::move(newly_broken));
+
+    // First that nothing is missing or left over, then that new expressions say what the models say.
+    std::vector<Difference> mismatches = differences(built, target_, {dialect_, Strictness::structure});
+    std::erase_if(mismatches, [](const Difference& each) {
+      return each.part == Difference::Part::object && each.name.starts_with("comment");
+    });
+    target_ = {};
+    if (mismatches.empty() && !involved_) {
+      const Likeness like{dialect_, Strictness::meaning};
+      const std::vector<Difference> accepted =
+          shortfalls(merge_as_spelled(intent_, real_, *spelled_), *spelled_, like);
+      mismatches = shortfalls(built, *spelled_, like);
+      std::erase_if(mismatches, [&](const Difference& each) { return contains(accepted, each); });
+    }
+    if (!mismatches.empty()) refuse_mismatch(mismatches);
+  }
+
+  /// A table that was made from its model can differ only in what was changed to fit its parents.
+  std::vector<Difference> remaining_differences() {
+    if (involved_ && dialect_ != Dialect::mysql) return {};
+    const Schema built = rehearsal_.db().introspect(table_names(intent_.wanted));
+    std::vector<Difference> remaining = shortfalls(built, *spelled_, {dialect_, Strictness::meaning});
+    for (const Difference& each : shortfalls(built, intent_.wanted, {dialect_, Strictness::structure})) {
+      if (!spelled_->tables.contains(each.table)) remaining.push_back(each);
+    }
+    return remaining;
+  }
+
+  /// A database that exists has run the packages' files before the new ones.
+  void prove_upgrade(const std::vector<Migration>& files) {
+    rehearsal_.start(occasion_.history.in_order(), {});
+    try {
+      for (const Migration& file : files) {
+        throw_if_any(check_rebuilds(rehearsal_.db(), read_header(file), file.name));
+        rehearsal_.run(file);
+      }
+    } catch (const Error& error) {
+      std::set<std::string> packages;
+      for (const PackageFile& file : occasion_.history.packages) packages.insert(file.package());
+      throw with_context(error,
+                         {.code = "breaks-package",
+                          .message = fmt::format("this fails on a database that has run the files of {}",
+                                                 join(packages, ", ")),
+                          .hint = "a package's tables, keys or triggers depend on what would change"});
+    }
+  }
+
+  const Occasion& occasion_;
+  const Intent& intent_;
+  Dialect dialect_;
+  Rehearsal& rehearsal_;
+  Drafter drafter_;
+  std::optional<std::vector<std::string>> involved_;  ///< Set when all of the request's tables are new.
+  Schema real_;
+  Schema target_;
+  const Schema* spelled_ = nullptr;
+};
+
+[[noreturn]] void refuse_unrehearsed(const std::string& what) {
+  throw Error(
+      {.code = "needs-rehearsal",
+       .message = what + " depends on what the history really contains, which --no-rehearse cannot tell",
+       .hint = "leave the flag out; on a server, --scratch-url names an empty database to rehearse on"});
+}
+
+}  // namespace
+
+Evolution evolve(const Occasion& occasion, Rehearsal& rehearsal) {
+  return Evolver(occasion, rehearsal).run();
+}
+
+Drafts evolve_unrehearsed(const Occasion& occasion) {
+  const Request& request = occasion.request;
+  const Intent& intent = request.intent;
+  if (intent.catch_up) refuse_unrehearsed("catching up");
+  if (!request.has_snapshot && !occasion.history.application.empty())
+    refuse_unrehearsed("adopting a history without a snapshot");
+  if (request.trust != Trust::none && request.trust != Trust::full)
+    refuse_unrehearsed("a snapshot that is not as varve left it");
+
+  Changes changes = request.changes();
+  for (const Change& change : changes) {
+    if (!is_one_of<CreateTable, AddColumn, AddIndex, AddForeignKey, AddCheck>(change))
+      refuse_unrehearsed("`" + describe(change) + "`");
+  }
+  vet(occasion, intent.before, intent.wanted, changes);
+  const RenderOptions options{.online = occasion.options.online};
+  std::vector<Changes> files =
+      schedule(intent.dialect, std::move(changes), intent.before, request.order, options.online);
+  for (const Changes& file : files) {
+    if (!is_one_of<CreateTable>(file.front()) && intent.before.tables.contains(table_of(file.front())) &&
+        !render(intent.dialect, file, intent.before).rebuilds.empty()) {
+      refuse_unrehearsed("rebuilding " + table_of(file.front()));
+    }
+  }
+  Drafter drafter(intent.dialect, occasion.history, nullptr);
+  drafter.add(std::move(files), intent.before, options);
+  return drafter.take();
+}
+
+}  // namespace varve

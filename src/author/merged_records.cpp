@@ -1,0 +1,142 @@
+#include "author/merged_records.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "apply/source.hpp"
+#include "base/text.hpp"
+#include "base/values.hpp"
+#include "history/conflict.hpp"
+
+namespace varve {
+namespace {
+
+std::vector<std::string> sides(const HistoryStore::Record& record) {
+  return record.text ? sides_of(*record.text) : std::vector<std::string>();
+}
+
+/// What a change is about: `table.member`, or the table where it is all of it.
+std::string subject_of(const Change& change) {
+  const std::string& table = table_of(change);
+  return std::visit(
+      [&]<class C>(const C& c) -> std::string {
+        if constexpr (requires { c.column; }) {
+          return table + "." + c.column.name;
+        } else if constexpr (requires { c.before; }) {
+          return table + "." + c.before.name;
+        } else if constexpr (requires { c.index; }) {
+          return table + "." + c.index.name;
+        } else if constexpr (requires { c.check; }) {
+          return table + "." + c.check.name;
+        } else if constexpr (requires { c.key; }) {
+          return c.key.columns.empty() ? table : table + "." + c.key.columns.front();
+        } else if constexpr (requires { c.table; }) {
+          return table + "." + c.from;
+        } else if constexpr (requires { c.from; }) {
+          return c.from;
+        } else {
+          return table;
+        }
+      },
+      change);
+}
+
+/// By subject, a file that only that side lists. What a regenerate wrote only restates older changes.
+std::map<std::string, std::string> subjects_of(const MergedRecords& records, std::size_t side,
+                                               const History& history) {
+  std::set<std::string_view> restated;
+  for (const Regeneration& each : records.state.regenerations)
+    restated.insert(each.written.begin(), each.written.end());
+  std::map<std::string, std::string> subjects;
+  for (const ApplicationFile& file : history.application) {
+    const bool is_its_own =
+        records.checksums[side].contains(file.name) && !records.checksums[1 - side].contains(file.name);
+    if (!is_its_own || restated.contains(file.name)) continue;
+    for (const Change& change : read_header(file).changes) subjects.emplace(subject_of(change), file.name);
+  }
+  return subjects;
+}
+
+}  // namespace
+
+MergedRecords read_merged_records(const HistoryStore& store, Dialect dialect) {
+  MergedRecords records{.state = {.dialect = dialect}};
+  for (const std::string& text : sides(store.checksum_record())) {
+    records.checksums.push_back(parse_checksums(text, store.checksum_record().name));
+  }
+  std::vector<State> states;
+  for (const std::string& text : sides(store.state_record())) {
+    State& state = states.emplace_back(parse_state(text, store.state_record().name));
+    for (auto& [table, differences] : state.adopted) records.state.adopted[table].merge(differences);
+    for (const Regeneration& each : state.regenerations) {
+      if (!contains(records.state.regenerations, each)) records.state.regenerations.push_back(each);
+    }
+    if (!state.snapshot_hash.empty()) records.state.snapshot_hash = state.snapshot_hash;
+  }
+  for (const std::string& text : sides(store.snapshot_record())) {
+    Snapshot& snapshot = records.snapshots.emplace_back(parse_snapshot(text, store.snapshot_record().name));
+    if (!states.empty())
+      restore_own_keys(snapshot.plan, states[std::min(records.snapshots.size(), states.size()) - 1].tables);
+  }
+  return records;
+}
+
+std::vector<Diagnostic> namesakes(const MergedRecords& records, const History& history) {
+  std::vector<Diagnostic> found;
+  for (const ApplicationFile& file : history.application) {
+    const auto vouches = [&](const Checksums& side) {
+      const std::string* listed = find_in(side, file.name);
+      return listed != nullptr && *listed == file.checksum;
+    };
+    const std::string text =
+        std::ranges::any_of(records.checksums, vouches) ? "" : read_text(file.path).value_or("");
+    if (!has_conflict(text)) continue;
+    std::string message = "both branches wrote a migration of this name";
+    for (const std::string& side : sides_of(text)) {
+      const Changes changes = parse_header(side, file.name).changes;
+      if (!changes.empty())
+        message +=
+            "\n    one is to " + join(changes, "; ", [](const Change& each) { return describe(each); });
+    }
+    found.push_back(
+        {.code = "branches-collide",
+         .message = std::move(message),
+         .hint = "keep the one that shared databases have run (`git checkout --ours` or `--theirs`); then "
+                 "`varve resolve` and `varve generate` write the other's changes again, on top of it",
+         .location = Location{.file = file.name}});
+  }
+  return found;
+}
+
+Checksums merged_checksums(const MergedRecords& records, const History& history) {
+  const Checksums present = checksums_of(history);
+  Checksums merged;
+  for (const Checksums& side : records.checksums) {
+    for (const auto& entry : side) {
+      const auto lists_it = [&](const Checksums& each) { return each.contains(entry.first); };
+      const std::string* now = find_in(present, entry.first);
+      if (now == nullptr && !std::ranges::all_of(records.checksums, lists_it)) continue;
+      if (!merged.contains(entry.first) || (now != nullptr && *now == entry.second))
+        merged[entry.first] = entry.second;
+    }
+  }
+  return merged;
+}
+
+std::vector<std::string> overlaps(const MergedRecords& records, const History& history) {
+  std::vector<std::string> found;
+  if (records.checksums.size() < 2) return found;
+  const auto theirs = subjects_of(records, 1, history);
+  for (const auto& [ours, our_file] : subjects_of(records, 0, history)) {
+    for (const auto& [their, their_file] : theirs) {
+      if (ours != their && !ours.starts_with(their + ".") && !their.starts_with(ours + ".")) continue;
+      found.push_back(fmt::format("{}, in {} and {}", std::max(ours, their), our_file, their_file));
+    }
+  }
+  return found;
+}
+
+}  // namespace varve

@@ -1,0 +1,113 @@
+#include "author/references.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "apply/source.hpp"
+#include "base/text.hpp"
+#include "sql/cursor.hpp"
+#include "sql/effects.hpp"
+
+namespace varve {
+namespace {
+
+class Scan {
+ public:
+  Scan(Dialect dialect, const std::vector<std::string>& tables) : dialect_(dialect) {
+    for (const std::string& table : tables) existing_.insert(lower(table));
+  }
+
+  void read(const Migration& file) {
+    // varve's own files refer ahead only where keys form a cycle, and only on SQLite.
+    const bool is_judged = read_header(file).author != Author::varve || in_band(file.name);
+    bool keys_off = false;
+    for_each_statement(dialect_, file, [&](const SourceStatement& statement) {
+      const Effects effects = effects_of(dialect_, statement.sql);
+      keys_off = keys_off || turns_keys_off(statement.sql, effects);
+      const bool needs_its_table =
+          !effects.table.empty() && !is_if_exists(statement.sql, effects) &&
+          std::ranges::none_of(effects.changes, [](const Effect& effect) {
+            return effect.kind == Effect::Kind::table && effect.verb != Effect::Verb::alter;
+          });
+      if (is_judged && needs_its_table) need(file, statement.line, effects.table, false);
+      for (const Effect& effect : effects.changes) follow(file, effect);
+      for (const std::string& table : effects.references) {
+        if (is_judged) need(file, statement.line, table, dialect_ == Dialect::sqlite);
+      }
+    });
+    // A dump has its tables in any order, which every engine takes while key checks are off.
+    if (!keys_off) return;
+    std::erase_if(early_,
+                  [&](const EarlyReference& each) { return each.file == &file && each.creator == &file; });
+  }
+
+  std::vector<EarlyReference> take() { return std::move(early_); }
+
+ private:
+  [[nodiscard]] bool turns_keys_off(std::string_view statement, const Effects& effects) const {
+    if (effects.action != Effects::Action::setting) return false;
+    Cursor sql(dialect_, statement);
+    sql.skip_to({"foreign_key_checks =", "foreign_keys ="});
+    return sql.accept_any({"foreign_key_checks =", "foreign_keys ="}) &&
+           (sql.peek().text == "0" || sql.at("OFF"));
+  }
+
+  [[nodiscard]] bool is_if_exists(std::string_view statement, const Effects& effects) const {
+    const Cursor sql(dialect_, statement);
+    return sql.at("ALTER TABLE IF EXISTS") || (sql.at("DROP") && effects.changes.front().conditional);
+  }
+
+  void need(const Migration& file, std::uint32_t line, const std::string& table, bool goes_unnoticed) {
+    if (!existing_.contains(lower(table)))
+      early_.push_back({.file = &file, .line = line, .table = table, .certain = goes_unnoticed});
+  }
+
+  void follow(const Migration& file, const Effect& effect) {
+    if (effect.kind != Effect::Kind::table || effect.verb == Effect::Verb::alter) return;
+    if (effect.verb != Effect::Verb::create) existing_.erase(lower(effect.name));
+    if (effect.verb == Effect::Verb::drop) return;
+    const std::string& name = effect.verb == Effect::Verb::rename ? effect.new_name : effect.name;
+    existing_.insert(lower(name));
+    for (EarlyReference& reference : early_) {
+      if (reference.creator != nullptr || !equal_ignoring_case(reference.table, name)) continue;
+      reference.creator = &file;
+      reference.certain = true;
+    }
+  }
+
+  Dialect dialect_;
+  std::set<std::string> existing_;
+  std::vector<EarlyReference> early_;
+};
+
+std::string author_of(const Migration& file) {
+  return in_band(file.name) ? "the package " + PackageFile{file}.package() : "the application";
+}
+
+}  // namespace
+
+std::vector<EarlyReference> early_references(Dialect dialect, std::span<const Migration> files,
+                                             const std::vector<std::string>& tables) {
+  Scan scan(dialect, tables);
+  for (const Migration& file : files) scan.read(file);
+  return scan.take();
+}
+
+Diagnostic describe(const EarlyReference& reference) {
+  const Migration* creator = reference.creator;
+  const std::string when =
+      creator == nullptr ? "no migration creates"
+                         : fmt::format("{} creates only later, in {}", author_of(*creator), creator->name);
+  const bool is_packages = creator != nullptr && in_band(creator->name);
+  return {.code = "reference-order",
+          .message = fmt::format("{} needs the table {}, which {}", author_of(*reference.file),
+                                 reference.table, when),
+          .hint = is_packages ? "packages run last, in the order of their names, so only one that sorts "
+                                "later can use another's tables"
+                              : "SQLite lets this pass, but the servers do not: create the table first",
+          .location = Location{.file = reference.file->name, .line = reference.line}};
+}
+
+}  // namespace varve

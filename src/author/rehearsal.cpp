@@ -1,0 +1,140 @@
+#include "author/rehearsal.hpp"
+
+#include <utility>
+
+#include "apply/replay.hpp"
+#include "base/hash.hpp"
+#include "base/text.hpp"
+#include "base/values.hpp"
+#include "engine/rules/rules.hpp"
+#include "engine/session/engine_error.hpp"
+
+namespace varve {
+namespace {
+
+// Playing a few files again is quicker than storing the database after each.
+constexpr std::size_t kFewestFilesWorthCaching = 5;
+constexpr std::size_t kLargestCachedImage = std::size_t{256} << 20U;
+
+/// An entry starts with this line, which says what was played, and goes on with the database's image.
+std::string cache_heading(std::span<const Migration> files) {
+  Sha256 hash;
+  for (const Migration& file : files) hash.add_field(file.name).add(file.checksum);
+  return std::to_string(files.size()) + " " + hash.finish() + "\n";
+}
+
+std::string cache_slot(const Project& project) { return "replay " + project.migrations_folder(); }
+
+std::string cache_key(const Project& project, const Connection& db, const std::vector<std::string>& given) {
+  return join(std::vector{db.engine(), project.profile(), join(given, " ")}, "\n");
+}
+
+}  // namespace
+
+Rehearsal::Rehearsal(const Project& project) : project_(project), scratch_(project.open_scratch()) {}
+
+void Rehearsal::start(std::vector<Migration> files, std::vector<Migration> later) {
+  played_ = std::move(files);
+  later_ = std::move(later);
+  started_ = true;
+  play();
+}
+
+std::vector<std::string> Rehearsal::given_tables(std::vector<Migration> files) {
+  start({}, std::move(files));
+  return given_;
+}
+
+void Rehearsal::clear() {
+  if (!std::exchange(used_, true)) return;
+  scratch_.reset();  // A database that was set aside must be empty before it is opened again.
+  scratch_ = project_.open_scratch();
+}
+
+void Rehearsal::play() {
+  clear();
+  db().prefer_spellings(table_names(spelled_));
+  std::vector<Migration> whole = played_;
+  append(whole, later_);
+  conventions_ = project_.conventions(Project::Features::all_on);
+  conventions_->before_history(db(), whole);
+  given_ = db().table_names();
+
+  const std::span<const Migration> rest = std::span(played_).subspan(restore_from_cache());
+  replay(db(), rest, *conventions_, project_.observer());
+  const std::optional<std::string> image =
+      rest.size() >= kFewestFilesWorthCaching ? scratch_->image() : std::nullopt;
+  if (image && image->size() <= kLargestCachedImage) {
+    project_.cache().store(cache_slot(project_), cache_key(project_, db(), given_),
+                           cache_heading(played_) + *image);
+  }
+}
+
+std::size_t Rehearsal::restore_from_cache() {
+  const std::optional<std::string> entry =
+      project_.cache().load(cache_slot(project_), cache_key(project_, db(), given_));
+  if (!entry) return 0;
+  const auto count = static_cast<std::size_t>(parse_integer(entry->substr(0, entry->find(' '))).value_or(0));
+  if (count > played_.size()) return 0;
+  const std::string heading = cache_heading(std::span(played_).first(count));
+  return entry->starts_with(heading) && scratch_->restore(std::string_view(*entry).substr(heading.size()))
+             ? count
+             : 0;
+}
+
+void Rehearsal::run(std::span<const Migration> files) {
+  replay(db(), files, *conventions_, project_.observer());
+  played_.insert(played_.end(), files.begin(), files.end());
+}
+
+void Rehearsal::finish() { conventions_->after_history(db()); }
+
+std::vector<std::string> Rehearsal::framework_statements(const std::string& table) {
+  return conventions_->framework_statements(db(), table);
+}
+
+const Schema& Rehearsal::spell(const Schema& models, const std::vector<std::string>& names) {
+  std::vector<std::string> fresh;
+  for (const std::string& name : names) {
+    const Table* table = find_in(models.tables, name);
+    if (table != nullptr && spelled_.tables.try_emplace(name, *table).second) fresh.push_back(name);
+  }
+  if (fresh.empty() || dialect() == Dialect::sqlite)
+    return spelled_;  // SQLite keeps the text that it is given.
+
+  clear();
+  std::vector<std::string> built;
+  for (const std::string& name : fresh) {
+    Table table = models.tables.at(name);
+    table.foreign_keys.clear();  // They have one spelling, and would need their parents.
+    try {
+      for (const Statement& statement : render(dialect(), {CreateTable{table}}, {}).statements)
+        db().execute(statement.sql);
+      built.push_back(name);
+    } catch (const EngineError& error) {
+      // It stays as varve spells it. If a migration must say the same, its rehearsal fails in the same way.
+      project_.observer().detail("the model of " + name + " cannot be built: " + error.what());
+    }
+  }
+  for (auto& [name, table] : db().introspect(built).tables) {
+    table.foreign_keys = models.tables.at(name).foreign_keys;
+    spelled_.tables[name] = std::move(table);
+  }
+  if (started_) play();
+  return spelled_;
+}
+
+Error with_context(const Error& cause, Diagnostic context) {
+  std::vector<Diagnostic> all = cause.diagnostics();
+  all.push_back(std::move(context));
+  return Error(std::move(all));
+}
+
+std::vector<std::string> table_names(const Schema& schema) {
+  std::vector<std::string> names;
+  names.reserve(schema.tables.size());
+  for (const auto& [name, table] : schema.tables) names.push_back(name);
+  return names;
+}
+
+}  // namespace varve

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "author/drafter.hpp"
+
+namespace varve {
+
+/// Only application files can be named here, so no squash can reach the band.
+struct SquashRange {
+  std::span<const ApplicationFile> kept;
+  std::span<const ApplicationFile> replaced;
+};
+
+/// Everything after the historical boundary: the last file that says more than its typed changes do.
+SquashRange after_boundary(Dialect dialect, std::span<const ApplicationFile> files);
+
+/// Drafts one file per table in place of the replaced ones. Throws unless the new history replays to the
+/// same schema as the old, and to the same rows from the kept files. `snapshot` lends its plainer spelling.
+Drafts squash(const Project& project, const History& history, SquashRange range, const Plan& snapshot);
+
+}  // namespace varve

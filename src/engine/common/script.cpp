@@ -1,0 +1,45 @@
+#include "engine/common/script.hpp"
+
+#include <utility>
+
+#include "base/values.hpp"
+#include "sql/lexer.hpp"
+
+namespace varve {
+namespace {
+
+bool has_compound_body(Dialect dialect, const std::string& sql) {
+  const std::vector<Token> tokens = tokenize(dialect, sql);
+  return find_where(tokens, [](const Token& token) { return token.is(";"); }) != nullptr;
+}
+
+}  // namespace
+
+void Script::add(std::string sql, std::vector<Hazard> hazards, std::string comment) {
+  statements.push_back({std::move(sql), std::move(hazards), std::move(comment)});
+}
+
+std::vector<Hazard> Script::hazards() const {
+  std::vector<Hazard> all;
+  for (const Statement& statement : statements) {
+    for (const Hazard& hazard : statement.hazards) {
+      if (!contains(all, hazard)) all.push_back(hazard);
+    }
+  }
+  return all;
+}
+
+std::string to_sql(Dialect dialect, const std::vector<Statement>& statements) {
+  std::string text;
+  for (const Statement& statement : statements) {
+    if (!statement.comment.empty()) text += (text.empty() ? "-- " : "\n-- ") + statement.comment + "\n";
+    if (dialect == Dialect::mysql && has_compound_body(dialect, statement.sql)) {
+      text += "DELIMITER //\n" + statement.sql + "//\nDELIMITER ;\n";
+    } else {
+      text += statement.sql + ";\n";
+    }
+  }
+  return text;
+}
+
+}  // namespace varve

@@ -1,0 +1,114 @@
+#include "engine/common/working_schema.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "base/diagnostic.hpp"
+#include "base/values.hpp"
+#include "sql/expression.hpp"
+
+namespace varve {
+namespace {
+
+void rename_in_expressions(Dialect dialect, const RenameColumn& change, Table& table) {
+  const auto rename_in = [&](std::string& sql) { sql = with_renamed(dialect, sql, change.from, change.to); };
+  for (Column& column : table.columns) rename_in(column.generated);
+  for (Check& check : table.checks) rename_in(check.expression);
+  for (Index& index : table.indexes) {
+    rename_in(index.where);
+    for (IndexPart& part : index.parts) rename_in(part.expression);
+  }
+}
+
+std::set<std::string> enum_types_in(const Table* table) {
+  std::set<std::string> types;
+  if (table == nullptr) return types;
+  for (const Column& column : table->columns) types.insert(enum_type_of(column));
+  types.erase("");
+  return types;
+}
+
+std::set<std::string> enum_types_made_by(const Change& change) {
+  if (const auto* create = std::get_if<CreateTable>(&change)) return enum_types_in(&create->definition);
+  if (const auto* add = std::get_if<AddColumn>(&change)) return {enum_type_of(add->column)};
+  if (const auto* alter = std::get_if<AlterColumn>(&change)) return {enum_type_of(alter->after)};
+  return {};
+}
+
+}  // namespace
+
+void follow(Dialect dialect, const Change& change, Schema& schema) {
+  const std::set<std::string> types_before = enum_types_in(find_in(schema.tables, table_of(change)));
+  apply(change, schema);
+  if (Table* table = find_in(schema.tables, table_of(change))) {
+    if (const auto* rename = std::get_if<RenameColumn>(&change))
+      rename_in_expressions(dialect, *rename, *table);
+    for (const Column& column : table->columns) {
+      if (!enum_type_of(column).empty()) schema.enums[column.type.name] = column.type.values;
+    }
+  }
+  for (const std::string& type : types_before) {
+    if (columns_using(schema, type) == 0) schema.enums.erase(type);
+  }
+}
+
+Schema working_copy(const Schema& schema, const Changes& changes) {
+  Schema copy{.objects = schema.objects};
+  std::set<std::string> types;
+  for (const Change& change : changes) {
+    const auto* rename = std::get_if<RenameTable>(&change);
+    const Table* table = find_in(schema.tables, rename != nullptr ? rename->from : table_of(change));
+    if (table != nullptr) copy.tables.try_emplace(table->name, *table);
+    types.merge(enum_types_in(table));
+    types.merge(enum_types_made_by(change));
+  }
+  for (const std::string& type : types) {
+    const auto* values = find_in(schema.enums, type);
+    if (values == nullptr) continue;
+    copy.enums[type] = *values;
+    for (const auto& [name, table] : schema.tables) {
+      if (enum_types_in(&table).contains(type)) copy.tables.try_emplace(name, table);
+    }
+  }
+  return copy;
+}
+
+const Table& table_in(const Schema& schema, const std::string& name) {
+  const Table* table = find_in(schema.tables, name);
+  if (table != nullptr) return *table;
+  throw Error(
+      {.code = "missing-table",
+       .message = fmt::format("the table {} must be changed, but the database does not have it", name),
+       .hint = "`varve status` shows how the database differs from the history"});
+}
+
+std::string enum_type_of(const Column& column) {
+  return column.type.kind == TypeKind::enumeration ? column.type.name : "";
+}
+
+std::size_t columns_using(const Schema& schema, const std::string& enum_type) {
+  std::size_t count = 0;
+  for (const auto& [name, table] : schema.tables) {
+    for (const Column& column : table.columns) count += column.type.name == enum_type ? 1U : 0U;
+  }
+  return count;
+}
+
+bool edits_enum_in_place(const AlterColumn& change) {
+  if (enum_type_of(change.before).empty() || enum_type_of(change.after).empty()) return false;
+  const std::vector<std::string>& before = change.before.type.values;
+  const std::vector<std::string>& after = change.after.type.values;
+  if (change.renamed_values.empty()) {
+    std::vector<std::string> kept = after;
+    std::erase_if(kept, [&](const std::string& value) { return !contains(before, value); });
+    return kept == before;
+  }
+  return std::ranges::equal(before, after, [&](const std::string& old, const std::string& value) {
+    const std::string* renamed = find_in(change.renamed_values, old);
+    return renamed == nullptr ? old == value : *renamed == value && !contains(before, value);
+  });
+}
+
+}  // namespace varve

@@ -1,0 +1,61 @@
+#include "engine/connect.hpp"
+
+#include "engine/mysql/session.hpp"
+#include "engine/postgres/session.hpp"
+#include "engine/session/engine_error.hpp"
+#include "engine/sqlite/session.hpp"
+#include "io/files.hpp"
+
+namespace varve {
+
+std::unique_ptr<Connection> connect(const Target& target) {
+  if (target.dialect != Dialect::sqlite) return connect_to_database(target);
+  return std::make_unique<sqlite::Session>(target);
+}
+
+std::unique_ptr<Connection> connect_if_exists(const Target& target) {
+  if (target.dialect == Dialect::sqlite && !is_file(target.database)) return nullptr;
+  try {
+    return connect(target);
+  } catch (const EngineError& error) {
+    if (!error.is(Failure::Cause::no_database)) throw;
+    return nullptr;
+  }
+}
+
+std::unique_ptr<Connection> connect_for_a_glance(const Target& target) {
+  if (target.dialect != Dialect::sqlite) return nullptr;
+  auto db = std::make_unique<sqlite::Session>(target);
+  db->glance();
+  return db;
+}
+
+std::unique_ptr<ServerSession> connect_to_database(const Target& target) {
+  if (target.dialect == Dialect::postgres) return postgres::connect(target);
+  return std::make_unique<mysql::Session>(target);
+}
+
+std::unique_ptr<ServerSession> connect_to_server(const Target& target) {
+  if (target.dialect == Dialect::postgres) return postgres::connect_to_server(target);
+  return mysql::connect_to_server(target);
+}
+
+std::unique_ptr<Executor> make_executor(Connection& db, const ExecutorOptions& options) {
+  switch (db.dialect()) {
+    case Dialect::sqlite:
+      break;
+    case Dialect::postgres:
+      return make_postgres_executor(db, options);
+    case Dialect::mysql:
+      return make_mysql_executor(db, options);
+  }
+  return make_sqlite_executor(db, options);
+}
+
+void create_database(const Target& target) {
+  connect_to_server(target)->create_database(target.database, std::nullopt);
+}
+
+void drop_database(const Target& target) { connect_to_server(target)->drop_database(target.database); }
+
+}  // namespace varve

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <memory>
+
+#include "engine/session/executor.hpp"
+#include "engine/session/server_session.hpp"
+#include "engine/session/target.hpp"
+
+namespace varve {
+
+/// Opens the database, creating a SQLite file that is missing.
+std::unique_ptr<Connection> connect(const Target& target);
+
+/// Null when the file or the server's database does not exist. It creates nothing.
+std::unique_ptr<Connection> connect_if_exists(const Target& target);
+
+/// A session that only reads, never waits, and knows only the tables that were made first. Null for a
+/// server, where that would be no quicker.
+std::unique_ptr<Connection> connect_for_a_glance(const Target& target);
+
+std::unique_ptr<Executor> make_executor(Connection& db, const ExecutorOptions& options = {});
+
+// For a server only.
+
+std::unique_ptr<ServerSession> connect_to_database(const Target& target);
+/// A session on the target's server that does not need the target's database.
+std::unique_ptr<ServerSession> connect_to_server(const Target& target);
+/// It is no error if another process has just done the same.
+void create_database(const Target& target);
+/// It ends the sessions that are in the way.
+void drop_database(const Target& target);
+
+}  // namespace varve

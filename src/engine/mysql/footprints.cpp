@@ -1,0 +1,129 @@
+#include "engine/mysql/footprints.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <optional>
+#include <set>
+
+#include "base/hash.hpp"
+#include "base/text.hpp"
+#include "engine/rules/handling.hpp"
+#include "engine/session/catalog.hpp"
+#include "sql/cursor.hpp"
+#include "sql/effects.hpp"
+#include "sql/quote.hpp"
+
+namespace varve {
+namespace {
+
+using Verb = Effect::Verb;
+
+constexpr std::string_view kPresent = "present";
+constexpr std::string_view kAbsent = "absent";
+
+/// "TRIGGER", "PROCEDURE", "FUNCTION", "EVENT" or "SEQUENCE", with the cursor just past it.
+std::optional<std::string> take_program_kind(Cursor& sql) {
+  if (!sql.accept_any({"CREATE OR REPLACE", "CREATE", "ALTER", "DROP"})) return std::nullopt;
+  if (sql.at_any({"DEFINER", "AGGREGATE"}))
+    sql.skip_to({"VIEW", "TRIGGER", "PROCEDURE", "FUNCTION", "EVENT"});
+  if (!sql.at_any({"TRIGGER", "PROCEDURE", "FUNCTION", "EVENT", "SEQUENCE"})) return std::nullopt;
+  return upper(sql.next().text);
+}
+
+bool can_repeat(const Cursor& sql, const std::vector<Effect>& effects) {
+  if (sql.at("SET")) return !sql.at("SET STATEMENT");
+  if (sql.at_any({"LOCK", "UNLOCK", "FLUSH", "ANALYZE TABLE", "OPTIMIZE", "CHECK", "CHECKSUM", "GRANT",
+                  "EXPLAIN", "DESCRIBE", "DESC", "TABLE", "VALUES", "ALTER DATABASE", "ALTER SCHEMA"})) {
+    return true;
+  }
+  if (sql.at("CREATE OR REPLACE")) {
+    return !effects.empty() && effects.front().kind != Effect::Kind::table &&
+           !sql.at("CREATE OR REPLACE SEQUENCE");
+  }
+  return sql.at_any({"CREATE", "DROP"}) && !effects.empty() &&
+         std::ranges::all_of(effects, &Effect::conditional);
+}
+
+/// Whether the definitions may look the same afterwards although the statement has moved or removed values:
+/// every name that it takes away, it also gives.
+bool reuses_every_name(const std::vector<Effect>& effects) {
+  std::multiset<std::string> taken;
+  std::multiset<std::string> given;
+  for (const Effect& effect : effects) {
+    if (effect.kind != Effect::Kind::table && effect.kind != Effect::Kind::column) continue;
+    if (effect.verb == Verb::drop || effect.verb == Verb::rename) taken.insert(lower(effect.name));
+    if (effect.verb == Verb::create) given.insert(lower(effect.name));
+    if (effect.verb == Verb::rename) given.insert(lower(effect.new_name));
+  }
+  return !taken.empty() && taken == given;
+}
+
+bool shows_in_definitions(Cursor sql, const std::vector<Effect>& effects, const std::string& database) {
+  const auto is_visible = [&](const Effect& effect) {
+    return (!effect.table.empty() || effect.kind == Effect::Kind::view) &&
+           (effect.qualifier.empty() || effect.qualifier == database);
+  };
+  if (effects.empty() || sql.at("CREATE OR REPLACE") || !std::ranges::all_of(effects, is_visible))
+    return false;
+  sql.skip_to({"EXCHANGE PARTITION", "TRUNCATE PARTITION", "DISCARD TABLESPACE", "IMPORT TABLESPACE"});
+  return sql.at_end() && !reuses_every_name(effects);
+}
+
+/// Leaves out the id counter, which moves with every new row.
+void add_definition(Sha256& hash, std::string_view definition) {
+  for (Cursor sql(Dialect::mysql, definition); !sql.at_end(); sql.next()) {
+    if (!sql.accept("AUTO_INCREMENT =")) hash.add_field(sql.peek().text);
+  }
+}
+
+std::string hash_of_definitions(mysql::Session& db, const std::vector<Effect>& effects) {
+  std::set<std::string> tables;
+  for (const Effect& effect : effects) {
+    tables.insert(effect.kind == Effect::Kind::view ? effect.name : effect.table);
+    if (effect.is(Verb::rename, Effect::Kind::table)) tables.insert(effect.new_name);
+  }
+  Sha256 hash;
+  for (const std::string& table : tables) {
+    const auto rows = db.try_query("SHOW CREATE TABLE " + quote_name(Dialect::mysql, table));
+    add_definition(hash.add_field(table), rows ? field(rows->at(0), 1) : "");
+  }
+  return hash.finish();
+}
+
+}  // namespace
+
+std::string mysql_footprint(mysql::Session& db, std::string_view sql) {
+  const Cursor start(Dialect::mysql, sql);
+  const std::vector<Effect> effects = effects_of(Dialect::mysql, sql).changes;
+  if (is_compound(Dialect::mysql, sql) && !defines_program(sql)) return std::string(kNoFootprint);
+  if (can_repeat(start, effects)) return "";
+  Cursor program = start;
+  if (const std::optional<std::string> kind = take_program_kind(program)) {
+    if (start.at_any({"ALTER", "CREATE OR"})) return std::string(*kind == "SEQUENCE" ? kNoFootprint : "");
+    const Token first = program.peek();
+    program.qualified_name();
+    return std::string(
+        db.try_query(fmt::format("SHOW CREATE {} {}", *kind, program.text_from(first))) ? kPresent : kAbsent);
+  }
+  if (!shows_in_definitions(start, effects, db.database())) return std::string(kNoFootprint);
+  return hash_of_definitions(db, effects);
+}
+
+Executor::Verdict judge_on_mysql(mysql::Session& db, std::string_view sql, const std::string& footprint) {
+  using enum Executor::Verdict;
+  const std::string now = mysql_footprint(db, sql);
+  if (now == kNoFootprint) return unknown;
+  if (now.empty() || now == footprint) return no_effect;
+  // A table can change in many ways, but a program has only come or gone.
+  const bool creates = Cursor(Dialect::mysql, sql).at("CREATE");
+  return footprint == (creates ? kAbsent : kPresent) && now == (creates ? kPresent : kAbsent) ? took_effect
+                                                                                              : unknown;
+}
+
+bool defines_program(std::string_view sql) {
+  Cursor cursor(Dialect::mysql, sql);
+  return !cursor.at("DROP") && take_program_kind(cursor).value_or("SEQUENCE") != "SEQUENCE";
+}
+
+}  // namespace varve

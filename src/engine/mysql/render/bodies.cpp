@@ -1,0 +1,92 @@
+#include "engine/mysql/render/bodies.hpp"
+
+#include <algorithm>
+#include <initializer_list>
+#include <vector>
+
+namespace varve::mysql {
+namespace {
+
+bool is_any(const Token& token, std::initializer_list<std::string_view> keywords) {
+  return std::ranges::any_of(keywords, [&token](std::string_view keyword) { return token.is(keyword); });
+}
+
+/// The server reads a compound statement without any DELIMITER line, so files written for a driver have none.
+class CompoundBodies final : public BodyRules {
+ public:
+  void start_statement() override {
+    state_ = State::start;
+    previous_ = Previous::other;
+    blocks_.clear();
+    depth_ = 0;
+  }
+
+  bool follow(const Token& token) override {
+    switch (state_) {
+      case State::start:
+        state_ = token.is("BEGIN") ? State::after_begin : State::defining;
+        return is_any(token, {"CREATE", "ALTER", "BEGIN"});
+      case State::after_begin:
+        // MariaDB's BEGIN NOT ATOMIC. Any other BEGIN starts a transaction.
+        if (token.is("NOT")) return true;
+        state_ = State::program;
+        previous_ = Previous::boundary;
+        blocks_.push_back(Block::statements);
+        return token.is("ATOMIC");
+      case State::defining:
+        if (is_any(token, {"TRIGGER", "PROCEDURE", "FUNCTION", "EVENT"})) state_ = State::program;
+        return !is_any(token, {"TABLE", "INDEX", "VIEW", "DATABASE", "SCHEMA", "USER", "ROLE", "SEQUENCE"});
+      case State::program:
+        break;
+    }
+    if (token.is("(")) ++depth_;
+    if (token.is(")") && depth_ > 0) --depth_;
+    previous_ = depth_ == 0 ? follow_program(token) : Previous::other;
+    return true;
+  }
+
+  [[nodiscard]] bool in_body() const override { return !blocks_.empty(); }
+
+ private:
+  enum class State : std::uint8_t { start, after_begin, defining, program };
+  enum class Block : std::uint8_t { statements, expression };
+  /// BEGIN and END can be names, and IF and REPEAT functions, so their place decides.
+  enum class Previous : std::uint8_t { other, boundary, end, qualifier };
+
+  Previous follow_program(const Token& token) {
+    if (previous_ == Previous::qualifier) return Previous::other;
+    if (is_any(token, {".", "@"})) return Previous::qualifier;
+    const bool starts_statement = previous_ == Previous::boundary;
+    const bool in_expression = !blocks_.empty() && blocks_.back() == Block::expression;
+
+    if (token.is("END") && !blocks_.empty() && (starts_statement || in_expression)) {
+      blocks_.pop_back();
+      return Previous::end;
+    }
+    if (token.is("UNTIL") && starts_statement && !blocks_.empty()) blocks_.back() = Block::expression;
+    if (token.is("CASE") && previous_ != Previous::end) {
+      blocks_.push_back(starts_statement ? Block::statements : Block::expression);
+    }
+    if (token.is("BEGIN") || (starts_statement && is_any(token, {"LOOP", "REPEAT"}))) {
+      blocks_.push_back(Block::statements);
+      return Previous::boundary;
+    }
+    if (starts_statement && is_any(token, {"IF", "WHILE", "FOR"})) blocks_.push_back(Block::statements);
+    // A DO that starts a statement is followed by an expression.
+    const bool leads_in =
+        is_any(token, {"THEN", "ELSE", "ROW", ":"}) || (token.is("DO") && !starts_statement);
+    const bool boundary = token.is(";") || (leads_in && !in_expression);
+    return boundary ? Previous::boundary : Previous::other;
+  }
+
+  State state_ = State::start;
+  Previous previous_ = Previous::other;
+  std::vector<Block> blocks_;
+  std::size_t depth_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<BodyRules> body_rules() { return std::make_unique<CompoundBodies>(); }
+
+}  // namespace varve::mysql

@@ -1,0 +1,58 @@
+#include <algorithm>
+#include <optional>
+
+#include "engine/common/working_schema.hpp"
+#include "engine/mysql/render/alteration.hpp"
+#include "engine/mysql/render/mysql.hpp"
+
+namespace varve::mysql {
+namespace {
+
+std::string table_sql(const Table& table) {
+  std::vector<std::string> members;
+  members.reserve(table.columns.size());
+  for (const Column& column : table.columns) members.push_back(column_sql(column));
+  if (!table.primary_key.columns.empty()) members.push_back(kDdl.constraint(table.primary_key));
+  for (const Index& index : table.indexes) members.push_back(index_sql(index));
+  for (const ForeignKey& key : table.foreign_keys) members.push_back(kDdl.constraint(key));
+  for (const Check& check : table.checks) members.push_back(kDdl.constraint(check));
+  return kDdl.create_table(table.name, members, table.options);
+}
+
+/// The statement for a change that is no clause of an ALTER TABLE.
+std::optional<std::string> whole_table_sql(const Change& change) {
+  if (const auto* create = std::get_if<CreateTable>(&change)) return table_sql(create->definition);
+  if (const auto* drop = std::get_if<DropTable>(&change))
+    return "DROP TABLE " + kDdl.name(drop->definition.name);
+  if (const auto* rename = std::get_if<RenameTable>(&change)) return kDdl.rename_table(*rename);
+  return std::nullopt;
+}
+
+/// The clauses of one statement know columns by their final names, so a rename ends the statement of
+/// whatever has used the old one. Only reversed changes come in that order.
+bool names_columns(const Change& change) { return change.index() > Change(RenameMember{}).index(); }
+
+}  // namespace
+
+Script render(const Changes& changes, Schema schema, RenderOptions options) {
+  Script script;
+  for (auto first = changes.begin(); first != changes.end();) {
+    if (std::optional<std::string> sql = whole_table_sql(*first)) {
+      script.add(std::move(*sql), hazards_of(*first));
+      follow(Dialect::mysql, *first++, schema);
+      continue;
+    }
+    bool named = false;
+    const auto last = std::find_if(first, changes.end(), [&](const Change& next) {
+      const bool too_late = named && std::holds_alternative<RenameColumn>(next);
+      const auto* drop = std::get_if<DropColumn>(&next);
+      named = named || (names_columns(next) && (drop == nullptr || drop->column.generated.empty()));
+      return too_late || table_of(next) != table_of(*first) || whole_table_sql(next).has_value();
+    });
+    alter_table(script, {first, last}, schema, options);
+    first = last;
+  }
+  return script;
+}
+
+}  // namespace varve::mysql

@@ -1,0 +1,28 @@
+#include <fmt/core.h>
+
+#include "engine/mysql/render/mysql.hpp"
+
+namespace varve::mysql {
+
+std::string type_sql(const ColumnType& type) {
+  switch (type.kind) {
+    case TypeKind::string:
+      return fmt::format("varchar({})", type.size);
+    case TypeKind::decimal:
+      return fmt::format("decimal({},{})", type.size, type.scale);
+    case TypeKind::boolean:
+      return "tinyint(1)";
+    case TypeKind::enumeration:
+      return "enum" + kDdl.texts(type.values);
+    case TypeKind::other:
+      return type.name;
+    default:
+      return std::string(name_of(type.kind));
+  }
+}
+
+std::string_view base_name(const ColumnType& type) {
+  return std::string_view(type.name).substr(0, type.name.find_first_of("( "));
+}
+
+}  // namespace varve::mysql

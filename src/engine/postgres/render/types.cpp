@@ -1,0 +1,59 @@
+#include <fmt/core.h>
+
+#include "engine/common/lowering.hpp"
+#include "engine/postgres/render/postgres.hpp"
+#include "schema/physical_names.hpp"
+
+namespace varve::postgres {
+namespace {
+
+std::string default_sql(const PlanColumn& column) {
+  const auto [kind, value] = default_of(column);
+  if (kind == DefaultValue::Kind::text) return kDdl.text(value);
+  if (kind == DefaultValue::Kind::boolean) return value == "1" ? "true" : "false";
+  const bool in_utc = kind == DefaultValue::Kind::utc_clock && column.type != TypeKind::timestamptz;
+  return in_utc ? "(now() AT TIME ZONE 'utc')" : value;
+}
+
+}  // namespace
+
+Table physical_form(const PlanTable& plan) {
+  Table table = lower_table(Dialect::postgres, plan);
+  if (!table.primary_key.columns.empty()) table.primary_key.name = capped_name(table.name + "_pkey");
+  for (std::size_t i = 0; i < table.columns.size(); ++i) {
+    Column& column = table.columns[i];
+    if (column.type.kind == TypeKind::enumeration)
+      column.type.name = capped_name(table.name + "_" + column.name + "_type");
+    if (!column.auto_increment) column.default_sql = default_sql(plan.columns[i]);
+  }
+  return table;
+}
+
+std::string type_sql(const ColumnType& type) {
+  switch (type.kind) {
+    case TypeKind::string:
+      return fmt::format("varchar({})", type.size);
+    case TypeKind::decimal:
+      return fmt::format("decimal({},{})", type.size, type.scale);
+    case TypeKind::real:
+      return "real";
+    case TypeKind::double_precision:
+      return "double precision";
+    case TypeKind::datetime:
+      return "timestamp";
+    case TypeKind::json:
+      return "jsonb";
+    case TypeKind::enumeration:
+      return kDdl.name(type.name);
+    case TypeKind::other:
+      return type.name;
+    default:
+      return std::string(name_of(type.kind));
+  }
+}
+
+std::string create_enum(const std::string& name, const std::vector<std::string>& values) {
+  return phrase({"CREATE TYPE", kDdl.name(name), "AS ENUM", kDdl.texts(values)});
+}
+
+}  // namespace varve::postgres

@@ -1,0 +1,263 @@
+#include "engine/scratch.hpp"
+
+#include <fmt/core.h>
+#include <sys/random.h>
+
+#include <array>
+#include <cstdio>
+#include <utility>
+
+#include "base/diagnostic.hpp"
+#include "base/hash.hpp"
+#include "base/printable.hpp"
+#include "base/text.hpp"
+#include "base/values.hpp"
+#include "engine/confinement.hpp"
+#include "engine/connect.hpp"
+#include "engine/session/engine_error.hpp"
+#include "engine/session/waiting.hpp"
+#include "engine/sqlite/session.hpp"
+#include "io/files.hpp"
+#include "sql/cursor.hpp"
+#include "sql/quote.hpp"
+
+namespace varve {
+namespace {
+
+std::string random_digits() {
+  std::uint64_t bits = 0;
+  if (::getrandom(&bits, sizeof bits, 0) < 0) fail_with_errno("draw", "a random name");
+  return fmt::format("{:016x}", bits);
+}
+
+/// A destructor can neither throw nor reach an observer, yet what is left behind must be told.
+template <class Action>
+void clean_up(const Target& scratch, Action action) noexcept {
+  try {
+    action();
+  } catch (const std::exception& error) {
+    std::fputs(printable(fmt::format("warning: the scratch database {} was left behind: {}\n",
+                                     scratch.database, error.what()))
+                   .c_str(),
+               stderr);
+  }
+}
+
+[[noreturn]] void refuse(const Target& scratch, std::string_view problem) {
+  throw Error(
+      {.code = "bad-scratch",
+       .message = fmt::format("the scratch database {} {}", describe(scratch), problem),
+       .hint = "varve empties it after each use, so name a database that is set aside for that alone"});
+}
+
+class InMemory final : public Scratch {
+ public:
+  // Every table and index takes a page, so small pages keep the image small. Smaller ones slow a replay.
+  InMemory() {
+    db_.query("PRAGMA page_size = 1024");
+    db_.spare_other_files();
+  }
+
+  Connection& connection() override { return db_; }
+  std::optional<std::string> image() override { return db_.image(); }
+  bool restore(std::string_view image) override { return db_.restore(image); }
+
+ private:
+  sqlite::Session db_{{.database = ":memory:"}};
+};
+
+/// Null where the target cannot be opened, since a rehearsal must work without it.
+std::unique_ptr<ServerSession> reach(const std::optional<Target>& target) {
+  try {
+    return target ? connect_to_database(*target) : nullptr;
+  } catch (const Error&) {
+    return nullptr;
+  }
+}
+
+/// Makes the session refuse any statement that reaches outside its database.
+void confine(ServerSession& db, const std::string& target_database) {
+  std::set<std::string> elsewhere;
+  if (db.dialect() == Dialect::mysql) {
+    elsewhere.insert(lower(target_database));
+    for (const std::string& name : db.databases()) elsewhere.insert(lower(name));
+    elsewhere.erase("information_schema");
+    elsewhere.erase(lower(db.database()));
+  }
+  db.screen_with([&db, elsewhere, stale = false](std::string_view sql) mutable {
+    if (std::exchange(stale, false)) {
+      for (std::string& name : db.column("SELECT relname FROM pg_catalog.pg_class WHERE relkind = 'f'"))
+        elsewhere.insert(std::move(name));
+    }
+    stale = Cursor(db.dialect(), sql).at_any({"CREATE FOREIGN", "ALTER FOREIGN", "IMPORT FOREIGN"});
+    const std::optional<std::string> reach = reach_outside(db.dialect(), sql, elsewhere);
+    if (!reach) return;
+    throw Error({.code = "outside-scratch",
+                 .message = fmt::format("this statement reaches outside its database ({}), so it cannot be "
+                                        "replayed on the server that holds the real one",
+                                        *reach),
+                 .hint = "give --scratch-url or VARVE_SCRATCH_URL an empty database on a server of its own"});
+  });
+}
+
+/// A database that the user lends. A table in it notes what it held, so that what a killed run has left
+/// can be told from that.
+class Lent final : public Scratch {
+ public:
+  explicit Lent(Target scratch) : scratch_(std::move(scratch)), db_(connect_to_database(scratch_)) {}
+
+  ~Lent() override {
+    if (note_) {
+      clean_up(scratch_, [this] {
+        db_->roll_back();
+        // A session of its own, since a file that failed may have changed this one's settings.
+        connect_to_database(scratch_)->return_to(*note_);
+      });
+    }
+    // A server frees a closed session's locks in its own time, which the next user would not wait for.
+    db_->unlock(kLock);
+  }
+
+  /// Apart from the constructor, so that the database is given back if this fails.
+  void open(const std::optional<Target>& target) {
+    if (db_->pooled()) refuse(scratch_, "is behind a connection pooler");
+    if (db_->is_read_only()) refuse(scratch_, "is on a read-only server");
+    const std::unique_ptr<ServerSession> real = reach(target);
+    // A server has many addresses, and a proxy can give a database many names.
+    const bool same_server = real && real->server_id() == db_->server_id();
+    if (same_server && real->database() == db_->database()) refuse(scratch_, "is the target database");
+    take_over();
+    if (real && !db_->imitate(real->defaults())) {
+      refuse(scratch_, fmt::format("cannot have the target's encoding, {}", real->defaults().encoding));
+    }
+    if (same_server) confine(*db_, real->database());
+  }
+
+  Connection& connection() override { return *db_; }
+
+ private:
+  static constexpr std::string_view kLock = "varve-scratch";
+  /// A killed run's session keeps the lock until its statement ends.
+  static constexpr std::chrono::seconds kPatience{5};
+
+  void take_over() {
+    Observer silent;
+    try {
+      wait_for_lock("", [this] { return db_->try_lock(kLock); }, kPatience, silent);
+    } catch (const EngineError&) {
+      throw;
+    } catch (const Error&) {
+      refuse(scratch_, "is in use by another varve");
+    }
+    if (const std::optional<std::string> loan = db_->find_loan_table(); loan && !was_migrated())
+      db_->return_to(db_->value("SELECT note FROM " + *loan));
+    if (!db_->is_empty()) refuse(scratch_, "is not empty");
+    note_ = db_->note_state();
+    const bool keyed = scratch_.dialect == Dialect::mysql;  // The server may require a key.
+    db_->query(fmt::format("CREATE TABLE {} {} AS SELECT 1 AS format, {} AS note", kLoanTable,
+                           keyed ? "(PRIMARY KEY (format))" : "", quote_text(scratch_.dialect, *note_)));
+  }
+
+  /// A rehearsal records no file, so a record means that the database has been put to real use since.
+  bool was_migrated() {
+    try {
+      return !db_->query("SELECT 1 FROM varve_checksums LIMIT 1").empty();
+    } catch (const EngineError& error) {
+      if (!error.is(Failure::Cause::statement)) throw;
+      return false;
+    }
+  }
+
+  Target scratch_;
+  std::unique_ptr<ServerSession> db_;
+  std::optional<std::string> note_;  ///< Set once the database is varve's to empty.
+};
+
+/// A database of varve's own. Its maker holds a lock of its name, so one without a holder was abandoned.
+class Temporary final : public Scratch {
+ public:
+  explicit Temporary(Target target) : scratch_(std::move(target)), server_(connect_to_server(scratch_)) {}
+
+  ~Temporary() override {
+    db_.reset();
+    if (!made_) return;
+    clean_up(scratch_, [this] {
+      try {
+        server_->drop_database(scratch_.database);
+      } catch (const EngineError& error) {
+        if (!error.is(Failure::Cause::connection_lost)) throw;
+        drop_database(scratch_);  // The session was idle for as long as the rehearsal took.
+      }
+    });
+  }
+
+  /// Apart from the constructor, so that the database is dropped if this fails.
+  void open() {
+    const Target target = scratch_;
+    const std::unique_ptr<ServerSession> real = reach(target);
+    if (server_->is_read_only() || (real && real->is_read_only())) decline("the server is read-only");
+    if (!contains(std::array{"", "postgres", "template1"}, server_->database())) decline(kOneDatabase);
+    const std::optional<Defaults> defaults = real ? std::optional(real->defaults()) : std::nullopt;
+
+    // Behind a pooler no lock lasts, so there the name is not one that `clear_abandoned` takes.
+    const std::string prefix =
+        fmt::format("varve_scratch_{}_", server_->pooled() ? "pooled" : sha256(host_id()).substr(0, 4));
+    if (!server_->pooled()) clear_abandoned(prefix);
+    scratch_.database = prefix + random_digits();
+    server_->try_lock(scratch_.database);
+    made_ = true;
+    server_->create_database(scratch_.database, defaults);
+    db_ = connect_to_database(scratch_);
+    if (db_->database() != scratch_.database) decline(kOneDatabase);
+    if (defaults) db_->imitate(*defaults);
+    confine(*db_, target.database);
+  }
+
+  Connection& connection() override { return *db_; }
+
+ private:
+  static constexpr const char* kOneDatabase = "a proxy leads every database's name to the same one";
+
+  [[noreturn]] static void decline(std::string reason) {
+    throw Error({.code = "bad-scratch", .message = std::move(reason)});
+  }
+
+  /// MySQL's locks hold on one node of a cluster only, so each node looks after its own.
+  std::string host_id() { return scratch_.dialect == Dialect::mysql ? server_->server_id() : ""; }
+
+  void clear_abandoned(const std::string& prefix) {
+    for (const std::string& name : server_->databases()) {
+      if (!name.starts_with(prefix) || !server_->try_lock(name)) continue;
+      try {
+        server_->drop_database(name);
+      } catch (const EngineError& error) {
+        if (error.is(Failure::Cause::connection_lost)) throw;  // Otherwise it is for a later run.
+      }
+      server_->unlock(name);
+    }
+  }
+
+  Target scratch_;
+  std::unique_ptr<ServerSession> server_;
+  std::unique_ptr<ServerSession> db_;
+  bool made_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Scratch> Scratch::in_memory() { return std::make_unique<InMemory>(); }
+
+std::unique_ptr<Scratch> Scratch::at(const Target& scratch, const std::optional<Target>& target) {
+  auto lent = std::make_unique<Lent>(scratch);
+  lent->open(target);
+  return lent;
+}
+
+std::unique_ptr<Scratch> Scratch::beside(const Target& target) {
+  if (target.dialect == Dialect::sqlite) return in_memory();
+  auto scratch = std::make_unique<Temporary>(target);
+  scratch->open();
+  return scratch;
+}
+
+}  // namespace varve

@@ -1,0 +1,16 @@
+#include "engine/session/connection.hpp"
+
+namespace varve {
+
+std::vector<std::string> Connection::column(std::string_view sql) {
+  std::vector<std::string> values;
+  for (Row& row : query(sql)) values.push_back(std::move(row.at(0)).value_or(""));
+  return values;
+}
+
+std::string Connection::value(std::string_view sql) {
+  std::vector<std::string> values = column(sql);
+  return values.empty() ? "" : std::move(values.front());
+}
+
+}  // namespace varve

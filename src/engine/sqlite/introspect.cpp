@@ -1,0 +1,133 @@
+#include "engine/sqlite/introspect.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+#include "base/text.hpp"
+#include "base/values.hpp"
+#include "engine/session/catalog.hpp"
+#include "engine/sqlite/render/quoted_strings.hpp"
+#include "engine/sqlite/render/table_parser.hpp"
+#include "sql/cursor.hpp"
+#include "sql/quote.hpp"
+
+namespace varve::sqlite {
+namespace {
+
+/// A row of the schema table.
+struct Entry {
+  std::string type;  ///< Also `virtual`, for such a table.
+  std::string name;
+  std::string table;
+  std::string sql;
+};
+
+void leave_out_shadow_tables(Connection& db, std::vector<Entry>& entries) {
+  for (const Row& row :
+       db.query("SELECT name FROM pragma_table_list WHERE schema = 'main' AND type = 'shadow'")) {
+    std::erase_if(entries, [&row](const Entry& entry) { return entry.table == field(row, 0); });
+  }
+}
+
+/// The entries in order of creation. A table that is not wanted has no `sql`, and no indexes.
+std::vector<Entry> read_entries(Connection& db, TableFilter wanted) {
+  const std::string is_wanted = wanted == nullptr
+                                    ? "1"
+                                    : fmt::format("rootpage = 0 OR tbl_name COLLATE NOCASE IN ({})",
+                                                  quote_texts(Dialect::sqlite, *wanted));
+  const std::string query = fmt::format(
+      "SELECT type, name, tbl_name, CASE WHEN {0} THEN sql END FROM main.sqlite_master "
+      "WHERE (type <> 'index' OR {0}) AND sql NOTNULL ORDER BY rowid",
+      is_wanted);
+  std::vector<Entry> entries;
+  bool any_virtual = false;
+  for (const Row& row : db.query(query)) {
+    Entry entry{.type = field(row, 0), .name = field(row, 1), .table = field(row, 2), .sql = field(row, 3)};
+    if (entry.name.starts_with("sqlite_") || is_bookkeeping(lower(entry.table))) continue;
+    if (entry.sql.starts_with("CREATE VIRTUAL")) {
+      entry.type = "virtual";
+      any_virtual = true;
+    }
+    entries.push_back(std::move(entry));
+  }
+  if (any_virtual) leave_out_shadow_tables(db, entries);
+  return entries;
+}
+
+/// Names ignore case, and a statement that mentions a table may spell it its own way.
+class Spellings {
+ public:
+  explicit Spellings(const std::vector<Entry>& entries) {
+    for (const Entry& entry : entries) {
+      if (entry.type == "table" || entry.type == "view") names_.emplace(lower(entry.name), entry.name);
+    }
+  }
+
+  [[nodiscard]] std::string of(const std::string& table) const {
+    const std::string* own = find_in(names_, lower(table));
+    return own == nullptr ? table : *own;
+  }
+
+ private:
+  std::map<std::string, std::string> names_;
+};
+
+Object to_object(const Entry& entry, const Spellings& spellings) {
+  return {.kind = entry.type == "virtual" ? "table" : entry.type,
+          .name = entry.name,
+          .table = entry.type == "trigger" ? spellings.of(entry.table) : "",
+          .definition = std::string(Cursor(Dialect::sqlite, entry.sql).skip_to({}))};
+}
+
+/// A view is not checked when it is created. One table's triggers keep their order, which is how they fire.
+void sort_objects(std::vector<Object>& objects) {
+  std::ranges::stable_sort(objects, {}, [](const Object& object) {
+    const bool trigger = object.kind == "trigger";
+    return std::tuple<bool, std::string_view, std::string_view>(trigger, object.kind,
+                                                                trigger ? object.table : object.name);
+  });
+}
+
+Schema read_schema(Connection& db, TableFilter wanted) {
+  const std::vector<Entry> entries = read_entries(db, wanted);
+  const Spellings spellings(entries);
+  Schema schema;
+  for (const Entry& entry : entries) {
+    if (entry.sql.empty() || entry.type == "index") continue;
+    if (entry.type == "table") {
+      Table& table = schema.tables[entry.name] = parse_table(entry.sql);
+      for (ForeignKey& key : table.foreign_keys) key.target = spellings.of(key.target);
+    } else {
+      schema.objects.push_back(to_object(entry, spellings));
+    }
+  }
+  for (const Entry& entry : entries) {
+    if (entry.type != "index") continue;
+    if (Table* table = find_in(schema.tables, spellings.of(entry.table))) add_parsed_index(*table, entry.sql);
+  }
+  for (auto& [name, table] : schema.tables) requote_strings(table);
+  sort_members(schema);
+  sort_objects(schema.objects);
+  return schema;
+}
+
+}  // namespace
+
+Schema introspect(Connection& db) { return read_schema(db, nullptr); }
+
+Schema introspect(Connection& db, const std::vector<std::string>& tables) { return read_schema(db, &tables); }
+
+std::vector<std::string> table_names(Connection& db) {
+  const std::vector<std::string> none;
+  std::vector<std::string> names;
+  for (Entry& entry : read_entries(db, &none)) {
+    if (entry.type == "table") names.push_back(std::move(entry.name));
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+}  // namespace varve::sqlite

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <vector>
+
+#include "source/typescript/model.hpp"
+#include "source/typescript/read_plan.hpp"
+
+namespace varve::models {
+
+/// Joins models, in reading order, into the plan. Throws all of their errors at once. `read` is only used
+/// to quote the lines that a diagnostic is about.
+PlanReading assemble(std::vector<Model> models, Dialect dialect, const ReadSource& read);
+
+}  // namespace varve::models

@@ -1,0 +1,167 @@
+#include "source/typescript/model_codec.hpp"
+
+#include <type_traits>
+#include <utility>
+
+namespace varve::models {
+namespace {
+
+template <class T, class... Options>
+concept OneOf = (std::is_same_v<std::remove_const_t<T>, Options> || ...);
+
+/// Calls `visit` with all of a struct's fields. A structured binding must name every field, so a field
+/// that is added to one of these stops the build here instead of going missing from the cache.
+template <class T, class Visit>
+void with_fields(T& value, Visit& visit) {
+  if constexpr (OneOf<T, Literal, Check, Likes, Origin::Member>) {
+    auto& [a, b] = value;
+    visit(a, b);
+  } else if constexpr (OneOf<T, Place, Origin>) {
+    auto& [a, b, c] = value;
+    visit(a, b, c);
+  } else if constexpr (OneOf<T, Reference, IndexPart, PlanIndex>) {
+    auto& [a, b, c, d] = value;
+    visit(a, b, c, d);
+  } else if constexpr (OneOf<T, Link, Location, Diagnostic>) {
+    auto& [a, b, c, d, e] = value;
+    visit(a, b, c, d, e);
+  } else if constexpr (OneOf<T, Pivot>) {
+    auto& [a, b, c, d, e, f, g, h] = value;
+    visit(a, b, c, d, e, f, g, h);
+  } else if constexpr (OneOf<T, PlanTable>) {
+    auto& [a, b, c, d, e, f, g, h, i] = value;
+    visit(a, b, c, d, e, f, g, h, i);
+  } else if constexpr (OneOf<T, PlanColumn>) {
+    auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o] = value;
+    visit(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o);
+  } else {
+    static_assert(OneOf<T, Model>);
+    auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q] = value;
+    visit(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q);
+  }
+}
+
+class Encoder {
+ public:
+  template <class... Fields>
+  void operator()(const Fields&... fields) {
+    (put(fields), ...);
+  }
+  std::string take() { return std::move(bytes_); }
+
+ private:
+  void put_size(std::size_t size) {
+    for (; size >= 0x80; size >>= 7) bytes_ += static_cast<char>(size | 0x80);
+    bytes_ += static_cast<char>(size);
+  }
+  void put(const std::string& text) {
+    put_size(text.size());
+    bytes_ += text;
+  }
+  template <class T>
+  void put(const std::optional<T>& value) {
+    put(value.has_value());
+    if (value) put(*value);
+  }
+  template <class T>
+  void put(const std::vector<T>& items) {
+    put_size(items.size());
+    for (const T& item : items) put(item);
+  }
+  template <class T>
+  void put(const std::map<std::string, T>& entries) {
+    put_size(entries.size());
+    for (const auto& [key, value] : entries) (*this)(key, value);
+  }
+  template <class T>
+  void put(const T& value) {
+    if constexpr (std::is_class_v<T>) {
+      with_fields(value, *this);
+    } else {
+      put_size(static_cast<std::size_t>(value));
+    }
+  }
+
+  std::string bytes_;
+};
+
+/// Past the end of its bytes it reads zeros, and remembers that it did.
+class Decoder {
+ public:
+  explicit Decoder(std::string_view bytes) : rest_(bytes) {}
+
+  template <class... Fields>
+  void operator()(Fields&... fields) {
+    (get(fields), ...);
+  }
+  [[nodiscard]] bool ended_well() const { return rest_.empty() && !overran_; }
+
+ private:
+  std::size_t get_number() {
+    std::size_t number = 0;
+    for (int shift = 0; shift < 64 && !rest_.empty(); shift += 7) {
+      const auto byte = static_cast<unsigned char>(rest_.front());
+      rest_.remove_prefix(1);
+      number |= std::size_t{byte & 0x7FU} << shift;
+      if (byte < 0x80) return number;
+    }
+    overran_ = true;
+    return 0;
+  }
+  std::size_t get_size() {
+    const std::size_t size = get_number();
+    overran_ |= size > rest_.size();
+    return overran_ ? 0 : size;
+  }
+  void get(std::string& text) {
+    const std::size_t size = get_size();
+    text = rest_.substr(0, size);
+    rest_.remove_prefix(size);
+  }
+  template <class T>
+  void get(std::optional<T>& value) {
+    if (get_number() != 0) get(value.emplace());
+  }
+  template <class T>
+  void get(std::vector<T>& items) {
+    items.resize(get_size());
+    for (T& item : items) get(item);
+  }
+  template <class T>
+  void get(std::map<std::string, T>& entries) {
+    for (std::size_t left = get_size(); left > 0; --left) {
+      std::string key;
+      get(key);
+      get(entries.emplace_hint(entries.end(), std::move(key), T{})->second);
+    }
+  }
+  template <class T>
+  void get(T& value) {
+    if constexpr (std::is_class_v<T>) {
+      with_fields(value, *this);
+    } else {
+      value = static_cast<T>(get_number());
+    }
+  }
+
+  std::string_view rest_;
+  bool overran_ = false;
+};
+
+}  // namespace
+
+std::string encode(const std::vector<Model>& models) {
+  Encoder encoder;
+  encoder(models);
+  return encoder.take();
+}
+
+std::vector<Model> decode(std::string_view bytes) {
+  std::vector<Model> models;
+  Decoder decoder(bytes);
+  decoder(models);
+  if (!decoder.ended_well()) models.clear();
+  return models;
+}
+
+}  // namespace varve::models

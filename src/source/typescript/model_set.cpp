@@ -1,0 +1,132 @@
+#include "source/typescript/model_set.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <future>
+#include <map>
+#include <thread>
+#include <utility>
+
+#include "base/values.hpp"
+#include "source/typescript/assemble.hpp"
+#include "source/typescript/read_model.hpp"
+
+namespace varve::models {
+namespace {
+
+// Fewer files than this do not repay the start of a thread.
+constexpr std::size_t kFilesPerThread = 16;
+
+/// One thread's share of the work.
+class Worker {
+ public:
+  Worker(const ReadSource& read, Dialect dialect, const Digests& known)
+      : read_(read), dialect_(dialect), loader_(read), known_(known) {}
+
+  /// Brings `model`, which may be an earlier reading of its file, up to date. False if it already was.
+  bool update(Model& model) {
+    const std::string file = model.file;
+    try {
+      if (is_current(model)) return false;
+      std::optional<std::string> text = read_(file);
+      if (!text) {
+        throw Error({.code = "no-model",
+                     .message = "this model file cannot be opened",
+                     .hint = "if it is a symbolic link, restore what it points to",
+                     .location = Location{.file = file}});
+      }
+      std::string digest = digest_of(text);
+      model = read_model(file, std::move(*text), loader_, dialect_);
+      model.sources[file] = std::move(digest);
+      // An error may come from the disk rather than from the text, so it is never remembered.
+      if (std::ranges::count(model.diagnostics, Severity::error, &Diagnostic::severity) > 0)
+        model.sources.clear();
+    } catch (const Error& error) {
+      model = {.file = file, .diagnostics = error.diagnostics()};
+    }
+    return true;
+  }
+
+ private:
+  bool is_current(const Model& model) {
+    const std::string* own = find_in(model.sources, model.file);
+    // The file itself is compared first: once it has changed, what it used to import is of no concern.
+    if (own == nullptr || *own != digest_now(model.file)) return false;
+    return std::ranges::all_of(
+        model.sources, [this](const auto& source) { return digest_now(source.first) == source.second; });
+  }
+
+  const std::string& digest_now(const std::string& path) {
+    if (const std::string* digest = find_in(known_, path)) return *digest;
+    if (const std::string* digest = find_in(seen_, path)) return *digest;
+    return seen_.emplace(path, digest_of(read_(path))).first->second;
+  }
+
+  const ReadSource& read_;
+  Dialect dialect_;
+  ModuleLoader loader_;
+  const Digests& known_;
+  Digests seen_;
+};
+
+}  // namespace
+
+ModelSet evaluate_models(const ReadSource& read, const std::vector<std::string>& files, Dialect dialect,
+                         std::vector<Model> earlier, const Digests& known) {
+  std::map<std::string, Model*> earlier_by_file;
+  for (Model& model : earlier) earlier_by_file[model.file] = &model;
+  std::vector<Model> models;
+  models.reserve(files.size());
+  for (const std::string& file : files) {
+    const auto last = earlier_by_file.extract(file);
+    models.push_back(last.empty() ? Model{.file = file} : std::move(*last.mapped()));
+  }
+
+  std::atomic<std::size_t> next = 0;
+  const auto work = [&] {
+    Worker worker(read, dialect, known);
+    std::size_t evaluated = 0;
+    for (std::size_t i = next++; i < models.size(); i = next++)
+      evaluated += worker.update(models[i]) ? 1U : 0U;
+    return evaluated;
+  };
+  const std::size_t threads =
+      std::min<std::size_t>(std::thread::hardware_concurrency(), files.size() / kFilesPerThread);
+  std::vector<std::future<std::size_t>> helpers;
+  // With both policies, work for which no thread can be started is done by the one that waits for it.
+  while (helpers.size() + 1 < threads)
+    helpers.push_back(std::async(std::launch::async | std::launch::deferred, work));
+  std::size_t evaluated = work();
+  for (std::future<std::size_t>& helper : helpers) evaluated += helper.get();
+  return {std::move(models), evaluated};
+}
+
+std::vector<ModelFacts> facts_of(const std::vector<Model>& models) {
+  std::vector<ModelFacts> all;
+  for (const Model& model : models) {
+    if (model.name.empty()) continue;
+    ModelFacts& facts = all.emplace_back(ModelFacts{.file = model.file,
+                                                    .name = model.name,
+                                                    .table = model.table.name,
+                                                    .names_table = model.names_table,
+                                                    .uses_uuid = model.uses_uuid,
+                                                    .likes = model.likes,
+                                                    .belongs_to_columns = model.belongs_to_columns});
+    for (const PlanColumn& column : model.table.columns) facts.columns.push_back(column.name);
+  }
+  return all;
+}
+
+}  // namespace varve::models
+
+namespace varve {
+
+PlanReading read_plan(const ReadSource& read, const std::vector<std::string>& files, Dialect dialect) {
+  return models::assemble(models::evaluate_models(read, files, dialect).models, dialect, read);
+}
+
+std::vector<ModelFacts> read_facts(const ReadSource& read, const std::vector<std::string>& files) {
+  return models::facts_of(models::evaluate_models(read, files, Dialect::sqlite).models);
+}
+
+}  // namespace varve

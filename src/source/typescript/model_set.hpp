@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "source/typescript/facts.hpp"
+#include "source/typescript/model.hpp"
+#include "source/typescript/source_text.hpp"
+
+namespace varve::models {
+
+struct ModelSet {
+  std::vector<Model> models;  ///< One for each file, in the order given.
+  std::size_t evaluated = 0;  ///< How many were not among the earlier ones.
+};
+
+/// Evaluates model files, on all cores. Those of `earlier` whose sources still read the same are reused.
+/// A source among the `known` ones is not read just to find that out.
+ModelSet evaluate_models(const ReadSource& read, const std::vector<std::string>& files, Dialect dialect,
+                         std::vector<Model> earlier = {}, const Digests& known = {});
+
+std::vector<ModelFacts> facts_of(const std::vector<Model>& models);
+
+}  // namespace varve::models
