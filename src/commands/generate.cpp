@@ -19,9 +19,9 @@ namespace {
 
 /// Remembers that these very models, records and files leave nothing to do, so that the next run need
 /// only hash them.
-class Verdict {
+class UpToDateCache {
  public:
-  Verdict(const Project& project, const HistoryStore& store) : project_(project), store_(store) {}
+  UpToDateCache(const Project& project, const HistoryStore& store) : project_(project), store_(store) {}
 
   [[nodiscard]] bool is_known(const ModelSources& sources) const {
     if (!sources.fingerprint) return false;
@@ -119,7 +119,7 @@ class Generation {
     throw_if_any(store_.problems());
     const std::vector<PackageFile> unstaged = unstaged_files(project_, store_.history());
     const bool plain = unstaged.empty() && asks_for_nothing_special(options_);
-    const Verdict verdict(project_, store_);
+    const UpToDateCache verdict(project_, store_);
     const ModelSources sources = project_.model_sources();
     if (plain && verdict.is_known(sources)) return std::move(result_);
 
