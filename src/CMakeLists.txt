@@ -1,7 +1,8 @@
 # Pure code: no disk, clock, environment or socket.
 varve_layer(base LINKS simdjson::simdjson OpenSSL::Crypto)
 varve_layer(schema USES base)
-varve_layer(sql USES schema)
+varve_layer(engine/capabilities USES schema)
+varve_layer(sql USES engine/capabilities)
 varve_layer(history USES schema)
 varve_layer(diagram USES schema)
 varve_layer(engine/common USES sql)

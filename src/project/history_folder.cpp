@@ -14,8 +14,6 @@
 namespace varve {
 namespace {
 
-constexpr std::array kDialects{Dialect::sqlite, Dialect::postgres, Dialect::mysql};
-
 bool is_migration(const FolderEntry& entry) { return !entry.is_folder && entry.name.ends_with(".sql"); }
 
 // Not what editors and merges leave behind, nor Stacks' `.sql.disabled`: those are not meant to run.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string_view>
 
@@ -7,6 +8,10 @@ namespace varve {
 
 /// MariaDB speaks `mysql`: one history serves both.
 enum class Dialect : std::uint8_t { sqlite, postgres, mysql };
+
+inline constexpr std::array kDialects{Dialect::sqlite, Dialect::postgres, Dialect::mysql};
+/// What a project uses unless it names another.
+inline constexpr Dialect kDefaultDialect = Dialect::sqlite;
 
 std::string_view name_of(Dialect dialect);
 
