@@ -5,6 +5,7 @@ import json
 import re
 import shutil
 import subprocess
+from itertools import takewhile
 from pathlib import Path
 
 from harness import settings
@@ -13,6 +14,7 @@ from harness.project import Outcome, Project, require, require_same
 from harness.script import Script, ScriptError, Step, expand, split_words
 
 _NEGATABLE = {"varve", "exec", "sql", "stdout", "stderr", "grep", "exists"}
+_OUTPUT_CHECKS = {"stdout", "stderr", "json"}
 
 
 def run_script(script: Script, engine: str) -> str | None:
@@ -22,13 +24,27 @@ def run_script(script: Script, engine: str) -> str | None:
             if engine in file.engines:
                 project.write(file.path, file.content)
         interpreter = Interpreter(project)
-        for step in script.steps:
+        steps = [step for step in script.steps if engine in step.engines]
+        for index, step in enumerate(steps):
             try:
-                if engine in step.engines:
-                    interpreter.perform(step)
+                interpreter.perform(step)
+                if step.command == "varve" and step.code != 0 and not step.errors:
+                    _require_code_named(interpreter.last, steps[index + 1 :])
             except (AssertionError, ScriptError, SqlError, OSError, subprocess.TimeoutExpired) as error:
                 return f"{script.path}:{step.line}: {step.text}\n{error}"
     return None
+
+
+def _require_code_named(refusal: Outcome, following: list[Step]) -> None:
+    """Any mistake in a test also makes varve exit 1, so exit 1 alone proves nothing."""
+    checks = takewhile(lambda step: step.command in _OUTPUT_CHECKS, following)
+    named = {
+        word for step in checks if step.code == 0 for word in re.findall(r"[a-z]+(?:-[a-z]+)*", step.rest)
+    }
+    require(
+        named & refusal.errors,
+        f"name the error, as in `!{','.join(sorted(refusal.errors)) or 'CODE'} varve`\n{refusal}",
+    )
 
 
 class Interpreter:
@@ -48,6 +64,8 @@ class Interpreter:
             raise ScriptError(f"`{step.command}` cannot be negated")
         self.code = step.code
         command(*self._arguments(step))
+        if step.errors:
+            self.last.require_refusal(*step.errors)
 
     def do_varve(self, *arguments: str) -> None:
         before = self.project.migrations()

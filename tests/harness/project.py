@@ -1,12 +1,13 @@
 """A temporary application with its own database, cache folder and environment."""
 
 import difflib
+import json
 import os
 import re
 import shutil
 import subprocess
 import tempfile
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -15,6 +16,9 @@ from harness import settings
 from harness.databases import TIMEOUT_SECONDS, Database, name_database
 
 _IN_BAND = re.compile(r"9\d{9}-")
+# An error's code as text, and as an annotation for GitHub.
+_TEXT_ERROR = re.compile(r"\berror\[([a-z-]+)\]")
+_ANNOTATED_ERROR = re.compile(r"^::error .*?title=([a-z-]+)::", re.MULTILINE)
 _MAY_ARCHIVE = {"regenerate", "migrate:regenerate"}
 
 
@@ -27,6 +31,23 @@ class Outcome:
     def __str__(self) -> str:
         streams = (("stdout", self.stdout), ("stderr", self.stderr))
         return "".join(f"[{name}]\n{text.rstrip()}\n" for name, text in streams if text)
+
+    @property
+    def errors(self) -> set[str]:
+        """The codes of the errors that varve reported, in any of its formats."""
+        codes = {*_TEXT_ERROR.findall(self.stderr), *_ANNOTATED_ERROR.findall(self.stdout)}
+        with suppress(ValueError, LookupError, TypeError):
+            codes |= {error["code"] for error in json.loads(self.stdout)["errors"]}
+        return codes
+
+    def require_refusal(self, *errors: str) -> Self:
+        """varve failed with exactly these error codes."""
+        code = 2 if errors == ("usage",) else 1
+        require(
+            (self.code, self.errors) == (code, set(errors)),
+            f"it exited {self.code} with {sorted(self.errors)}, not {code} with {sorted(errors)}\n{self}",
+        )
+        return self
 
 
 def require(condition: object, complaint: str) -> None:
@@ -128,13 +149,15 @@ class Project:
             _require_appended(before, self.tree("*.sql"))
         return outcome
 
-    def varve(self, *arguments: str, code: int = 0, env: dict[str, str] | None = None) -> Outcome:
-        """As `run`, and checks the exit code."""
+    def varve(self, *arguments: str, env: dict[str, str] | None = None) -> Outcome:
+        """As `run`, and checks that varve succeeded."""
         outcome = self.run(*arguments, env=env)
-        require(
-            outcome.code == code, f"varve {' '.join(arguments)} exited {outcome.code}, not {code}\n{outcome}"
-        )
+        require(outcome.code == 0, f"varve {' '.join(arguments)} exited {outcome.code}\n{outcome}")
         return outcome
+
+    def refused(self, error: str, *arguments: str, env: dict[str, str] | None = None) -> Outcome:
+        """As `run`, and checks that varve failed with this error code and no other."""
+        return self.run(*arguments, env=env).require_refusal(error)
 
     def replays(self) -> None:
         """The history builds the live schema on an empty database."""

@@ -9,7 +9,7 @@ from harness.databases import ENGINES
 
 _CONDITION = r"(?:\[(?P<condition>[!\w, ]+)\] +)?"
 _FILE = re.compile(rf"^-- {_CONDITION}(?P<path>\S.*) --\n", re.MULTILINE)
-_STEP = re.compile(rf"{_CONDITION}(?P<prefix>!\d* +)?(?P<command>\S+) *(?P<rest>.*)")
+_STEP = re.compile(rf"{_CONDITION}(?P<prefix>![\w,-]* +)?(?P<command>\S+) *(?P<rest>.*)")
 _PIECE = re.compile(
     r"""'(?P<single>[^']*)'|"(?P<double>(?:\\.|[^"\\])*)"|(?P<bare>[^\s'"]+)|(?P<gap>\s+)|."""
 )
@@ -27,6 +27,7 @@ class Step:
     text: str
     engines: tuple[str, ...]
     code: int  # The exit code to expect; for a check, anything but 0 negates it.
+    errors: frozenset[str]  # The error codes that the line names after its `!`.
     command: str
     rest: str
 
@@ -67,11 +68,20 @@ def _steps(text: str) -> list[Step]:
         if whole.endswith(" \\"):
             pending = whole[:-1]
         elif not whole.startswith("#") and (parts := _STEP.fullmatch(whole)):
-            code = int(parts["prefix"][1:].strip() or 1) if parts["prefix"] else 0
-            steps.append(
-                Step(number, whole, _engines(parts["condition"]), code, parts["command"], parts["rest"])
-            )
+            code, errors = _failure(parts["prefix"])
+            engines = _engines(parts["condition"])
+            steps.append(Step(number, whole, engines, code, errors, parts["command"], parts["rest"]))
     return steps
+
+
+def _failure(prefix: str | None) -> tuple[int, frozenset[str]]:
+    """The exit code and the error codes that `!`, `!2` or `!data-loss,needs-backfill` stands for."""
+    if prefix is None:
+        return 0, frozenset()
+    named = prefix[1:].strip()
+    if named in ("2", "usage"):
+        return 2, frozenset({"usage"})
+    return 1, frozenset(named.split(",") if named else ())
 
 
 def _engines(condition: str | None) -> tuple[str, ...]:

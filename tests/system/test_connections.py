@@ -36,7 +36,7 @@ class Pooler(unittest.TestCase):
         project.write(LOG, "CREATE TABLE log (n INTEGER);")
         project.write("database/migrations/0000000002-index.sql", "CREATE INDEX CONCURRENTLY i ON log (n);")
         with pgbouncer(project.db) as url:
-            self.assertIn("needs-direct-connection", project.varve("migrate", "--url", url, code=1).stderr)
+            project.refused("needs-direct-connection", "migrate", "--url", url)
         self.assertEqual(project.db.tables(), [])
         with pgbouncer(project.db, "pool_mode = session") as url:
             project.varve("migrate", "--url", f"{url}?pooler=session")
@@ -48,8 +48,7 @@ class Pooler(unittest.TestCase):
         project.write(LOG, "CREATE TABLE log (n INTEGER);")
         with pgbouncer(project.db) as url:
             with holding(project.db, "SELECT pg_advisory_lock(-2012371714, -481306629)"):
-                outcome = project.varve("migrate", "--url", url, "--lock-timeout", "20ms", code=1)
-            self.assertIn("error[locked]", outcome.stderr)
+                project.refused("locked", "migrate", "--url", url, "--lock-timeout", "20ms")
             project.varve("migrate", "--url", url)
         self.assertLessEqual({"log", "oauth_clients"}, set(project.db.tables()))
 
@@ -87,8 +86,6 @@ class Pooler(unittest.TestCase):
         with holding(project.db, "BEGIN; LOCK a.log"):
             waiting = project.start("migrate", "--url", a, "--lock-timeout", "60s")
             await_statement(project.db, "DELETE FROM log")
-            self.assertIn(
-                "error[locked]", project.varve("migrate", "--url", a, "--lock-timeout", "20ms", code=1).stderr
-            )
+            project.refused("locked", "migrate", "--url", a, "--lock-timeout", "20ms")
             project.varve("migrate", "--url", b, "--lock-timeout", "20ms")
         self.assertEqual(project.finish(waiting).code, 0)

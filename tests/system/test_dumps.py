@@ -109,5 +109,5 @@ class Dumps(unittest.TestCase):
         flags = ["--clean", "--if-exists"] if project.engine == "postgres" else []
         project.write(DUMP, dump_of(project.db, project.engine, *flags))
         for command in (["migrate"], ["migrate", "--dry-run"], ["verify"], ["fresh", "--force"]):
-            self.assertIn("error[overwrites-ledger]", project.varve(*command, code=1).stderr)
+            project.refused("overwrites-ledger", *command)
         self.assertEqual(project.ledger(), ["0000000000-log.sql"])

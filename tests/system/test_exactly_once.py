@@ -63,9 +63,8 @@ class ExactlyOnce(unittest.TestCase):
     def test_gives_up_on_a_table_that_stays_in_use(self, project: Project) -> None:
         migrate_up_to(project, ALTER)
         with holding(project.db, USE_THE_TABLE):
-            outcome = project.varve("migrate", "--lock-timeout", "100ms", code=1)
+            outcome = project.refused("lock-timeout", "migrate", "--lock-timeout", "100ms")
         self.assertIn("attempt 5 of 5", outcome.stderr)
-        self.assertIn("error[lock-timeout]", outcome.stderr)
         self.assert_finishes(project)
 
     @on_engines()
@@ -85,10 +84,9 @@ class ExactlyOnce(unittest.TestCase):
         runner = project.start("migrate")
         assert runner.stderr
         self.assertIn("0000000002-change.sql: at line 2 after", runner.stderr.readline())
-        second = project.varve("migrate", "--lock-timeout", "20ms", code=1)
-        self.assertIn("error[locked]", second.stderr)
+        project.refused("locked", "migrate", "--lock-timeout", "20ms")
         runner.send_signal(signal.SIGINT)
-        self.assertIn("error[cancelled]", project.finish(runner).stderr)
+        project.finish(runner).require_refusal("cancelled")
         if project.engine != "sqlite":
             self.assertEqual(sessions_running(project.db, endless), [])
         write_pending(project, "SELECT 1")
@@ -124,7 +122,7 @@ class ExactlyOnce(unittest.TestCase):
             end_session(project, await_statement(project.db, ALTER))
             project.finish(runner)
         project.db.sql(ALTER)
-        complaint = project.varve("migrate", code=1).stderr
+        complaint = project.refused("uncertain-statement", "migrate").stderr
         self.assertIn("0000000002-change.sql:2: error[uncertain-statement]", complaint)
         project.db.sql(complaint.partition("run `")[2].partition("`")[0])
         self.assert_finishes(project)
@@ -139,7 +137,7 @@ class ExactlyOnce(unittest.TestCase):
             wait_until(lambda: project.db.sql(validity) == ["f"], "the build has begun")
             waiting = project.start("migrate")
             end_session(project, await_statement(project.db, build))
-            self.assertEqual(project.finish(runner).code, 1)
+            project.finish(runner).require_refusal("connection-lost")
         self.assertEqual(project.finish(waiting).code, 0)
         self.assertEqual(project.db.sql(validity), ["t"])
         self.assert_finishes(project)

@@ -38,7 +38,7 @@ class Servers(unittest.TestCase):
         project.db.sql("INSERT INTO shops (mood) VALUES (NULL), ('😀')")
         project.write("app/Models/Shop.ts", SHOP.replace("😀'])", "😀']).required()"))
         project.varve("generate")
-        self.assertIn("error[null-values]: Shops.mood", project.varve("migrate", code=1).stderr)
+        self.assertIn("Shops.mood", project.refused("null-values", "migrate").stderr)
         project.db.sql("DELETE FROM shops WHERE mood IS NULL")
         project.varve("migrate")
         self.assertNotRegex(project.varve("status", "--check").stdout, "not judged|extra")
@@ -52,15 +52,12 @@ class Servers(unittest.TestCase):
             first = project.start("migrate", "--lock-timeout", "60s")
             await_statement(project.db, "DELETE FROM shops")
             capitals = {"DB_DATABASE": project.env["DB_DATABASE"].upper()}
-            second = project.varve("migrate", "--lock-timeout", "20ms", code=1, env=capitals)
-        self.assertIn("error[locked]", second.stderr)
+            project.refused("locked", "migrate", "--lock-timeout", "20ms", env=capitals)
         self.assertEqual(project.finish(first).code, 0)
 
     def check_a_statement_over_the_limit(self, project: Project) -> None:
         project.write("database/migrations/0000000009-large.sql", f"DO 1;\nDO '{'x' * 2**21}';")
-        self.assertRegex(
-            project.varve("migrate", code=1).stderr, r"sql:2: error\[too-large\].*max_allowed_packet"
-        )
+        self.assertRegex(project.refused("too-large", "migrate").stderr, r"sql:2: .*max_allowed_packet")
 
     def check_read_only(self, project: Project) -> None:
         assert isinstance(project.db, Server)

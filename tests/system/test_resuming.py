@@ -44,7 +44,7 @@ def cut_at(project: Project, words: str, moment: str, *command: str) -> None:
 
     assert isinstance(project.db, Server)
     with AtWords(project.db) as proxy:
-        project.varve(*command, code=1, env=proxy.environment())
+        project.refused("connection-lost", *command, env=proxy.environment())
 
 
 class Resuming(unittest.TestCase):
@@ -54,8 +54,7 @@ class Resuming(unittest.TestCase):
         migrate_first(project, tables, "RENAME TABLE live TO spare, fresh TO live, spare TO fresh;")
         cut_at(project, "RENAME TABLE", "before", "migrate")
         cut_at(project, "RENAME TABLE", "after", "migrate")
-        complaint = project.varve("migrate", code=1).stderr
-        self.assertIn("error[uncertain-statement]", complaint)
+        complaint = project.refused("uncertain-statement", "migrate").stderr
         project.db.sql(complaint.partition("run `")[2].partition("`")[0])
         project.varve("migrate")
         self.assertEqual(project.db.sql("SELECT v FROM live"), ["2"])
@@ -85,7 +84,7 @@ class Resuming(unittest.TestCase):
         migrate_first(project, "CREATE TABLE prices (amount decimal(10,2));", NARROWING)
         cut_at(project, "MODIFY COLUMN", "before", "migrate")
         project.db.sql("INSERT INTO prices VALUES (1.49)")
-        self.assertIn("error[values-do-not-fit]", project.varve("migrate", code=1).stderr)
+        project.refused("values-do-not-fit", "migrate")
         self.assertEqual(project.db.sql("SELECT amount FROM prices"), ["1.49"])
 
     @on_engines(*MYSQL)
@@ -106,9 +105,7 @@ class Resuming(unittest.TestCase):
     def test_the_lock_timeout_holds_outside_a_transaction(self, project: Project) -> None:
         migrate_first(project, "CREATE TABLE t (n INTEGER);", "VACUUM FULL t;")
         with holding(project.db, "BEGIN; SELECT FROM t"):
-            self.assertIn(
-                "error[lock-timeout]", project.varve("migrate", "--lock-timeout", "10ms", code=1).stderr
-            )
+            project.refused("lock-timeout", "migrate", "--lock-timeout", "10ms")
 
     @on_engines("postgres")
     def test_a_concurrent_build_outlasts_every_timeout(self, project: Project) -> None:
@@ -126,7 +123,7 @@ class Resuming(unittest.TestCase):
             await_statement(project.db, statement)
             wait_until(is_halfway, "it has committed its first half")
             runner.send_signal(signal.SIGINT)
-            self.assertEqual(project.finish(runner).code, 1)
+            project.finish(runner).require_refusal("cancelled")
         project.varve("migrate")
 
     @on_engines("postgres")

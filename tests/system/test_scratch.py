@@ -41,18 +41,22 @@ class Scratch(unittest.TestCase):
         reach = f"ALTER DATABASE {name} CONNECTION LIMIT 9" if project.engine == "postgres" else f"USE {name}"
         project.write("app/Models/Note.ts", MODEL)
         project.write(FIRST, f"SELECT 1;\n{reach};\nCREATE TABLE stray (n INTEGER);")
-        self.assertIn("first.sql:2: error[outside-scratch]", project.varve("generate", code=1).stderr)
+        self.assertIn("first.sql:2: error", project.refused("outside-scratch", "generate").stderr)
         self.assertEqual(project.db.tables(), [])
 
     @on_engines(*SERVERS)
     def test_one_that_is_given_must_be_empty_and_not_the_target(self, project: Project) -> None:
         project.write("app/Models/Note.ts", MODEL)
         alias = project.db.url.replace("127.0.0.1", "localhost")
-        self.assertIn("is the target", project.varve("generate", "--scratch-url", alias, code=1).stderr)
+        self.assertIn(
+            "is the target", project.refused("no-scratch", "generate", "--scratch-url", alias).stderr
+        )
 
         scratch = project.new_database()
         scratch.sql("CREATE VIEW precious AS SELECT 1 AS n")
-        self.assertIn("is not empty", project.varve("generate", "--scratch-url", scratch.url, code=1).stderr)
+        self.assertIn(
+            "is not empty", project.refused("no-scratch", "generate", "--scratch-url", scratch.url).stderr
+        )
         scratch.sql("DROP VIEW precious")
         project.varve("generate", "--scratch-url", scratch.url)
         self.assertEqual(scratch.tables(), [])
@@ -104,6 +108,5 @@ class Scratch(unittest.TestCase):
         project.db.sql("CREATE TABLE precious SELECT 1 AS n")
         project.write("app/Models/Note.ts", MODEL)
         project.write(FIRST, f"DELETE FROM {project.env['DB_DATABASE']}.precious;")
-        outcome = project.varve("generate", "--scratch-url", project.new_database().url, code=1)
-        self.assertIn("error[outside-scratch]", outcome.stderr)
+        project.refused("outside-scratch", "generate", "--scratch-url", project.new_database().url)
         self.assertEqual(project.db.sql("SELECT n FROM precious"), ["1"])

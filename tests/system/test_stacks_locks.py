@@ -32,7 +32,7 @@ def wait_until(holds: Callable[[], bool]) -> None:
 
 class StacksLocks(unittest.TestCase):
     def assert_kept_out(self, project: Project) -> None:
-        outcome = project.varve("migrate", "--lock-timeout", "50ms", code=1)
+        outcome = project.refused("buddy-running", "migrate", "--lock-timeout", "50ms")
         self.assertIn("buddy", outcome.stderr)
         self.assertEqual(project.db.tables(), [])
 

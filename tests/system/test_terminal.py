@@ -62,12 +62,14 @@ class OnATerminal(unittest.TestCase):
             terminal.type("y")
             terminal.process.send_signal(number)
             self.assertEqual(terminal.finish(), 1, terminal.screen)
+            self.assertIn("error[data-loss]", terminal.screen)
             self.assertEqual(len(self.project.migrations()), 1)
 
     def test_ci_is_never_asked(self) -> None:
         self.project.write(MODEL, parcel("label"))
         terminal = self.start("generate", CI="true")
         self.assertEqual(terminal.finish(), 1)
+        self.assertIn("error[data-loss]", terminal.screen)
         self.assertIn("--allow", terminal.screen)
         self.assertNotIn("[y/N]", terminal.screen)
 

@@ -24,7 +24,8 @@ class Tls(unittest.TestCase):
     def connect(self, project: Project, url: str, succeeds: bool, **variables: object) -> str:
         usual = project.env
         project.env = usual | {name: str(value) for name, value in variables.items()}
-        outcome = project.varve("migrate", "--dry-run", "--url", url, code=0 if succeeds else 1)
+        command = ("migrate", "--dry-run", "--url", url)
+        outcome = project.varve(*command) if succeeds else project.refused("cannot-connect", *command)
         project.env = usual
         self.assertEqual("error[cannot-connect]" in outcome.stderr, not succeeds, outcome)
         return outcome.stderr
@@ -87,7 +88,7 @@ class Tls(unittest.TestCase):
         project.write("database/migrations/0000000001-log.sql", "CREATE TABLE log (n INTEGER);")
         project.env["DB_SSL"] = "true"
         with pgbouncer(project.new_database()) as url:
-            self.assertIn("SSL", project.varve("verify", "--scratch-url", url, code=1).stderr)
+            self.assertIn("SSL", project.refused("no-scratch", "verify", "--scratch-url", url).stderr)
 
     @on_engines("mariadb")
     def test_mariadb(self, project: Project) -> None:
