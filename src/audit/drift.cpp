@@ -42,8 +42,8 @@ std::string aspect_in(Dialect dialect, const Schema& schema, const Difference& d
 std::string describe(Dialect dialect, const Difference& difference, const Schema& live,
                      const Schema& expected) {
   const std::string found = aspect_in(dialect, live, difference);
-  if (found.empty()) return difference.key();
-  return fmt::format("{}: {} here, {} in history", difference.key(), found,
+  if (found.empty()) return describe(difference);
+  return fmt::format("{}: {} here, {} in history", describe(difference), found,
                      aspect_in(dialect, expected, difference));
 }
 

@@ -10,7 +10,7 @@ namespace varve {
 namespace {
 
 /// Stacks' generator writes the snapshot too, and its SQL differs from varve's in small ways.
-bool belies_snapshot(const Difference& difference, Trust trust) {
+bool contradicts_record(const Difference& difference, Trust trust) {
   const bool is_absent =
       difference.kind == Difference::Kind::missing && difference.part != Difference::Part::foreign_key;
   return trust == Trust::files_changed || (trust == Trust::snapshot_changed && is_absent);
@@ -36,7 +36,7 @@ bool is_fitted_collation(const Intent& intent, const Difference& difference) {
 
 bool is_adopted(const State& state, const Difference& difference) {
   const auto* adopted = find_in(state.adopted, difference.table);
-  return adopted != nullptr && adopted->contains(difference.key());
+  return adopted != nullptr && adopted->contains(describe(difference));
 }
 
 std::vector<std::string> adopt(State& state, const Request& request,
@@ -58,9 +58,10 @@ std::vector<std::string> adopt(State& state, const Request& request,
       // A hand-written file has made this one since. It is for `verify` to report, not for a passing run to
       // bless.
       if (was_owned && request.trust == Trust::full) continue;
-      (was_owned && belies_snapshot(difference, request.trust) ? unmade : fresh).push_back(difference.key());
+      (was_owned && contradicts_record(difference, request.trust) ? unmade : fresh)
+          .push_back(describe(difference));
     }
-    state.adopted[difference.table].insert(difference.key());
+    state.adopted[difference.table].insert(describe(difference));
   }
   if (unmade.empty()) return fresh;
   throw Error(

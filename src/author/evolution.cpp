@@ -24,12 +24,13 @@ namespace varve {
 namespace {
 
 /// Refuses what is unsound and what is not consented to, and warns of the rest.
-void vet(const Occasion& occasion, const Schema& real, const Schema& target, const Changes& changes) {
-  const Intent& intent = occasion.request.intent;
-  Observer& observer = occasion.project.observer();
+void check_changes(const GenerateContext& context, const Schema& real, const Schema& target,
+                   const Changes& changes) {
+  const Intent& intent = context.request.intent;
+  Observer& observer = context.project.observer();
   std::vector<Diagnostic> errors = stranded_triggers(intent.dialect, changes, real);
   append(errors, stale_labels(intent.dialect, changes, real));
-  for (Diagnostic& flaw : new_flaws(intent.dialect, real, target, occasion.origins)) {
+  for (Diagnostic& flaw : new_flaws(intent.dialect, real, target, context.origins)) {
     if (flaw.severity == Severity::warning) {
       observer.warn(flaw);
     } else {
@@ -37,8 +38,8 @@ void vet(const Occasion& occasion, const Schema& real, const Schema& target, con
     }
   }
   throw_if_any(std::move(errors));
-  if (!occasion.options.dry_run && !occasion.options.check)
-    obtain_consent(changes, occasion.options, occasion.origins, observer);
+  if (!context.options.dry_run && !context.options.check)
+    obtain_consent(changes, context.options, context.origins, observer);
 }
 
 /// The tables that the changes are about, and those that their new keys need and `real` cannot offer.
@@ -62,40 +63,40 @@ std::set<std::string> tables_involved(const Changes& changes, const Schema& real
   throw Error(
       {.code = "rehearsal-mismatch",
        .message = "the new migrations ran, but did not build what was asked, so nothing was written: " +
-                  join(mismatches, "; ", [](const Difference& each) { return each.key(); }),
+                  join(mismatches, "; ", [](const Difference& each) { return describe(each); }),
        .hint =
            "make this change in a hand-written migration (`varve new`), and report it as a fault of varve"});
 }
 
-class Evolver {
+class MigrationAuthor {
  public:
-  Evolver(const Occasion& occasion, Rehearsal& rehearsal)
-      : occasion_(occasion),
-        intent_(occasion.request.intent),
+  MigrationAuthor(const GenerateContext& context, Rehearsal& rehearsal)
+      : context_(context),
+        intent_(context.request.intent),
         dialect_(intent_.dialect),
         rehearsal_(rehearsal),
-        drafter_(dialect_, occasion.history, &rehearsal) {}
+        drafter_(dialect_, context.history, &rehearsal) {}
 
-  Evolution run() {
-    const History& history = occasion_.history;
-    const bool adopts = !occasion_.request.has_snapshot && !history.application.empty();
+  RehearsedDrafts run() {
+    const History& history = context_.history;
+    const bool adopts = !context_.request.has_snapshot && !history.application.empty();
     const Schema likely = renamed(dialect_, intent_.hints, adopts ? intent_.wanted : intent_.before);
     rehearsal_.spell(intent_.wanted, table_names(likely));
     rehearsal_.start(as_migrations(history.application), as_migrations(history.packages));
-    if (occasion_.options.from_db)
-      draft_live_baseline(occasion_.project, history, intent_, rehearsal_, drafter_);
+    if (context_.options.from_db)
+      draft_live_baseline(context_.project, history, intent_, rehearsal_, drafter_);
 
     Changes changes = plan();
     if (draft_framework_files(changes)) changes = plan();
-    vet(occasion_, real_, target_, changes);
+    check_changes(context_, real_, target_, changes);
     const bool only_creates = std::ranges::all_of(changes, is_one_of<CreateTable>);
     if (!changes.empty()) draft_and_prove(std::move(changes));
 
     run_packages(rehearsal_, history.packages);
     rehearsal_.finish();
-    Evolution evolution{.drafts = drafter_.take(), .remaining = remaining_differences()};
-    if (!only_creates && !history.packages.empty()) prove_upgrade(evolution.drafts.files);
-    return evolution;
+    RehearsedDrafts rehearsed{.drafts = drafter_.take(), .remaining = remaining_differences()};
+    if (!only_creates && !history.packages.empty()) prove_upgrade(rehearsed.drafts.files);
+    return rehearsed;
   }
 
  private:
@@ -144,9 +145,9 @@ class Evolver {
 
   void draft_and_prove(Changes changes) {
     const auto broken_before = broken_objects(rehearsal_.db(), real_);
-    const RenderOptions options{.online = occasion_.options.online};
-    drafter_.add(schedule(dialect_, std::move(changes), real_, occasion_.request.order, options.online),
-                 real_, options);
+    const RenderOptions options{.online = context_.options.online};
+    drafter_.add(schedule(dialect_, std::move(changes), real_, context_.request.order, options.online), real_,
+                 options);
 
     const Schema built = look();
     std::vector<Diagnostic> newly_broken;
@@ -184,7 +185,7 @@ class Evolver {
 
   /// A database that exists has run the packages' files before the new ones.
   void prove_upgrade(const std::vector<Migration>& files) {
-    rehearsal_.start(occasion_.history.in_order(), {});
+    rehearsal_.start(context_.history.in_order(), {});
     try {
       for (const Migration& file : files) {
         throw_if_any(check_rebuilds(rehearsal_.db(), read_header(file), file.name));
@@ -192,7 +193,7 @@ class Evolver {
       }
     } catch (const Error& error) {
       std::set<std::string> packages;
-      for (const PackageFile& file : occasion_.history.packages) packages.insert(file.package());
+      for (const PackageFile& file : context_.history.packages) packages.insert(file.package());
       throw with_context(error,
                          {.code = "breaks-package",
                           .message = fmt::format("this fails on a database that has run the files of {}",
@@ -201,7 +202,7 @@ class Evolver {
     }
   }
 
-  const Occasion& occasion_;
+  const GenerateContext& context_;
   const Intent& intent_;
   Dialect dialect_;
   Rehearsal& rehearsal_;
@@ -221,15 +222,15 @@ class Evolver {
 
 }  // namespace
 
-Evolution evolve(const Occasion& occasion, Rehearsal& rehearsal) {
-  return Evolver(occasion, rehearsal).run();
+RehearsedDrafts draft_rehearsed(const GenerateContext& context, Rehearsal& rehearsal) {
+  return MigrationAuthor(context, rehearsal).run();
 }
 
-Drafts evolve_unrehearsed(const Occasion& occasion) {
-  const Request& request = occasion.request;
+Drafts draft_unrehearsed(const GenerateContext& context) {
+  const Request& request = context.request;
   const Intent& intent = request.intent;
   if (intent.catch_up) refuse_unrehearsed("catching up");
-  if (!request.has_snapshot && !occasion.history.application.empty())
+  if (!request.has_snapshot && !context.history.application.empty())
     refuse_unrehearsed("adopting a history without a snapshot");
   if (request.trust != Trust::none && request.trust != Trust::full)
     refuse_unrehearsed("a snapshot that is not as varve left it");
@@ -239,8 +240,8 @@ Drafts evolve_unrehearsed(const Occasion& occasion) {
     if (!is_one_of<CreateTable, AddColumn, AddIndex, AddForeignKey, AddCheck>(change))
       refuse_unrehearsed("`" + describe(change) + "`");
   }
-  vet(occasion, intent.before, intent.wanted, changes);
-  const RenderOptions options{.online = occasion.options.online};
+  check_changes(context, intent.before, intent.wanted, changes);
+  const RenderOptions options{.online = context.options.online};
   std::vector<Changes> files =
       schedule(intent.dialect, std::move(changes), intent.before, request.order, options.online);
   for (const Changes& file : files) {
@@ -249,7 +250,7 @@ Drafts evolve_unrehearsed(const Occasion& occasion) {
       refuse_unrehearsed("rebuilding " + table_of(file.front()));
     }
   }
-  Drafter drafter(intent.dialect, occasion.history, nullptr);
+  Drafter drafter(intent.dialect, context.history, nullptr);
   drafter.add(std::move(files), intent.before, options);
   return drafter.take();
 }

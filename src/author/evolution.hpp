@@ -10,7 +10,7 @@
 namespace varve {
 
 /// All that one run of `generate` has to go on.
-struct Occasion {
+struct GenerateContext {
   const Project& project;
   const GenerateOptions& options;
   const History& history;  ///< With the package files that are about to be staged.
@@ -18,7 +18,7 @@ struct Occasion {
   const Origins& origins;
 };
 
-struct Evolution {
+struct RehearsedDrafts {
   Drafts drafts;
   /// Where the history will still differ from the tables of the request.
   std::vector<Difference> remaining;
@@ -26,9 +26,9 @@ struct Evolution {
 
 /// Fits the request to what the history really builds, drafts the files and proves them on the rehearsal.
 /// Throws rather than return anything that did not do just what was asked.
-Evolution evolve(const Occasion& occasion, Rehearsal& rehearsal);
+RehearsedDrafts draft_rehearsed(const GenerateContext& context, Rehearsal& rehearsal);
 
 /// Takes the snapshot's word for the history. Throws for any change that needs more than that.
-Drafts evolve_unrehearsed(const Occasion& occasion);
+Drafts draft_unrehearsed(const GenerateContext& context);
 
 }  // namespace varve

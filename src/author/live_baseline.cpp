@@ -39,7 +39,7 @@ void draft_live_baseline(const Project& project, const History& history, const I
   for (const Difference& drift : shortfalls(catch_up.wanted, built, {intent.dialect, Strictness::meaning})) {
     project.observer().warn(as_warning(
         {.code = "database-drift",
-         .message = "in the database but not in its history, " + drift.key(),
+         .message = "in the database but not in its history, " + describe(drift),
          .hint = "no migration can mend that, since other databases are not so; repair it by hand"}));
   }
 

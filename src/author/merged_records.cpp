@@ -84,7 +84,7 @@ MergedRecords read_merged_records(const HistoryStore& store, Dialect dialect) {
   return records;
 }
 
-std::vector<Diagnostic> namesakes(const MergedRecords& records, const History& history) {
+std::vector<Diagnostic> same_name_conflicts(const MergedRecords& records, const History& history) {
   std::vector<Diagnostic> found;
   for (const ApplicationFile& file : history.application) {
     const auto vouches = [&](const Checksums& side) {

@@ -18,7 +18,7 @@ struct MergedRecords {
 MergedRecords read_merged_records(const HistoryStore& store, Dialect dialect);
 
 /// The migrations that are in conflict themselves, since each branch gave its own the same name.
-std::vector<Diagnostic> namesakes(const MergedRecords& records, const History& history);
+std::vector<Diagnostic> same_name_conflicts(const MergedRecords& records, const History& history);
 
 /// What both sides list, less the files of one side that were removed in order to be generated again.
 Checksums merged_checksums(const MergedRecords& records, const History& history);

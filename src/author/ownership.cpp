@@ -49,7 +49,7 @@ Owners owners_of(Dialect dialect, std::span<const PackageFile> packages, std::ve
 }
 
 /// What a package drops or renames of the tables that models declare.
-std::vector<Diagnostic> seizures(const PackageFile& file, const Plan& models) {
+std::vector<Diagnostic> model_tables_changed_by(const PackageFile& file, const Plan& models) {
   std::vector<Diagnostic> found;
   for_each_statement(models.dialect, file, [&](const SourceStatement& statement) {
     for (const Effect& effect : effects_of(models.dialect, statement.sql).changes) {
@@ -120,11 +120,11 @@ std::vector<Diagnostic> unsound_keys(const Schema& schema, const Owners& owners)
 
 }  // namespace
 
-std::vector<Diagnostic> trespasses(std::span<const PackageFile> packages, const Plan& models,
-                                   const Origins& origins) {
+std::vector<Diagnostic> ownership_violations(std::span<const PackageFile> packages, const Plan& models,
+                                             const Origins& origins) {
   std::vector<Diagnostic> found;
   const Owners owners = owners_of(models.dialect, packages, found);
-  for (const PackageFile& file : packages) append(found, seizures(file, models));
+  for (const PackageFile& file : packages) append(found, model_tables_changed_by(file, models));
   if (owners.empty()) return found;
   for (const PlanTable& table : models.tables) {
     if (const auto* owner = find_in(owners, lower(table.name))) {

@@ -25,7 +25,7 @@ std::set<std::string> with_parents(const Schema& live, std::vector<std::string> 
 }
 
 std::string unexpressed_line(Dialect dialect, const Table& live, const Difference& difference) {
-  std::string line = difference.key();
+  std::string line = describe(difference);
   const Column* column = find_named(live.columns, difference.name);
   if (difference.kind == Difference::Kind::extra)
     return replace_all(line, " is extra", " is not in the model");

@@ -67,7 +67,7 @@ class Squash {
 
     RowsOfReplay new_rows;
     const std::vector<Difference> changed = differences(replay(drafts.files, new_rows), old, exact_);
-    if (!changed.empty()) refuse(join(changed, "; ", [](const Difference& each) { return each.key(); }));
+    if (!changed.empty()) refuse(join(changed, "; ", [](const Difference& each) { return describe(each); }));
     const std::vector<std::string> tables =
         tables_with_other_rows(exact_.dialect, old_rows, new_rows, old, hints_);
     if (!tables.empty()) refuse("the kept files would leave other rows in " + join(tables, ", "));

@@ -75,20 +75,20 @@ std::vector<PlannedFile> outline(const Request& request, Changes changes) {
 }
 
 /// A full index admits the same rows as a partial one that is not unique, and only takes more space.
-void warn_of_widened_indexes(const Occasion& occasion) {
-  const Intent& intent = occasion.request.intent;
+void warn_of_widened_indexes(const GenerateContext& context) {
+  const Intent& intent = context.request.intent;
   if (intent.dialect != Dialect::mysql) return;
-  for (const PlanTable& table : occasion.request.snapshot.plan.tables) {
+  for (const PlanTable& table : context.request.snapshot.plan.tables) {
     const Table* before = find_in(intent.before.tables, table.name);
     for (const PlanIndex& index : table.indexes) {
       const std::string name = index_name(table.name, index.name);
       const bool is_new = intent.wanted.tables.contains(table.name) &&
                           (before == nullptr || find_named(before->indexes, name) == nullptr);
       if (!is_new || index.unique || index.where.empty()) continue;
-      occasion.project.observer().warn(
+      context.project.observer().warn(
           as_warning({.code = "full-index",
                       .message = fmt::format("MySQL has no partial indexes, so {} covers every row", name),
-                      .location = declared_at(occasion.origins, table.name, index.name)}));
+                      .location = declared_at(context.origins, table.name, index.name)}));
     }
   }
 }
@@ -132,7 +132,7 @@ class Generation {
     }
     Models models = project_.read_models(sources.digests);
     for (const Diagnostic& warning : models.warnings) project_.observer().warn(warning);
-    throw_if_any(trespasses(history.packages, models.plan, models.origins));
+    throw_if_any(ownership_violations(history.packages, models.plan, models.origins));
     Request request = make_request(project_, store_, std::move(models.plan), options_,
                                    options_.rehearse ? Scope::changed_tables : Scope::every_table);
 
@@ -148,9 +148,9 @@ class Generation {
 
  private:
   /// Returns whether the models may become the snapshot.
-  bool draft(const Occasion& occasion, HistoryUpdate& update) {
-    const Request& request = occasion.request;
-    const bool is_first = !request.has_snapshot && occasion.history.application.empty();
+  bool draft(const GenerateContext& context, HistoryUpdate& update) {
+    const Request& request = context.request;
+    const bool is_first = !request.has_snapshot && context.history.application.empty();
     const bool from_snapshot = (request.has_snapshot || is_first) && !request.intent.catch_up;
     if (options_.check && from_snapshot) {
       result_.files = outline(request, request.changes());
@@ -160,14 +160,14 @@ class Generation {
     const bool has_work = !from_snapshot || is_first || !update.added.empty() || !request.changes().empty();
     if (!has_work && request.trust == Trust::full) return true;
 
-    warn_of_widened_indexes(occasion);
+    warn_of_widened_indexes(context);
     Drafts drafts;
     if (!options_.rehearse) {
-      drafts = evolve_unrehearsed(occasion);
+      drafts = draft_unrehearsed(context);
     } else if (std::optional<Rehearsal> rehearsal = open_rehearsal(project_, has_work)) {
-      Evolution evolution = evolve(occasion, *rehearsal);
-      result_.adopted = adopt(update.state, request, evolution.remaining);
-      drafts = std::move(evolution.drafts);
+      RehearsedDrafts rehearsed = draft_rehearsed(context, *rehearsal);
+      result_.adopted = adopt(update.state, request, rehearsed.remaining);
+      drafts = std::move(rehearsed.drafts);
     } else {
       return false;
     }

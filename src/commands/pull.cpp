@@ -133,7 +133,7 @@ class Pull {
     if (lost.empty()) return file;
     throw Error({.code = "baseline-mismatch",
                  .message = "the baseline would not rebuild this database: " +
-                            join(lost, "; ", [](const Difference& each) { return each.key(); }),
+                            join(lost, "; ", [](const Difference& each) { return describe(each); }),
                  .hint = "nothing was written; pull the other tables with --table"});
   }
 
@@ -184,7 +184,7 @@ class Pull {
     const Schema& expected = rehearsal_ ? rehearsal_->spell(modelled, table_names(modelled)) : modelled;
     const Likeness like{dialect_, rehearsal_ ? Strictness::meaning : Strictness::structure};
     for (const Difference& each : shortfalls(live_, expected, like))
-      update.state.adopted[each.table].insert(each.key());
+      update.state.adopted[each.table].insert(describe(each));
 
     Snapshot snapshot = store_.snapshot().value_or(Snapshot{.plan = {.dialect = dialect_}});
     std::erase_if(snapshot.plan.tables,

@@ -103,7 +103,7 @@ ResolveResult rewrite_records(const Project& project) {
   HistoryStore store(project, HistoryStore::Access::write);
   const History& history = store.history();
   MergedRecords records = read_merged_records(store, project.dialect());
-  throw_if_any(namesakes(records, history));
+  throw_if_any(same_name_conflicts(records, history));
   throw_if_any(store.problems_against(merged_checksums(records, history)));
   ResolveResult result{.overlaps = overlaps(records, history)};
   for (const Diagnostic& flaw : order_flaws(history)) {
@@ -125,7 +125,7 @@ ResolveResult rewrite_records(const Project& project) {
     // Where varve has never looked at the history, what differs without being absent was inherited.
     const bool inherited =
         records.state.snapshot_hash.empty() && difference.kind != Difference::Kind::missing;
-    if (inherited) records.state.adopted[difference.table].insert(difference.key());
+    if (inherited) records.state.adopted[difference.table].insert(describe(difference));
     if (!is_adopted(records.state, difference)) unmade.push_back(std::move(difference));
   }
   Snapshot snapshot{reconciled_plan(std::move(models), records, built, unmade)};

@@ -94,7 +94,7 @@ class Verification {
     if (!store_.snapshot_record().text && std::ranges::none_of(project_.model_roots(), is_folder)) return;
     Models models = project_.read_models();
     for (const Diagnostic& warning : models.warnings) report(warning);
-    for (const Diagnostic& problem : trespasses(history_.packages, models.plan, models.origins))
+    for (const Diagnostic& problem : ownership_violations(history_.packages, models.plan, models.origins))
       report(problem);
     origins_ = std::move(models.origins);
     request_ = make_request(project_, store_, std::move(models.plan), {}, Scope::every_table);
@@ -144,7 +144,7 @@ class Verification {
   void report_difference(const Difference& difference, const Request& request) {
     Diagnostic diagnostic{
         .code = "history-differs",
-        .message = "in the history, " + difference.key(),
+        .message = "in the history, " + describe(difference),
         .hint = "`varve generate --catch-up` writes a migration that makes it match the model",
         .location = declared_at(origins_, difference.table, difference.name)};
     const bool lacks_data =

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
 #include "base/text.hpp"
 #include "base/values.hpp"
@@ -163,15 +162,6 @@ void compare_objects(std::vector<Difference>& found, const Schema& actual, const
 }
 
 }  // namespace
-
-std::string Difference::key() const {
-  constexpr auto kParts = std::to_array<std::string_view>(
-      {"table", "column", "primary key of", "index", "foreign key", "check", ""});
-  constexpr auto kKinds = std::to_array<std::string_view>({"is missing", "is extra", "differs in"});
-  const std::string subject = fmt::format("{}{}{}", table, when(!table.empty() && !name.empty(), "."), name);
-  return phrase({kParts.at(static_cast<std::size_t>(part)), subject,
-                 kKinds.at(static_cast<std::size_t>(kind)), aspect});
-}
 
 std::vector<Difference> differences(const Table& actual, const Table& expected, Likeness like) {
   return TableComparison(actual, expected, like).run();
