@@ -6,9 +6,6 @@ find_package(fmt REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(Threads REQUIRED)
-if(VARVE_BUILD_PROGRAM)
-  find_package(CLI11 REQUIRED)
-endif()
 
 # Used as headers only, which spares every start one shared library.
 find_path(VARVE_TOML_HEADERS toml++/toml.h REQUIRED)

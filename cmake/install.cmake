@@ -29,7 +29,7 @@ install(FILES ${tree_sitter}/lib/src/unicode/LICENSE RENAME tree-sitter-unicode 
 install(FILES ${sqlite}/../../LICENSE RENAME better-sqlite3 ${licenses})
 install(FILES ${dagre}/LICENSE RENAME dagre ${licenses})
 install(FILES /usr/share/common-licenses/Apache-2.0 OPTIONAL ${licenses})
-foreach(library cli11 fmt simdjson ssl tomlplusplus)
+foreach(library fmt simdjson ssl tomlplusplus)
   install(FILES /usr/share/doc/lib${library}-dev/copyright RENAME ${library} OPTIONAL ${licenses})
 endforeach()
 

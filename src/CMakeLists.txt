@@ -45,7 +45,7 @@ target_include_directories(varve_project SYSTEM PRIVATE ${VARVE_TOML_HEADERS})
 varve_library(commands)
 
 if(VARVE_BUILD_PROGRAM)
-  varve_layer(cli USES commands LINKS CLI11::CLI11)
+  varve_layer(cli USES commands)
   set_property(SOURCE cli/manual.cpp PROPERTY COMPILE_DEFINITIONS VARVE_VERSION="${PROJECT_VERSION}")
   varve_program(varve main.cpp cli)
 endif()

@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <optional>
 #include <utility>
 
 #include "base/text.hpp"
 #include "base/values.hpp"
-#include "cli/parser.hpp"
 
 namespace varve::cli {
 namespace {
@@ -27,11 +27,18 @@ std::string suggestion(std::string_view word, const std::vector<std::string>& ca
   return meant ? fmt::format("did you mean `{}`?", *meant) : "";
 }
 
+const Flag* flag_with_letter(std::span<const Flag> flags, char letter) {
+  return find_where(flags, [letter](const Flag& flag) { return flag.letter == letter; });
+}
+
 bool takes_next_word(std::string_view word) {
   const std::span<const Flag> flags = global_flags();
-  const Flag* flag = find_where(flags, [word](const Flag& each) {
-    return word.starts_with("--") ? word.substr(2) == each.name : word.size() == 2 && word[1] == each.letter;
-  });
+  const Flag* flag = nullptr;
+  if (word.starts_with("--")) {
+    flag = find_named(flags, word.substr(2));
+  } else if (word.size() == 2) {
+    flag = flag_with_letter(flags, word[1]);
+  }
   return flag != nullptr && !flag->value.empty();
 }
 
@@ -46,38 +53,95 @@ const Command* take_command(std::vector<std::string>& words) {
   return nullptr;
 }
 
-[[noreturn]] void refuse_unknown_flag(std::string_view word, const std::vector<Flag>& flags) {
-  std::vector<std::string> names;
-  for (const Flag& flag : offered(flags)) names.push_back(fmt::format("--{}", flag.name));
-  throw UsageError(fmt::format("there is no flag {} here", quoted_safely(word)),
-                   suggestion(word.substr(0, word.find('=')), names));
-}
+/// Reads the words of a command line, other than the command's name, into `Arguments`.
+class ArgumentReader {
+ public:
+  ArgumentReader(const Command* command, std::span<const std::string> words)
+      : arguments_{.command = command}, flags_(global_flags().begin(), global_flags().end()), rest_(words) {
+    if (command != nullptr) flags_.insert(flags_.end(), command->flags.begin(), command->flags.end());
+  }
 
-void take_operand(Arguments& arguments, const std::vector<std::string>& words,
-                  const std::vector<Flag>& flags) {
-  bool flags_ended = false;
-  for (const std::string& word : words) {
-    if (word == "--" && !std::exchange(flags_ended, true)) continue;
-    if (is_flag(word) && !flags_ended) refuse_unknown_flag(word, flags);
-    const bool wanted = arguments.command != nullptr && !arguments.command->operand.empty();
-    if (!wanted || !arguments.operand.empty() || word.empty()) {
-      throw UsageError(fmt::format("{} was not expected", quoted_safely(word)));
+  Arguments read() {
+    bool flags_ended = false;
+    while (!rest_.empty()) {
+      const std::string_view word = next_word();
+      if (flags_ended || !is_flag(word)) {
+        add_operand(word);
+      } else if (word == "--") {
+        flags_ended = true;
+      } else if (word.starts_with("--")) {
+        read_long_flag(word);
+      } else {
+        read_letters(word.substr(1));
+      }
     }
-    arguments.operand = word;
+    return std::move(arguments_);
   }
-}
 
-void check_values(const Flag& flag, const std::vector<std::string>& values) {
-  if (values.size() > 1 && !flag.repeats) {
-    throw UsageError(fmt::format("--{} is given more than once", flag.name));
+ private:
+  /// Empty after the last word.
+  std::string_view next_word() {
+    if (rest_.empty()) return {};
+    return std::exchange(rest_, rest_.subspan(1)).front();
   }
-  // With `--url "$UNSET"`, going on would migrate the default database.
-  for (const std::string& value : values) {
+
+  /// `--name`, `--name VALUE` or `--name=VALUE`.
+  void read_long_flag(std::string_view word) {
+    const std::size_t equals = word.find('=');
+    const Flag* flag = find_named(flags_, word.substr(0, equals).substr(2));
+    if (flag == nullptr) refuse_unknown_flag(word);
+    if (equals == std::string_view::npos) return add_flag(*flag, std::nullopt);
+    const std::string_view value = word.substr(equals + 1);
+    if (flag->value.empty() && !value.empty() && value != "true") {
+      throw UsageError(fmt::format("--{} takes no value", flag->name));
+    }
+    add_flag(*flag, value);
+  }
+
+  /// Switches can be run together, as in `-qf`. What follows a letter that takes a value is that value.
+  void read_letters(std::string_view letters) {
+    for (; !letters.empty(); letters.remove_prefix(1)) {
+      const Flag* flag = flag_with_letter(flags_, letters.front());
+      if (flag == nullptr) refuse_unknown_flag(fmt::format("-{}", letters));
+      if (!flag->value.empty() && letters.size() > 1) return add_flag(*flag, letters.substr(1));
+      add_flag(*flag, std::nullopt);
+    }
+  }
+
+  /// A flag that needs a value and has none `attached` takes the next word.
+  void add_flag(const Flag& flag, std::optional<std::string_view> attached) {
+    std::vector<std::string>& values = arguments_.flags[flag.name];
+    if (flag.value.empty()) return;
+    if (!values.empty() && !flag.repeats) {
+      throw UsageError(fmt::format("--{} is given more than once", flag.name));
+    }
+    const std::string_view value = attached ? *attached : next_word();
+    // With `--url "$UNSET"`, going on would migrate the default database.
     if (value.empty() || value.starts_with("--")) {
       throw UsageError(fmt::format("--{} needs a value: {}", flag.name, flag.value));
     }
+    values.emplace_back(value);
   }
-}
+
+  void add_operand(std::string_view word) {
+    const bool wanted = arguments_.command != nullptr && !arguments_.command->operand.empty();
+    if (!wanted || !arguments_.operand.empty() || word.empty()) {
+      throw UsageError(fmt::format("{} was not expected", quoted_safely(word)));
+    }
+    arguments_.operand = word;
+  }
+
+  [[noreturn]] void refuse_unknown_flag(std::string_view word) const {
+    std::vector<std::string> names;
+    for (const Flag& flag : offered(flags_)) names.push_back(fmt::format("--{}", flag.name));
+    throw UsageError(fmt::format("there is no flag {} here", quoted_safely(word)),
+                     suggestion(word.substr(0, word.find('=')), names));
+  }
+
+  Arguments arguments_;
+  std::vector<Flag> flags_;
+  std::span<const std::string> rest_;
+};
 
 }  // namespace
 
@@ -111,15 +175,10 @@ void Arguments::allow_only_with(std::string_view flag, std::string_view needed) 
 }
 
 Arguments read_arguments(std::vector<std::string> words) {
-  Arguments arguments;
-  arguments.command = take_command(words);
-  std::vector<Flag> flags(global_flags().begin(), global_flags().end());
-  if (arguments.command != nullptr) {
-    flags.insert(flags.end(), arguments.command->flags.begin(), arguments.command->flags.end());
-  }
-  if (!words.empty()) take_operand(arguments, parse_flags(flags, words, arguments), flags);
-  for (const Flag& flag : flags) {
-    check_values(flag, arguments.values(flag.name));
+  const Command* command = take_command(words);
+  Arguments arguments = ArgumentReader(command, words).read();
+  if (command == nullptr) return arguments;
+  for (const Flag& flag : command->flags) {
     if (flag.refused && arguments.has(flag.name)) {
       throw Error({.code = "unsupported-flag",
                    .message = fmt::format("--{} cannot apply: {}", flag.name, flag.help),
