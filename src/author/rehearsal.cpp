@@ -14,7 +14,6 @@ namespace {
 
 // Playing a few files again is quicker than storing the database after each.
 constexpr std::size_t kFewestFilesWorthCaching = 5;
-constexpr std::size_t kLargestCachedImage = std::size_t{256} << 20U;
 
 /// An entry starts with this line, which says what was played, and goes on with the database's image.
 std::string cache_heading(std::span<const Migration> files) {
@@ -23,10 +22,8 @@ std::string cache_heading(std::span<const Migration> files) {
   return std::to_string(files.size()) + " " + hash.finish() + "\n";
 }
 
-std::string cache_slot(const Project& project) { return "replay " + project.migrations_folder(); }
-
-std::string cache_key(const Project& project, const Connection& db, const std::vector<std::string>& given) {
-  return join(std::vector{db.engine(), project.profile(), join(given, " ")}, "\n");
+Cache::Key cache_key(const Project& project, const Connection& db, const std::vector<std::string>& given) {
+  return {"replayed history", project.migrations_folder(), db.engine(), project.profile(), join(given, " ")};
 }
 
 }  // namespace
@@ -64,15 +61,11 @@ void Rehearsal::play() {
   replay(db(), rest, *conventions_, project_.observer());
   const std::optional<std::string> image =
       rest.size() >= kFewestFilesWorthCaching ? scratch_->image() : std::nullopt;
-  if (image && image->size() <= kLargestCachedImage) {
-    project_.cache().store(cache_slot(project_), cache_key(project_, db(), given_),
-                           cache_heading(played_) + *image);
-  }
+  if (image) project_.cache().store(cache_key(project_, db(), given_), cache_heading(played_) + *image);
 }
 
 std::size_t Rehearsal::restore_from_cache() {
-  const std::optional<std::string> entry =
-      project_.cache().load(cache_slot(project_), cache_key(project_, db(), given_));
+  const std::optional<std::string> entry = project_.cache().load(cache_key(project_, db(), given_));
   if (!entry) return 0;
   const auto count = static_cast<std::size_t>(parse_integer(entry->substr(0, entry->find(' '))).value_or(0));
   if (count > played_.size()) return 0;

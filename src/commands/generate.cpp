@@ -8,56 +8,14 @@
 #include "author/consent.hpp"
 #include "author/evolution.hpp"
 #include "author/ownership.hpp"
-#include "base/hash.hpp"
 #include "base/values.hpp"
+#include "commands/up_to_date_cache.hpp"
 #include "diff/schedule.hpp"
 #include "project/packages.hpp"
 #include "schema/physical_names.hpp"
 
 namespace varve {
 namespace {
-
-/// Remembers that these very models, records and files leave nothing to do, so that the next run need
-/// only hash them.
-class UpToDateCache {
- public:
-  UpToDateCache(const Project& project, const HistoryStore& store) : project_(project), store_(store) {}
-
-  [[nodiscard]] bool is_known(const ModelSources& sources) const {
-    if (!sources.fingerprint) return false;
-    const std::optional<std::string> verdict = project_.cache().load(slot(), key(*sources.fingerprint));
-    if (verdict == kWarned) {
-      for (const Diagnostic& warning : project_.read_models(sources.digests).warnings)
-        project_.observer().warn(warning);
-    }
-    return verdict.has_value();
-  }
-
-  void remember(const Models& models) const {
-    project_.cache().store(slot(), key(models.fingerprint), models.warnings.empty() ? "" : kWarned);
-  }
-
- private:
-  static constexpr const char* kWarned = "warned";
-
-  [[nodiscard]] std::string slot() const { return "settled " + project_.migrations_folder(); }
-
-  [[nodiscard]] std::string key(const std::string& fingerprint) const {
-    Sha256 hash;
-    hash.add_field(fingerprint).add_field(project_.profile()).add_field(store_.snapshot_checksum());
-    for (const auto* record : {&store_.state_record(), &store_.checksum_record()}) {
-      hash.add_field(record->text ? std::string_view(*record->text) : "");
-    }
-    // Every listed file is as listed, so their number tells whether there are others.
-    const History& history = store_.history();
-    return hash
-        .add(std::to_string(history.application.size() + history.packages.size() + history.archived.size()))
-        .finish();
-  }
-
-  const Project& project_;
-  const HistoryStore& store_;
-};
 
 bool asks_for_nothing_special(const GenerateOptions& options) {
   return !options.catch_up && !options.from_db && options.renames.empty() && options.keep.empty();
@@ -119,9 +77,8 @@ class Generation {
     throw_if_any(store_.problems());
     const std::vector<PackageFile> unstaged = unstaged_files(project_, store_.history());
     const bool plain = unstaged.empty() && asks_for_nothing_special(options_);
-    const UpToDateCache verdict(project_, store_);
-    const ModelSources sources = project_.model_sources();
-    if (plain && verdict.is_known(sources)) return std::move(result_);
+    const UpToDateCache up_to_date(project_, store_);
+    if (plain && up_to_date.is_current()) return std::move(result_);
 
     History history = store_.history();
     HistoryUpdate update{.state = store_.state()};
@@ -130,7 +87,7 @@ class Generation {
       update.added.push_back(file);
       result_.staged.push_back(file.name);
     }
-    Models models = project_.read_models(sources.digests);
+    Models models = project_.read_models();
     for (const Diagnostic& warning : models.warnings) project_.observer().warn(warning);
     throw_if_any(ownership_violations(history.packages, models.plan, models.origins));
     Request request = make_request(project_, store_, std::move(models.plan), options_,
@@ -142,7 +99,7 @@ class Generation {
     if (accounted_for && !same_plan) update.snapshot = std::move(request.snapshot);
     const bool settled = writes_ ? store_.commit(std::move(update)).empty() && accounted_for
                                  : same_plan && store_.listed() == checksums_of(history);
-    if (plain && settled) verdict.remember(models);
+    if (plain && settled) up_to_date.remember(models);
     return std::move(result_);
   }
 

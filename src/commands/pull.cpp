@@ -144,8 +144,7 @@ class Pull {
         const std::string_view name = models::file_name_of(path);
         taken.insert(lower(name.substr(0, name.size() - 3)));
       }
-      for (const ModelFacts& facts : model_facts(project_.root(), folder, project_.cache()))
-        taken.insert(lower(facts.name));
+      for (const ModelFacts& facts : project_.model_facts(folder)) taken.insert(lower(facts.name));
     }
     std::set<std::string> tables;
     if (taken.empty()) return tables;

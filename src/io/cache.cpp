@@ -1,8 +1,14 @@
 #include "io/cache.hpp"
 
+#include <fcntl.h>
 #include <link.h>
+#include <sys/stat.h>
 
+#include <algorithm>
+#include <ctime>
+#include <functional>
 #include <span>
+#include <tuple>
 #include <utility>
 
 #include "base/diagnostic.hpp"
@@ -29,42 +35,82 @@ int add_own_notes(dl_phdr_info* object, std::size_t /*size*/, void* notes) {
   return ours ? 1 : 0;
 }
 
-std::string seal_of(std::string_view key) {
-  static const std::string build = [] {
+const std::string& build_id() {
+  static const std::string id = [] {
     std::string notes;
     ::dl_iterate_phdr(add_own_notes, &notes);
     return notes;
   }();
-  return Sha256().add_field(build).add(key).finish();
+  return id;
+}
+
+struct CacheFile {
+  std::string path;
+  std::size_t size = 0;
+  /// Whether it was stored just now, then its modification time. The clock alone may be coarse, or go back.
+  std::tuple<bool, std::time_t, long> recency;
+};
+
+/// True of an entry, and of the temporary file that a killed run left while it stored one.
+bool starts_with_digest(std::string_view name) {
+  return name.size() >= kDigestLength && name.find_first_not_of("0123456789abcdef") >= kDigestLength;
 }
 
 }  // namespace
 
-Cache::Cache(std::string folder) : folder_(std::move(folder)) {}
+Cache::Cache(std::string folder, std::size_t capacity) : folder_(std::move(folder)), capacity_(capacity) {}
 
-// An entry is the value, the seal of its key, and the value's hash.
-std::optional<std::string> Cache::load(std::string_view slot, std::string_view key) const {
+// An entry's file holds the value and then the value's hash. Its modification time is its last use.
+std::optional<std::string> Cache::load(const Key& key) const {
   if (folder_.empty()) return std::nullopt;
   try {
-    std::optional<std::string> entry = read_bytes(join_path(folder_, sha256(slot)));
-    if (!entry || entry->size() < 2 * kDigestLength) return std::nullopt;
-    const std::string_view value = std::string_view(*entry).substr(0, entry->size() - (2 * kDigestLength));
-    if (entry->compare(value.size(), kDigestLength, seal_of(key)) != 0 || !entry->ends_with(sha256(value))) {
-      return std::nullopt;
-    }
-    entry->resize(value.size());
+    const std::string path = path_of(key);
+    std::optional<std::string> entry = read_bytes(path, capacity_);
+    if (!entry || entry->size() < kDigestLength) return std::nullopt;
+    const std::size_t size = entry->size() - kDigestLength;
+    if (!entry->ends_with(sha256(std::string_view(*entry).substr(0, size)))) return std::nullopt;
+    entry->resize(size);
+    ::utimensat(AT_FDCWD, path.c_str(), nullptr, 0);
     return entry;
   } catch (const Error&) {
     return std::nullopt;
   }
 }
 
-void Cache::store(std::string_view slot, std::string_view key, std::string_view value) const {
-  if (folder_.empty()) return;
+void Cache::store(const Key& key, std::string value) const {
+  if (folder_.empty() || value.size() > capacity_ / 2) return;
   try {
-    replace_file(join_path(folder_, sha256(slot)), std::string(value) + seal_of(key) + sha256(value));
+    const std::string path = path_of(key);
+    value += sha256(value);
+    replace_file(path, value);
+    evict(path);
   } catch (const Error&) {
     return;  // The next run does the work again.
+  }
+}
+
+std::string Cache::path_of(const Key& key) const {
+  Sha256 hash;
+  hash.add_field(build_id());
+  for (const std::string& part : key) hash.add_field(part);
+  return join_path(folder_, hash.finish());
+}
+
+void Cache::evict(const std::string& newest) const {
+  std::vector<CacheFile> files;
+  for (const FolderEntry& entry : list_folder(folder_)) {
+    const std::string path = join_path(folder_, entry.name);
+    struct stat status{};
+    if (entry.is_folder || !starts_with_digest(entry.name) || ::stat(path.c_str(), &status) != 0) continue;
+    files.push_back({.path = path,
+                     .size = static_cast<std::size_t>(status.st_size),
+                     .recency = {path == newest, status.st_mtim.tv_sec, status.st_mtim.tv_nsec}});
+  }
+  std::ranges::sort(files, std::greater{}, &CacheFile::recency);
+  std::size_t total = 0;
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    total += files[i].size;
+    if (total > capacity_ || i >= kMostEntries) remove_path(files[i].path);
   }
 }
 

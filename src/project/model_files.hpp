@@ -5,8 +5,6 @@
 #include <string>
 #include <vector>
 
-#include "io/cache.hpp"
-#include "source/typescript/facts.hpp"
 #include "source/typescript/source_text.hpp"
 
 namespace varve {
@@ -16,8 +14,5 @@ ReadSource source_reader(std::string root);
 
 /// The model files at any depth of `folder`, relative to `root` where they lie below it, in no order.
 std::vector<std::string> list_model_files(const std::string& root, const std::string& folder);
-
-/// `read_facts` for the model files of `folder` in reading order, through the cache.
-std::vector<ModelFacts> model_facts(const std::string& root, const std::string& folder, const Cache& cache);
 
 }  // namespace varve

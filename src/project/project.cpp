@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 #include "base/encoding.hpp"
@@ -80,17 +81,16 @@ Project::State::State(Context given)
   stacks->models_folder = models_folder;
   stacks->read = source_reader(root);
   stacks->variable = [this](const std::string& name) { return environment.get(name); };
-  stacks->models_in = [this](const std::string& folder) -> const std::vector<ModelFacts>& {
-    if (const auto* known = find_in(models_by_folder, folder)) return *known;
-    return models_by_folder.emplace(folder, model_facts(root, folder, cache)).first->second;
-  };
 }
 
 std::string Project::State::path(const std::string& given, std::string_view usual) const {
   return given.empty() ? join_path(root, usual) : real_path(join_path(root, given));
 }
 
-Project::Project(const Context& context) : state_(std::make_unique<State>(context)) {}
+Project::Project(const Context& context) : state_(std::make_unique<State>(context)) {
+  if (state_->stacks) state_->stacks->models_in = std::bind_front(&Project::model_facts, this);
+}
+
 Project::~Project() = default;
 
 const std::string& Project::root() const { return state_->root; }
@@ -188,15 +188,14 @@ Protected Project::protected_from_dropping(const Plan& before, const Plan& now) 
   if (gone.tables.empty() && gone.columns.empty()) return {};
   stacks::Departures kept;
   if (state_->stacks) {
-    kept = stacks::kept_for_framework(*state_->stacks, gone);
+    kept = stacks::kept_for_framework(*state_->stacks, gone, dialect());
     if (!environment().flag("STACKS_ALLOW_SHADOW_DROPS").value_or(false)) {
       stacks::refuse_shadow_drops(*state_->stacks, gone, kept);
     }
   }
   for (const Package& package : installed_packages(*this)) {
-    const std::vector<ModelFacts> models =
-        model_facts(root(), join_path(package.root, "app/Models"), cache());
-    kept.tables.merge(stacks::declared_among(gone.tables, source_reader(root()), models));
+    const std::vector<ModelFacts>& models = model_facts(join_path(package.root, "app/Models"));
+    kept.tables.merge(stacks::declared_among(gone.tables, source_reader(root()), models, dialect()));
   }
   return {.tables = std::move(kept.tables), .columns = std::move(kept.columns)};
 }

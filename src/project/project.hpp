@@ -12,6 +12,7 @@
 #include "engine/scratch.hpp"
 #include "io/cache.hpp"
 #include "schema/plan.hpp"
+#include "source/typescript/facts.hpp"
 #include "source/typescript/source_text.hpp"
 #include "varve/context.hpp"
 
@@ -22,15 +23,7 @@ struct Models {
   Plan plan;
   Origins origins;
   std::vector<Diagnostic> warnings;
-  /// Changes whenever anything does that the plan was read from.
-  std::string fingerprint;
-};
-
-/// What hashing the models' files can tell without evaluating them.
-struct ModelSources {
-  Digests digests;
-  /// The one that `Models` would have. Nothing when anything has changed since they were last read.
-  std::optional<std::string> fingerprint;
+  Digests sources;  ///< Of every model file, and of every import that was looked for.
 };
 
 /// What leaves the snapshot without being dropped when no model declares it any more.
@@ -65,6 +58,8 @@ class Project {
   [[nodiscard]] const std::string& models_folder() const;
   /// The folders whose models are in scope. A file replaces its namesakes in the folders after its own.
   [[nodiscard]] std::vector<std::string> model_roots() const;
+  /// The model files in scope, in reading order and relative to the root.
+  [[nodiscard]] std::vector<std::string> model_files() const;
   [[nodiscard]] const std::string& migrations_folder() const;
   [[nodiscard]] const std::string& snapshot_file() const;
   [[nodiscard]] bool forbids_handwritten() const;
@@ -92,8 +87,9 @@ class Project {
   [[nodiscard]] std::unique_ptr<Scratch> open_scratch() const;
 
   /// Throws all of the models' errors at once. No models at all is an error.
-  [[nodiscard]] Models read_models(const Digests& known = {}) const;
-  [[nodiscard]] ModelSources model_sources() const;
+  [[nodiscard]] Models read_models() const;
+  /// What each model in one folder says about itself. Errors in those models are ignored.
+  [[nodiscard]] const std::vector<ModelFacts>& model_facts(const std::string& folder) const;
   /// Of the tables and columns that are in `before` and not in `now`, those that must stay. Throws
   /// if a model that replaces one of the framework's would drop its columns.
   [[nodiscard]] Protected protected_from_dropping(const Plan& before, const Plan& now) const;

@@ -58,7 +58,7 @@ Departures departures(const Plan& before, const Plan& now) {
 }
 
 std::set<std::string> declared_among(const std::set<std::string>& tables, const ReadSource& read,
-                                     const std::vector<ModelFacts>& models) {
+                                     const std::vector<ModelFacts>& models, Dialect dialect) {
   std::set<std::string> declared;
   std::vector<std::string> files;
   for (const ModelFacts& model : models) {
@@ -68,7 +68,7 @@ std::set<std::string> declared_among(const std::set<std::string>& tables, const 
   }
   if (declared.size() == tables.size() || files.empty()) return declared;
   try {
-    for (const PlanTable& table : read_plan(read, files, Dialect::sqlite).plan.tables) {
+    for (const PlanTable& table : read_plan(read, files, dialect).plan.tables) {
       if (tables.contains(table.name)) declared.insert(table.name);
     }
   } catch (const Error&) {
@@ -79,9 +79,9 @@ std::set<std::string> declared_among(const std::set<std::string>& tables, const 
   return declared;
 }
 
-Departures kept_for_framework(const Application& application, const Departures& gone) {
+Departures kept_for_framework(const Application& application, const Departures& gone, Dialect dialect) {
   Departures kept;
-  kept.tables = declared_among(gone.tables, application.read, application.default_models());
+  kept.tables = declared_among(gone.tables, application.read, application.default_models(), dialect);
   for (const FrameworkTable& table : fixed_tables()) {
     if (gone.tables.contains(table.name)) kept.tables.insert(table.name);
   }

@@ -24,10 +24,10 @@ Departures departures(const Plan& before, const Plan& now);
 
 /// Those of `tables` that the models declare, as their own or through a trait or a pivot.
 std::set<std::string> declared_among(const std::set<std::string>& tables, const ReadSource& read,
-                                     const std::vector<ModelFacts>& models);
+                                     const std::vector<ModelFacts>& models, Dialect dialect);
 
 /// Those of the departures that must stay in the database.
-Departures kept_for_framework(const Application& application, const Departures& gone);
+Departures kept_for_framework(const Application& application, const Departures& gone, Dialect dialect);
 
 /// Throws if a model that replaces a default one on the same table would drop a column that the default
 /// declares, since the framework's own code goes on reading it.

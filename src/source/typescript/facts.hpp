@@ -4,8 +4,6 @@
 #include <string>
 #include <vector>
 
-#include "source/typescript/source_text.hpp"
-
 namespace varve {
 
 /// The table that the `likeable` trait asks for.
@@ -27,9 +25,5 @@ struct ModelFacts {
   std::vector<std::string> columns;  ///< All of its table's, in order.
   bool operator==(const ModelFacts&) const = default;
 };
-
-/// The facts of each file that holds a model, in the order given. A model with mistakes gives whatever
-/// can be read of it, and is left out only when its table cannot be told.
-std::vector<ModelFacts> read_facts(const ReadSource& read, const std::vector<std::string>& files);
 
 }  // namespace varve

@@ -20,8 +20,7 @@ constexpr std::size_t kFilesPerThread = 16;
 /// One thread's share of the work.
 class Worker {
  public:
-  Worker(const ReadSource& read, Dialect dialect, const Digests& known)
-      : read_(read), dialect_(dialect), loader_(read), known_(known) {}
+  Worker(const ReadSource& read, Dialect dialect) : read_(read), dialect_(dialect), loader_(read) {}
 
   /// Brings `model`, which may be an earlier reading of its file, up to date. False if it already was.
   bool update(Model& model) {
@@ -57,7 +56,6 @@ class Worker {
   }
 
   const std::string& digest_now(const std::string& path) {
-    if (const std::string* digest = find_in(known_, path)) return *digest;
     if (const std::string* digest = find_in(seen_, path)) return *digest;
     return seen_.emplace(path, digest_of(read_(path))).first->second;
   }
@@ -65,14 +63,13 @@ class Worker {
   const ReadSource& read_;
   Dialect dialect_;
   ModuleLoader loader_;
-  const Digests& known_;
   Digests seen_;
 };
 
 }  // namespace
 
 ModelSet evaluate_models(const ReadSource& read, const std::vector<std::string>& files, Dialect dialect,
-                         std::vector<Model> earlier, const Digests& known) {
+                         std::vector<Model> earlier) {
   std::map<std::string, Model*> earlier_by_file;
   for (Model& model : earlier) earlier_by_file[model.file] = &model;
   std::vector<Model> models;
@@ -84,7 +81,7 @@ ModelSet evaluate_models(const ReadSource& read, const std::vector<std::string>&
 
   std::atomic<std::size_t> next = 0;
   const auto work = [&] {
-    Worker worker(read, dialect, known);
+    Worker worker(read, dialect);
     std::size_t evaluated = 0;
     for (std::size_t i = next++; i < models.size(); i = next++)
       evaluated += worker.update(models[i]) ? 1U : 0U;
@@ -123,10 +120,6 @@ namespace varve {
 
 PlanReading read_plan(const ReadSource& read, const std::vector<std::string>& files, Dialect dialect) {
   return models::assemble(models::evaluate_models(read, files, dialect).models, dialect, read);
-}
-
-std::vector<ModelFacts> read_facts(const ReadSource& read, const std::vector<std::string>& files) {
-  return models::facts_of(models::evaluate_models(read, files, Dialect::sqlite).models);
 }
 
 }  // namespace varve

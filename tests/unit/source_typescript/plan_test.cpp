@@ -230,15 +230,16 @@ TEST(Plan, RefusesAMethodOnASharedValidator) {
 TEST(Facts, SurviveMistakes) {
   const Files files =
       fleet("traits: { useUuid: true, likeable: true }, belongsTo: ['Port'], attributes: { a: f() }");
-  EXPECT_EQ(read_facts(reader_of(files), {"app/Models/Boat.ts", "app/Models/Gone.ts"}),
-            (std::vector<ModelFacts>{{"app/Models/Boat.ts",
-                                      "Boat",
-                                      "boats",
-                                      false,
-                                      true,
-                                      Likes{"boats_likes", "boat_id"},
-                                      {"port_id"},
-                                      {"id", "a", "port_id", "uuid"}}}));
+  const models::ModelSet set = models::evaluate_models(
+      reader_of(files), {"app/Models/Boat.ts", "app/Models/Gone.ts"}, Dialect::sqlite);
+  EXPECT_EQ(models::facts_of(set.models), (std::vector<ModelFacts>{{"app/Models/Boat.ts",
+                                                                    "Boat",
+                                                                    "boats",
+                                                                    false,
+                                                                    true,
+                                                                    Likes{"boats_likes", "boat_id"},
+                                                                    {"port_id"},
+                                                                    {"id", "a", "port_id", "uuid"}}}));
 }
 
 TEST(Codec, KeepsModelsWholeAndRejectsPartsOfThem) {
