@@ -1,9 +1,9 @@
 #include "cli/cli.hpp"
 #include "cli/process.hpp"
-#include "engine/sqlite/tuning.hpp"
+#include "engine/connect.hpp"
 
 int main(int argc, char** argv) {
   varve::cli::keep_freed_memory();
-  varve::sqlite::skip_memory_statistics();
+  varve::tune_embedded_engine();
   return varve::cli::run({argv + 1, argv + argc});
 }

@@ -8,7 +8,6 @@
 #include "apply/row_checks.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
-#include "engine/postgres/session.hpp"
 #include "engine/session/catalog.hpp"
 #include "engine/session/engine_error.hpp"
 
@@ -31,21 +30,10 @@ std::vector<std::string> tables_involved(const Header& header, const Changes& no
   return {names.begin(), names.end()};
 }
 
-/// A model's expression may call anything, and on PostgreSQL a failure spoils the whole transaction. There a
-/// policy that hides rows is an error, and no reason to find none.
-std::int64_t count_rows(Connection& db, const std::string& query) {
-  auto* postgres = dynamic_cast<postgres::Session*>(&db);
-  const std::vector<Row> rows =
-      postgres == nullptr
-          ? db.query(query)
-          : postgres->inspect("SET LOCAL row_security = off; SET LOCAL standard_conforming_strings = on",
-                              query);
-  return parse_integer(field(rows.at(0), 0)).value_or(0);
-}
-
 void run_check(Connection& db, const RowCheck& check, std::string_view file, DataReport& report) {
   try {
-    const auto count = static_cast<std::size_t>(count_rows(db, check.count));
+    const auto count =
+        static_cast<std::size_t>(parse_integer(field(db.query_every_row(check.count).at(0), 0)).value_or(0));
     if (count == 0) return;
     report.problems.push_back(
         {.code = check.code,

@@ -83,9 +83,9 @@ bool FileJournal::settle(std::string_view sql, std::uint32_t line) {
   const std::string& footprint = bookmark_->saved.footprint;
   if (footprint.empty() || footprint == kSettled) return footprint == kSettled;
   if (footprint == kInTransaction) throw Error(doubt(footprint));
-  const Executor::Verdict verdict =
-      footprint == kNoFootprint ? Executor::Verdict::unknown : executor_.judge(sql, footprint);
-  if (verdict != Executor::Verdict::unknown) return verdict == Executor::Verdict::took_effect;
+  const Executor::Outcome outcome =
+      footprint == kNoFootprint ? Executor::Outcome::unknown : executor_.outcome_of(sql, footprint);
+  if (outcome != Executor::Outcome::unknown) return outcome == Executor::Outcome::took_effect;
   const Diagnostic problem = doubt(footprint);
   const std::string question =
       fmt::format("{}:{}: {}. Did it take effect? [yes/no]", file_, line, problem.message);

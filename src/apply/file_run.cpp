@@ -4,7 +4,7 @@
 
 #include "apply/source.hpp"
 #include "base/text.hpp"
-#include "engine/rules/handling.hpp"
+#include "engine/rules/rules.hpp"
 #include "engine/session/engine_error.hpp"
 #include "engine/session/waiting.hpp"
 
@@ -100,8 +100,8 @@ class FileRun {
     }
   }
 
-  [[nodiscard]] Handling handling(std::string_view sql) const {
-    return handling_of(dialect_, sql, work_.survey.no_transaction && !bracketed_);
+  [[nodiscard]] Handling handling(const StatementHead& head) const {
+    return rules_of(dialect_).handling_of(head, work_.survey.no_transaction && !bracketed_);
   }
 
   void take(const SourceStatement& statement) {
@@ -110,7 +110,8 @@ class FileRun {
     if (executor_.passes_over(sql)) return;
     require_same_quoting(statement);
     if (is_due_to_commit()) checkpoint();
-    switch (const Handling how = handling(sql)) {
+    const StatementHead head = head_of(dialect_, sql);
+    switch (const Handling how = handling(head)) {
       case Handling::transactional:
         if (journal_.is_kept() && !bracketed_ && executor_.outlives_rollback(sql)) {
           take_alone(sql);
@@ -127,14 +128,13 @@ class FileRun {
         journal_.leave_unrecorded();  // The record's transaction would use it up.
         break;
       case Handling::begin:
-        // MySQL commits the transaction that is open, where the others go on with it.
-        if (bracketed_ && dialect_ == Dialect::mysql) close_bracket(/*keep=*/true);
-        open_bracket(transaction_modes(dialect_, sql));
+        if (bracketed_ && capabilities_of(dialect_).begin_commits) close_bracket(/*keep=*/true);
+        open_bracket(head.modes);
         break;
       case Handling::commit:
       case Handling::rollback:
         close_bracket(/*keep=*/how == Handling::commit);
-        if (chains(dialect_, sql)) open_bracket({});
+        if (head.chains) open_bracket({});
         break;
     }
   }
@@ -231,7 +231,7 @@ class FileRun {
     std::size_t position = 0;
     for_each_statement(dialect_, work_.file, [&](const SourceStatement& statement) {
       if (position++ <= journal_.position() || ended || found) return;
-      ended = handling(statement.sql) != Handling::transactional;
+      ended = handling(head_of(dialect_, statement.sql)) != Handling::transactional;
       found = !ended && executor_.outlives_rollback(statement.sql);
     });
     return found;

@@ -13,23 +13,6 @@
 #include "sql/quote.hpp"
 
 namespace varve {
-namespace {
-
-/// The SQL as a value of that type, as far as the type bears on how it compares.
-std::string typed(Dialect dialect, const std::string& sql, const ColumnType& type) {
-  if (dialect == Dialect::mysql || (dialect == Dialect::sqlite && type.kind == TypeKind::other)) return sql;
-  // An enum type may not exist yet, and a cast to a length would cut silently.
-  return fmt::format("CAST({} AS {})", sql, is_textual(type) ? "text" : type_sql(dialect, type));
-}
-
-/// The SQL as it compares under a MySQL column's own collation, whose name starts with its character set.
-std::string collated(Dialect dialect, const std::string& sql, const Column& column) {
-  if (dialect != Dialect::mysql || column.collation.empty()) return sql;
-  return fmt::format("CONVERT({} USING {}) COLLATE {}", sql,
-                     column.collation.substr(0, column.collation.find('_')), column.collation);
-}
-
-}  // namespace
 
 FutureRows::FutureRows(Dialect dialect, const Table& live)
     : dialect_(dialect), name_(live.name), source_(quote_name(dialect, live.name)), source_name_(live.name) {
@@ -52,8 +35,8 @@ void FutureRows::apply(const AddColumn& change) {
   std::erase_if(values_, [&column](const Value& value) { return value.name == column.name; });
   values_.push_back(
       {.name = column.name,
-       .sql =
-           collated(dialect_, typed(dialect_, sql.empty() ? "NULL" : "(" + sql + ")", column.type), column),
+       .sql = rules_of(dialect_).collated(
+           rules_of(dialect_).typed(sql.empty() ? "NULL" : "(" + sql + ")", column.type), column.collation),
        .type = column.type,
        .known = known,
        .only_nulls = sql.empty() && known,
@@ -71,11 +54,11 @@ void FutureRows::apply(const AlterColumn& change) {
   if (change.before.type != change.after.type || !change.renamed_values.empty()) convert(*value, change);
   value->type = change.after.type;
   if (change.before.collation != change.after.collation)
-    value->sql = collated(dialect_, value->sql, change.after);
+    value->sql = rules_of(dialect_).collated(value->sql, change.after.collation);
   if (change.backfill.empty()) return;
   const ColumnType& type = change.after.type;
-  value->sql = fmt::format("coalesce({}, {})", typed(dialect_, value->sql, type),
-                           typed(dialect_, "(" + change.backfill + ")", type));
+  value->sql = fmt::format("coalesce({}, {})", rules_of(dialect_).typed(value->sql, type),
+                           rules_of(dialect_).typed("(" + change.backfill + ")", type));
   value->known = value->known && fill_is_known;
   value->only_nulls = false;
 }
@@ -87,8 +70,8 @@ void FutureRows::convert(Value& value, const AlterColumn& change) const {
     value.known = value.only_nulls;
     return;
   }
-  if (dialect_ == Dialect::postgres && before.kind == TypeKind::enumeration) {
-    value.sql = typed(dialect_, value.sql, before);
+  if (capabilities_of(dialect_).enums == EnumForm::named_type && before.kind == TypeKind::enumeration) {
+    value.sql = rules_of(dialect_).typed(value.sql, before);
   }
   value.sql = Ddl{dialect_}.renamed(change, value.sql);
 }

@@ -7,6 +7,7 @@
 #include "apply/ledger_shape.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
+#include "engine/rules/rules.hpp"
 #include "history/format.hpp"
 #include "sql/quote.hpp"
 
@@ -17,42 +18,17 @@ namespace {
 /// the decoded text.
 constexpr int kFormat = 1;
 
-std::string listing_tables(Dialect dialect, const std::string& schema) {
-  const std::string names = fmt::format("('{}', '{}', '{}')", kLedger, kChecksumsTable, kProgressTable);
-  // The limit ends the scan, since these tables are usually the first.
-  if (dialect == Dialect::sqlite)
-    return fmt::format(
-        "SELECT lower(name) FROM main.sqlite_master WHERE name COLLATE NOCASE IN {} "
-        "AND type <> 'trigger' LIMIT 3",
-        names);
-  const std::string_view tables =
-      dialect == Dialect::postgres
-          ? "SELECT relname FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = "
-            "relnamespace "
-            "WHERE relname IN {} AND nspname = {}"
-          : "SELECT table_name FROM information_schema.tables WHERE table_name IN {} AND table_schema = {}";
-  return fmt::format(fmt::runtime(tables), names, quote_text(dialect, schema));
+const LedgerSql& ledger_sql(const Connection& db) { return rules_of(db.dialect()).ledger_sql(); }
+
+std::string listing_tables(const Connection& db, const std::string& schema) {
+  return fmt::format(fmt::runtime(ledger_sql(db).existing_tables),
+                     fmt::format("('{}', '{}', '{}')", kLedger, kChecksumsTable, kProgressTable),
+                     quote_text(db.dialect(), schema));
 }
 
-std::string_view ledger_columns(Dialect dialect) {
-  switch (dialect) {
-    case Dialect::sqlite:
-      break;
-    case Dialect::postgres:
-      return "id SERIAL PRIMARY KEY, migration VARCHAR(255) NOT NULL UNIQUE, "
-             "executed_at TIMESTAMP DEFAULT CURRENT_TIMESTAMP";
-    case Dialect::mysql:
-      return "id INT AUTO_INCREMENT PRIMARY KEY, migration VARCHAR(255) NOT NULL UNIQUE, "
-             "executed_at TIMESTAMP DEFAULT CURRENT_TIMESTAMP";
-  }
-  return "id INTEGER PRIMARY KEY AUTOINCREMENT, migration TEXT NOT NULL UNIQUE, "
-         "executed_at DATETIME DEFAULT CURRENT_TIMESTAMP";
-}
-
-std::string own_table(Dialect dialect, std::string_view columns) {
-  const bool mysql = dialect == Dialect::mysql;
-  return fmt::format("(migration {} NOT NULL PRIMARY KEY, format INTEGER NOT NULL, {}){}",
-                     mysql ? "VARBINARY(300)" : "TEXT", columns, mysql ? " ENGINE=InnoDB" : "");
+std::string own_table(const LedgerSql& sql, std::string_view columns) {
+  return fmt::format("(migration {} NOT NULL PRIMARY KEY, format INTEGER NOT NULL, {}){}", sql.key_type,
+                     columns, sql.table_options);
 }
 
 std::string text_at(Row& row, std::size_t column) { return std::move(row.at(column)).value_or(""); }
@@ -67,9 +43,8 @@ std::string Ledger::qualified(std::string_view table) const {
 
 std::string Ledger::progress_table() const { return qualified(kProgressTable); }
 
-// Bytes mean the same whatever character set and mode a MySQL file has switched to.
 std::string Ledger::key(std::string_view name) const {
-  if (db_.dialect() != Dialect::mysql) return quote_text(db_.dialect(), name);
+  if (!ledger_sql(db_).binary) return quote_text(db_.dialect(), name);
   return fmt::format("X'{}'", join(name, "", [](unsigned char byte) { return fmt::format("{:02x}", byte); }));
 }
 
@@ -79,14 +54,13 @@ std::string Ledger::deleting(std::string_view table, std::string_view name) cons
 }
 
 std::string Ledger::replacing(std::string_view table, std::string_view keys, std::string_view rows) const {
-  if (db_.dialect() != Dialect::postgres)
-    return fmt::format("REPLACE INTO {} VALUES {}", qualified(table), rows);
+  if (ledger_sql(db_).has_replace) return fmt::format("REPLACE INTO {} VALUES {}", qualified(table), rows);
   return fmt::format("DELETE FROM {0} WHERE migration IN ({1}); INSERT INTO {0} VALUES {2}", qualified(table),
                      keys, rows);
 }
 
 bool Ledger::exists(std::string_view table) {
-  if (!contains(tables_, table)) tables_ = db_.column(listing_tables(db_.dialect(), schema_));
+  if (!contains(tables_, table)) tables_ = db_.column(listing_tables(db_, schema_));
   return contains(tables_, table);
 }
 
@@ -137,24 +111,22 @@ bool Ledger::has(std::string_view name) {
 }
 
 void Ledger::create() {
-  const Dialect dialect = db_.dialect();
+  const LedgerSql& sql = ledger_sql(db_);
   tables_.clear();
   if (exists(kLedger)) require_ledger_shape(db_, schema_);
   if (!exists(kChecksumsTable)) {
     db_.query(fmt::format("CREATE TABLE {} {}", qualified(kChecksumsTable),
-                          own_table(dialect, "checksum VARCHAR(64) NOT NULL, ran INTEGER NOT NULL")));
+                          own_table(sql, "checksum VARCHAR(64) NOT NULL, ran INTEGER NOT NULL")));
   }
   if (!exists(kProgressTable)) {
     const std::string columns = fmt::format(
         "statements BIGINT NOT NULL, digest VARCHAR(64) NOT NULL, footprint TEXT NOT NULL, session {}",
-        dialect == Dialect::mysql ? "LONGBLOB" : "TEXT");
-    db_.query(fmt::format("CREATE TABLE {} {}", qualified(kProgressTable), own_table(dialect, columns)));
+        sql.note_type);
+    db_.query(fmt::format("CREATE TABLE {} {}", qualified(kProgressTable), own_table(sql, columns)));
   }
   if (!exists(kLedger)) {
-    db_.query(fmt::format("DELETE FROM {}; DELETE FROM {}; CREATE TABLE {} ({}){}",
-                          qualified(kChecksumsTable), qualified(kProgressTable), qualified(kLedger),
-                          ledger_columns(dialect),
-                          dialect == Dialect::mysql ? " ENGINE=InnoDB DEFAULT CHARSET=utf8mb4" : ""));
+    db_.query(fmt::format("DELETE FROM {}; DELETE FROM {}; CREATE TABLE {} {}", qualified(kChecksumsTable),
+                          qualified(kProgressTable), qualified(kLedger), sql.ledger_definition));
   }
 }
 

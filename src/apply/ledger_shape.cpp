@@ -5,32 +5,12 @@
 #include "apply/ledger.hpp"
 #include "base/diagnostic.hpp"
 #include "base/text.hpp"
+#include "engine/rules/rules.hpp"
 #include "engine/session/catalog.hpp"
 #include "sql/quote.hpp"
 
 namespace varve {
 namespace {
-
-// Each gives a column's name, whether an INSERT must give it a value, and whether it holds any file's name.
-
-constexpr std::string_view kOnSqlite = R"(
-SELECT name, "notnull" AND dflt_value IS NULL AND NOT (pk AND upper(type) = 'INTEGER'), 1
-FROM pragma_table_info('migrations', {}))";
-
-constexpr std::string_view kOnPostgres = R"(
-SELECT attname, (attnotnull AND NOT atthasdef AND attidentity = '')::int,
-       (typcategory = 'S' AND (atttypmod < 0 OR atttypmod - 4 >= 191))::int
-FROM pg_catalog.pg_attribute JOIN pg_catalog.pg_type t ON t.oid = atttypid
-WHERE attrelid = format('%I.migrations', {})::regclass AND attnum > 0 AND NOT attisdropped)";
-
-constexpr std::string_view kOnMysql = R"(
-SELECT column_name, is_nullable = 'NO' AND column_default IS NULL AND extra = '', character_maximum_length >= 191
-FROM information_schema.columns WHERE table_schema = {} AND table_name = 'migrations')";
-
-std::string_view columns_query(Dialect dialect) {
-  if (dialect == Dialect::sqlite) return kOnSqlite;
-  return dialect == Dialect::postgres ? kOnPostgres : kOnMysql;
-}
 
 /// Empty if there is none.
 std::string flaw_in(const std::vector<Row>& columns) {
@@ -51,8 +31,8 @@ std::string flaw_in(const std::vector<Row>& columns) {
 }  // namespace
 
 void require_ledger_shape(Connection& db, const std::string& schema) {
-  const std::string flaw = flaw_in(
-      db.query(fmt::format(fmt::runtime(columns_query(db.dialect())), quote_text(db.dialect(), schema))));
+  const std::string flaw = flaw_in(db.query(fmt::format(
+      fmt::runtime(rules_of(db.dialect()).ledger_sql().ledger_columns), quote_text(db.dialect(), schema))));
   if (flaw.empty()) return;
   throw Error({.code = "foreign-ledger",
                .message = fmt::format("the table `{}` is another tool's: {}", kLedger, flaw),

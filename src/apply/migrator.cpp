@@ -7,7 +7,7 @@
 #include "apply/source.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
-#include "engine/connect.hpp"
+#include "engine/capabilities/capabilities.hpp"
 #include "engine/session/engine_error.hpp"
 #include "engine/session/waiting.hpp"
 
@@ -31,12 +31,11 @@ constexpr std::size_t kMostHeldBytes = std::size_t{16} << 20U;
 
 /// Files share a transaction, to share its sync, until it has been open for this long.
 constexpr milliseconds kLongestBatch{1000};
-/// PostgreSQL keeps a lock on all that a transaction has made, and has room for a few thousand.
-constexpr std::size_t kLargestPostgresBatch = 50;
 
-/// Each schema of a PostgreSQL database has a ledger, and so a lock, of its own.
+/// Each schema of a database has a ledger, and so a lock, of its own.
 std::string lock_name(const Connection& db, const std::string& schema) {
-  return db.dialect() == Dialect::postgres && schema != "public" ? "varve " + schema : "varve";
+  const Capabilities& engine = capabilities_of(db.dialect());
+  return engine.has_schemas && schema != engine.default_schema ? "varve " + schema : "varve";
 }
 
 /// The files that are done. It tells of each slow one, of the latest now and then, and of the last one
@@ -90,7 +89,7 @@ Migrator::Migrator(Connection& db, Conventions& conventions, Observer& observer,
       others_(conventions.exclude_others(db, observer, patience_)),
       ledger_(db),
       lock_(lock_name(db, ledger_.schema())),
-      executor_(make_executor(db, {lock_timeout.value_or(kDefaultLockTimeout), ledger_.progress_table()})) {
+      executor_(db.make_executor({lock_timeout.value_or(kDefaultLockTimeout), ledger_.progress_table()})) {
   if (!db_.pooled()) wait_for_lock(kLockHolder, [this] { return db_.try_lock(lock_); }, patience_, observer_);
 }
 
@@ -177,7 +176,8 @@ std::vector<Work> Migrator::survey(std::span<const Step> steps) const {
 std::vector<MigratedFile> Migrator::apply(std::span<const Step> steps, std::span<const Work> works) {
   if (steps.empty()) return {};
   exclusively([this] {
-    was_empty_ = db_.dialect() == Dialect::postgres && ledger_.rows().empty();
+    const Capabilities& engine = capabilities_of(db_.dialect());
+    was_empty_ = engine.transactional_ddl && !engine.locks_whole_database && ledger_.rows().empty();
     // A rollback that changed nothing is given up by going forward.
     for (const Progress& note : ledger_.unfinished()) {
       if (note.name.starts_with(kUndoNote)) ledger_.forget_progress(note.name);
@@ -222,11 +222,12 @@ void Migrator::fill(Batch& batch) {
       RunOutcome outcome;
       if (auto file = take(step, work, outcome)) files.push_back(std::move(*file));
       const std::size_t next = batch.taken + 1;
-      const bool full =
-          db_.dialect() == Dialect::postgres && (next == kLargestPostgresBatch || !outcome.as_written);
+      // A substitute for a statement may have done more than create.
+      const bool full = !outcome.as_written && !capabilities_of(db_.dialect()).locks_whole_database;
       has_room = next < batch.steps.size() && !full && open.elapsed() < kLongestBatch &&
                  !observer_.cancelled() && may_share(step, work.survey) &&
-                 may_share(batch.steps[next], batch.works[next].survey) && executor_->can_take_another_file();
+                 may_share(batch.steps[next], batch.works[next].survey) &&
+                 executor_->can_take_another_file(next);
       if (!has_room) {
         ledger_.record(unrecorded_);
         executor_->commit();
@@ -239,11 +240,12 @@ void Migrator::fill(Batch& batch) {
   batch.report.add(std::move(files));
 }
 
-// On PostgreSQL a shared transaction holds each file's locks during the next, so only new things in a
-// database that nobody can be using yet are made that way.
+// A shared transaction holds each file's locks during the next. Where tables are locked one by one, only new
+// things in a database that nobody can be using yet are made that way.
 bool Migrator::may_share(const Step& step, const Survey& survey) const {
   if (!step.runs()) return true;
-  return !survey.stepwise && (db_.dialect() == Dialect::sqlite || (was_empty_ && survey.only_creates));
+  return !survey.stepwise &&
+         (capabilities_of(db_.dialect()).locks_whole_database || (was_empty_ && survey.only_creates));
 }
 
 std::optional<MigratedFile> Migrator::take(const Step& step, const Work& work, RunOutcome& outcome) {

@@ -4,7 +4,6 @@
 
 #include "apply/file_run.hpp"
 #include "apply/source.hpp"
-#include "engine/connect.hpp"
 
 namespace varve {
 namespace {
@@ -41,7 +40,7 @@ void run_and_commit(const Work& work, Executor& executor, Conventions& conventio
 }  // namespace
 
 void replay(Connection& db, std::span<const Migration> files, Conventions& conventions, Observer& observer) {
-  const std::unique_ptr<Executor> executor = make_executor(db);
+  const std::unique_ptr<Executor> executor = db.make_executor({});
   while (!files.empty()) {
     const std::vector<Work> works = read_ahead(db.dialect(), files);
     for (const Work& work : works) run_and_commit(work, *executor, conventions, observer);

@@ -132,7 +132,7 @@ class RowCheckPlanner {
   void check_conversion(const FutureRows& rows, AlterColumn change) {
     // A file that was cut short may have converted the column already, or part of the way.
     const ColumnType* now = rows.type_of(change.after.name);
-    if (dialect_ == Dialect::mysql && now != nullptr && *now != change.before.type) {
+    if (!capabilities_of(dialect_).transactional_ddl && now != nullptr && *now != change.before.type) {
       if (!change.renamed_values.empty()) return;
       change.before.type = *now;
     }
@@ -150,7 +150,8 @@ class RowCheckPlanner {
            .subject = subject,
            .fault = fmt::format("would keep a value that is removed ({})", join(removed, ", ")),
            .remedy = "give them another value, or name one in the attribute's `renamedValues`"});
-    } else if (const std::string misfit = misfit_condition(dialect_, change, value); !misfit.empty()) {
+    } else if (const std::string misfit = rules_of(dialect_).misfit_condition(change, value);
+               !misfit.empty()) {
       ask(rows, fmt::format("{} IS NOT NULL AND ({})", value, misfit),
           {.code = "values-do-not-fit",
            .subject = subject,

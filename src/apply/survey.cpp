@@ -3,12 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "apply/ledger.hpp"
 #include "apply/source.hpp"
 #include "base/text.hpp"
-#include "engine/rules/handling.hpp"
-#include "sql/cursor.hpp"
+#include "base/values.hpp"
+#include "engine/rules/rules.hpp"
 #include "sql/effects.hpp"
 #include "sql/expression.hpp"
 
@@ -29,30 +30,30 @@ bool is_named_as_a_reversal(std::string_view name) {
   return flyway || text.ends_with(".down.sql") || text.find(".undo.") != std::string::npos;
 }
 
-/// Whether an INSERT gives its rows their ids, as a dump's does and a person's would not.
-bool gives_ids(Cursor sql) {
-  sql.skip_to({"(", "VALUES", "SELECT", "SET"});
-  return sql.at("VALUES") || (sql.accept("(") && equal_ignoring_case(sql.name(), "id"));
-}
-
 class Surveyor {
  public:
-  Surveyor(Dialect dialect, const Migration& file) : dialect_(dialect), file_(file) {}
+  Surveyor(Dialect dialect, const Migration& file)
+      : dialect_(dialect), engine_(capabilities_of(dialect)), rules_(rules_of(dialect)), file_(file) {}
 
   void visit(const SourceStatement& statement) {
     refuse_what_is_no_sql(statement);
-    refuse_unlocking(statement);
+    const StatementHead head = head_of(dialect_, statement.sql);
+    if (rules_.releases_locks(head)) {
+      refuse(file_, statement.line,
+             {.code = "releases-lock",
+              .message = "this statement would release the lock that keeps other runners out",
+              .hint = "remove it: varve puts the session back after each file"});
+    }
     has_statements_ = true;
-    const Cursor sql(dialect_, statement.sql);
-    survey_.only_creates = survey_.only_creates &&
-                           sql.at_any({"CREATE TABLE", "CREATE INDEX", "CREATE UNIQUE INDEX", "CREATE TYPE"});
+    survey_.only_creates = survey_.only_creates && head.verb.is("CREATE") &&
+                           contains(std::array{"table", "index", "unique index", "type"}, head.object);
     note_ledger(statement);
-    const Handling handling = handling_of(dialect_, statement.sql, false);
+    const Handling handling = rules_.handling_of(head, false);
     if (handling == Handling::transactional) {
-      depends_on_commit_ = depends_on_commit_ || depends_on_a_commit(dialect_, statement.sql);
+      depends_on_commit_ = depends_on_commit_ || rules_.depends_on_a_commit(head);
       commits_midway_ = commits_midway_ || committed_;
     }
-    follow(handling, statement);
+    follow(handling, head, statement.line);
   }
 
   Survey finish(const Outline& outline) {
@@ -60,7 +61,7 @@ class Surveyor {
     if (open_since_ != 0) unbalanced(open_since_, "this transaction is never committed");
     survey_.no_transaction = outline.no_transaction;
     survey_.unwritten = outline.has_placeholder && !has_statements_;
-    survey_.stepwise = survey_.stepwise || survey_.no_transaction || dialect_ == Dialect::mysql ||
+    survey_.stepwise = survey_.stepwise || survey_.no_transaction || !engine_.transactional_ddl ||
                        (commits_midway_ && depends_on_commit_);
     return survey_;
   }
@@ -81,24 +82,12 @@ class Surveyor {
     }
   }
 
-  void refuse_unlocking(const SourceStatement& statement) const {
-    const Cursor sql(dialect_, statement.sql);
-    const std::string text = sql.at_any({"SELECT", "DO", "SET"}) ? lower(statement.sql) : "";
-    const std::string_view call =
-        dialect_ == Dialect::mysql ? "release_all_locks(" : "pg_advisory_unlock_all(";
-    if (!sql.at("DISCARD ALL") && text.find(call) == std::string::npos) return;
-    refuse(file_, statement.line,
-           {.code = "releases-lock",
-            .message = "this statement would release the lock that keeps other runners out",
-            .hint = "remove it: varve puts the session back after each file"});
-  }
-
   void refuse_flaws(const Outline& outline) const {
     if (outline.unclosed_line != 0) {
       refuse(file_, outline.unclosed_line,
              {.code = "unclosed-text",
               .message = "a quote or comment that opens here is never closed, and hides the rest of the file",
-              .hint = dialect_ == Dialect::postgres
+              .hint = engine_.syntax.nested_comments
                           ? "close it; comments nest, so each /* within one needs a */ of its own"
                           : "close it"});
     }
@@ -120,8 +109,7 @@ class Surveyor {
     // A plain search first spares a data migration the lexer.
     const std::string_view sql = statement.sql;
     const auto has = [sql](std::string_view word) { return sql.find(word) != std::string_view::npos; };
-    // SQLite makes this table along with the ledger, and a dump empties it.
-    if (sql == "DELETE FROM sqlite_sequence") survey_.needs_ledger = true;
+    if (sql == rules_.ledger_sql().clears_counters) survey_.needs_ledger = true;
     if (!has("igrations") && !has("IGRATIONS") && !has(kChecksumsTable) && !has(kProgressTable)) return;
     const Effects effects = effects_of(dialect_, sql);
     note_overwriting(statement, effects);
@@ -136,30 +124,26 @@ class Surveyor {
 
   void note_overwriting(const SourceStatement& statement, const Effects& effects) {
     const auto is_ours = [this](const std::string& table) {
-      const std::string name = dialect_ == Dialect::sqlite ? lower(table) : table;
+      const std::string name = engine_.case_sensitive_tables ? table : lower(table);
       return name == kLedger || name == kChecksumsTable || name == kProgressTable;
     };
-    const Cursor sql(dialect_, statement.sql);
     for (const Effect& effect : effects.changes) {
       if (effect.kind != Effect::Kind::table || effect.verb == Effect::Verb::alter) continue;
-      const bool if_missing =
-          effect.verb == Effect::Verb::create && effect.conditional && !sql.at("CREATE OR");
+      const bool if_missing = effect.verb == Effect::Verb::create && effect.conditional && !effect.replaces;
       if (!if_missing && (is_ours(effect.name) || is_ours(effect.new_name)))
         survey_.overwrites_ledger.try_emplace(effect.qualifier, statement.line);
     }
-    if (!effects.changes_data() || !is_ours(effects.table)) return;
-    if (sql.at_any({"COPY", "TRUNCATE", "LOAD"}) || (sql.at_any({"INSERT", "REPLACE"}) && gives_ids(sql)))
+    if (effects.restores_rows && is_ours(effects.table))
       survey_.overwrites_ledger.try_emplace(effects.qualifier, statement.line);
   }
 
-  void follow(Handling handling, const SourceStatement& statement) {
-    const std::uint32_t line = statement.line;
+  void follow(Handling handling, const StatementHead& head, std::uint32_t line) {
     switch (handling) {
       case Handling::transactional:
       case Handling::next_transaction:
         return;
       case Handling::alone:
-        if (open_since_ != 0 && dialect_ != Dialect::mysql) {
+        if (open_since_ != 0 && engine_.transactional_ddl) {
           unbalanced(line, "this statement cannot run inside the transaction that the file has begun");
         }
         last_alone_ = line;
@@ -168,8 +152,8 @@ class Surveyor {
       case Handling::begin:
         open_since_ = line;
         last_alone_ = 0;
-        // Only a transaction of its own can have them.
-        survey_.stepwise |= !transaction_modes(dialect_, statement.sql).empty();
+        // Only a transaction of its own can have modes, such as an isolation level.
+        survey_.stepwise |= !head.modes.empty();
         return;
       case Handling::commit:
         committed_ = true;
@@ -181,7 +165,7 @@ class Surveyor {
         survey_.rolls_back = true;
         break;
     }
-    open_since_ = chains(dialect_, statement.sql) ? line : 0;
+    open_since_ = head.chains ? line : 0;
     last_alone_ = 0;
   }
 
@@ -193,6 +177,8 @@ class Surveyor {
   }
 
   Dialect dialect_;
+  const Capabilities& engine_;
+  const Rules& rules_;
   const Migration& file_;
   Survey survey_;
   std::uint32_t open_since_ = 0;  ///< The line of a BEGIN that has not ended.

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "sql/cursor.hpp"
 #include "sql/effects.hpp"
 #include "sql/expression.hpp"
 
@@ -31,10 +30,10 @@ void TemporaryObjects::require_for(std::string_view sql) {
     // It is made again, or the engine will find no temporary one to drop and so drop nothing.
     if (effect.temporary && effect.verb != Effect::Verb::alter) objects_.erase(effect.name);
   }
+  const bool may_quote_code = effects.runs_code || effects.action == Effects::Action::setting;
   for (const auto& [name, acts_unnamed] : objects_) {
     const bool needed = mentions_table(dialect, sql, name) || (acts_unnamed && effects.changes_data()) ||
-                        (Cursor(dialect, sql).at_any({"DO", "SET", "PREPARE"}) &&
-                         mentions_table(dialect, strings_in(dialect, sql), name));
+                        (may_quote_code && mentions_table(dialect, strings_in(dialect, sql), name));
     if (!needed) continue;
     throw Error(
         {.code = "temporary-lost",

@@ -11,10 +11,10 @@
 namespace varve {
 namespace {
 
-/// Keeps what a rehearsal says to itself: the files ran long ago.
-class Muffled final : public Observer {
+/// Passes on nothing that a replay reports, since the files ran long ago.
+class SilentObserver final : public Observer {
  public:
-  explicit Muffled(Observer& outer) : outer_(outer) {}
+  explicit SilentObserver(Observer& outer) : outer_(outer) {}
   bool cancelled() override { return outer_.cancelled(); }
 
  private:
@@ -24,8 +24,8 @@ class Muffled final : public Observer {
 /// MySQL fills these in from the database's defaults and from the clock, so two replays differ too.
 bool is_incidental(Dialect dialect, const Difference& difference) {
   const bool is_event = difference.part == Difference::Part::object && difference.name.starts_with("event ");
-  return dialect == Dialect::mysql && difference.kind == Difference::Kind::differs &&
-         (difference.aspect == "options" || is_event);
+  const bool is_inherited = difference.aspect == "options" && capabilities_of(dialect).table_collations;
+  return difference.kind == Difference::Kind::differs && (is_inherited || is_event);
 }
 
 /// Empty for an aspect that is not worth spelling out.
@@ -54,7 +54,7 @@ Expectation replay_applied(const Project& project, std::span<const Migration> ap
   const std::unique_ptr<Scratch> scratch = project.open_scratch();
   const std::unique_ptr<Conventions> conventions = project.conventions(Project::Features::as_configured);
   Connection& db = scratch->connection();
-  Muffled observer(project.observer());
+  SilentObserver observer(project.observer());
 
   conventions->before_history(db, all);
   Expectation expected{.framework_tables = db.table_names()};

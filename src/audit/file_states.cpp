@@ -24,12 +24,12 @@ FileEffect to_effect(Effect::Kind kind, const Address& address, bool present) {
   return {kNames.at(static_cast<std::size_t>(kind)), address.table, address.name, present};
 }
 
-class Judge {
+class Assessor {
  public:
-  Judge(const Inventory& inventory, const Evidence& evidence)
+  Assessor(const Inventory& inventory, const Evidence& evidence)
       : inventory_(inventory), evidence_(evidence), tallies_(evidence.ran.size()) {}
 
-  std::vector<Verdict> judge() {
+  std::vector<FileAssessment> assess() {
     for (const Artifact& artifact : inventory_.artifacts) {
       if (is_gone(artifact)) continue;
       for (const Naming& naming : possible_names(artifact)) claims_[naming.address].insert(&artifact);
@@ -39,9 +39,9 @@ class Judge {
     }
     for (std::size_t file = 0; file < tallies_.size(); ++file) {
       for (const Artifact* removed : tallies_[file].removals) weigh_removal(*removed, tallies_[file]);
-      verdicts_.push_back({state_of(file), std::move(tallies_[file].effects)});
+      assessments_.push_back({state_of(file), std::move(tallies_[file].effects)});
     }
-    return std::move(verdicts_);
+    return std::move(assessments_);
   }
 
  private:
@@ -124,7 +124,7 @@ class Judge {
     if (live != nullptr) {
       tally.undone |= !is_contested(live->address);
     } else if (ran(maker) ? is_due(artifact, possible_names(artifact).front().address)
-                          : verdicts_.at(maker).state == FileState::stranded) {
+                          : assessments_.at(maker).state == FileState::stranded) {
       tally.done = true;
     }
   }
@@ -140,13 +140,13 @@ class Judge {
   const Evidence& evidence_;
   std::vector<Tally> tallies_;
   std::map<Address, std::set<const Artifact*>> claims_;
-  std::vector<Verdict> verdicts_;
+  std::vector<FileAssessment> assessments_;
 };
 
 }  // namespace
 
-std::vector<Verdict> judge_files(const Inventory& inventory, const Evidence& evidence) {
-  return Judge(inventory, evidence).judge();
+std::vector<FileAssessment> assess_files(const Inventory& inventory, const Evidence& evidence) {
+  return Assessor(inventory, evidence).assess();
 }
 
 }  // namespace varve

@@ -21,13 +21,13 @@ struct Evidence {
   std::function<bool(const std::string& table)> is_held_back;
 };
 
-struct Verdict {
+struct FileAssessment {
   FileState state = FileState::pending;  ///< Never `gated`.
   std::vector<FileEffect> effects;
 };
 
-/// One verdict per file, by the net effect of history: what a later file removes is not missed, and what
+/// One assessment per file, by the net effect of history: what a later file removes is not missed, and what
 /// could be the work of another file proves nothing.
-std::vector<Verdict> judge_files(const Inventory& inventory, const Evidence& evidence);
+std::vector<FileAssessment> assess_files(const Inventory& inventory, const Evidence& evidence);
 
 }  // namespace varve

@@ -8,9 +8,8 @@
 #include "apply/source.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
+#include "engine/capabilities/capabilities.hpp"
 #include "engine/session/catalog.hpp"
-#include "schema/physical_names.hpp"
-#include "sql/cursor.hpp"
 
 namespace varve {
 namespace {
@@ -20,7 +19,8 @@ using Verb = Effect::Verb;
 using EffectList = std::vector<Effect>;
 
 std::string folded(Dialect dialect, std::string_view name) {
-  return dialect == Dialect::postgres ? std::string(name.substr(0, kLongestName)) : lower(name);
+  const Capabilities& engine = capabilities_of(dialect);
+  return engine.case_sensitive_names ? std::string(name.substr(0, engine.longest_name)) : lower(name);
 }
 
 Address address_of(Dialect dialect, Kind kind, std::string_view table, std::string_view name) {
@@ -80,9 +80,9 @@ bool may_remove(std::string_view code) {
                              [&text](const char* word) { return text.find(word) != std::string::npos; });
 }
 
-class Stocktaker {
+class InventoryBuilder {
  public:
-  explicit Stocktaker(Dialect dialect) : dialect_(dialect) {}
+  explicit InventoryBuilder(Dialect dialect) : dialect_(dialect) {}
 
   void read(const Migration& file) {
     const Header header = read_header(file);
@@ -94,7 +94,7 @@ class Stocktaker {
       }
     }
     // A header does not list enum types, and the framework makes its objects with or without a file.
-    const bool in_header = generated_ && dialect_ != Dialect::postgres;
+    const bool in_header = generated_ && capabilities_of(dialect_).enums != EnumForm::named_type;
     if (!in_header && header.role != Header::Role::framework) {
       for_each_statement(dialect_, file, [this](const SourceStatement& statement) { read(statement.sql); });
     }
@@ -115,30 +115,24 @@ class Stocktaker {
       if (!generated_ || each.kind == Kind::type) follow(each);
     }
     if (generated_) return;
-    doubt_attached_index(statement);
-    if (Cursor(dialect_, statement).at_any({"DO", "CALL", "PREPARE", "EXECUTE", "BEGIN NOT"})) {
+    if (effects.runs_code) {
       inventory_.opaque.insert(file_);
       if (may_remove(statement)) doubt([](const Address&) { return true; });
     }
     for (const Effect& each : effects.changes) {
       if (each.verb == Verb::drop) doubt_dependents(each);
+      if (each.is(Verb::alter, Kind::index) && !each.members.empty())
+        doubt_attached_index(each.members.front());
     }
   }
 
   /// The catalog shows it as a part of its parent's index from then on.
-  void doubt_attached_index(std::string_view statement) {
-    Cursor sql(dialect_, statement);
-    if (!sql.accept("ALTER INDEX")) return;
-    sql.qualified_name();
-    if (!sql.accept("ATTACH PARTITION")) return;
-    const std::string name = sql.qualified_name().name;
+  void doubt_attached_index(const std::string& name) {
     doubt([&](const Address& address) { return address.kind == Kind::index && address.name == name; });
   }
 
   void doubt_dependents(const Effect& dropped) {
-    Cursor sql(dialect_, dropped.sql);
-    sql.skip_to({"CASCADE"});
-    const bool cascades = !sql.at_end();
+    const bool cascades = dropped.cascades;
     if (!cascades && dropped.kind != Kind::column) return;
     const std::string table = folded(dialect_, dropped.table);
     doubt([&](const Address& address) {
@@ -158,8 +152,8 @@ class Stocktaker {
   [[nodiscard]] bool is_tracked(const Effect& effect) const {
     const bool is_here =
         effect.qualifier.empty() || effect.qualifier == "public" || effect.qualifier == "main";
-    // SQLite has no statement for these, so a file that holds one was let off it.
-    const bool possible = generated_ || dialect_ != Dialect::sqlite ||
+    // Where the engine has no statement for these, one that a file holds was skipped.
+    const bool possible = generated_ || capabilities_of(dialect_).alters_constraints ||
                           (effect.kind != Kind::constraint && effect.kind != Kind::type);
     return is_here && possible && !effect.temporary && effect.kind != Kind::other && !effect.name.empty() &&
            !is_bookkeeping(effect.table);
@@ -283,9 +277,9 @@ std::set<Address> addresses_in(Dialect dialect, const Schema& schema) {
 }
 
 Inventory take_inventory(Dialect dialect, std::span<const Migration> files) {
-  Stocktaker stocktaker(dialect);
-  for (const Migration& file : files) stocktaker.read(file);
-  return stocktaker.take();
+  InventoryBuilder builder(dialect);
+  for (const Migration& file : files) builder.read(file);
+  return builder.take();
 }
 
 }  // namespace varve

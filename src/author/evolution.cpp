@@ -18,6 +18,7 @@
 #include "diff/commits.hpp"
 #include "diff/schedule.hpp"
 #include "diff/soundness.hpp"
+#include "engine/capabilities/capabilities.hpp"
 #include "engine/rules/rules.hpp"
 
 namespace varve {
@@ -174,7 +175,7 @@ class MigrationAuthor {
 
   /// A table that was made from its model can differ only in what was changed to fit its parents.
   std::vector<Difference> remaining_differences() {
-    if (involved_ && dialect_ != Dialect::mysql) return {};
+    if (involved_ && !capabilities_of(dialect_).keys_need_same_type) return {};
     const Schema built = rehearsal_.db().introspect(table_names(intent_.wanted));
     std::vector<Difference> remaining = shortfalls(built, *spelled_, {dialect_, Strictness::meaning});
     for (const Difference& each : shortfalls(built, intent_.wanted, {dialect_, Strictness::structure})) {

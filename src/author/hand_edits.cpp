@@ -5,10 +5,10 @@
 
 #include "apply/source.hpp"
 #include "base/text.hpp"
+#include "base/values.hpp"
 #include "engine/common/ddl.hpp"
 #include "io/files.hpp"
 #include "schema/physical_names.hpp"
-#include "sql/cursor.hpp"
 #include "sql/effects.hpp"
 #include "sql/expression.hpp"
 
@@ -48,14 +48,15 @@ bool starts_a_counter(std::string_view sql) {
 
 /// Whether the statement sets what no comparison of schemas shows, and no generator writes for a table.
 bool escapes_the_schema(Dialect dialect, std::string_view sql) {
-  Cursor cursor(dialect, sql);
-  if (cursor.accept("PRAGMA")) return !cursor.at_any({"foreign_keys", "legacy_alter_table"});
-  if (cursor.accept_any({"CREATE OR REPLACE", "CREATE"}))
-    return !cursor.at_any({"TABLE", "TEMP TABLE", "INDEX", "UNIQUE INDEX", "TYPE", "VIEW", "TRIGGER"});
-  if (!cursor.accept("ALTER")) return false;
-  if (!cursor.at_any({"TABLE", "INDEX", "TYPE", "SEQUENCE"})) return true;
-  cursor.skip_to({"RESTART", "AUTO_INCREMENT ="});
-  return !cursor.at_end();
+  const Effects effects = effects_of(dialect, sql);
+  if (effects.verb.is("PRAGMA"))
+    return !contains(std::array{"foreign_keys", "legacy_alter_table"}, effects.settings.front().name);
+  if (effects.verb.is("CREATE"))
+    return !contains(std::array{"table", "temp table", "index", "unique index", "type", "view", "trigger"},
+                     effects.object);
+  return effects.verb.is("ALTER") &&
+         (effects.sets_counter ||
+          !contains(std::array{"table", "index", "type", "sequence"}, effects.object));
 }
 
 }  // namespace

@@ -12,6 +12,7 @@
 #include "base/values.hpp"
 #include "diff/likeness.hpp"
 #include "diff/soundness.hpp"
+#include "engine/rules/rules.hpp"
 #include "sql/effects.hpp"
 
 namespace varve {
@@ -84,7 +85,8 @@ Diagnostic explain(const EarlyReference& reference) {
                 fmt::format("would need the table {}, which would not exist", reference.table));
 }
 
-bool mixes_text_and_integer(const Table& child, const ForeignKey& key, const Schema& schema) {
+bool mixes_text_and_integer(Dialect dialect, const Table& child, const ForeignKey& key,
+                            const Schema& schema) {
   const Table* parent = find_in(schema.tables, key.target);
   if (parent == nullptr) return false;
   const std::vector<std::string>& targets =
@@ -92,15 +94,15 @@ bool mixes_text_and_integer(const Table& child, const ForeignKey& key, const Sch
   const Column* from = find_named(child.columns, key.columns.front());
   const Column* to = targets.empty() ? nullptr : find_named(parent->columns, targets.front());
   if (from == nullptr || to == nullptr) return false;
-  const auto is = [](const Column* column, TypeKind kind) {
-    return Likeness{Dialect::sqlite, Strictness::meaning}.same_type(column->type, {.kind = kind});
+  const auto is = [dialect](const Column* column, TypeKind kind) {
+    return Likeness{dialect, Strictness::meaning}.same_type(column->type, {.kind = kind});
   };
   return (is(from, TypeKind::text) && is(to, TypeKind::integer)) ||
          (is(from, TypeKind::integer) && is(to, TypeKind::text));
 }
 
 /// SQLite accepts any key, and only complains at the first write.
-std::vector<Diagnostic> unsound_keys(const Schema& schema, const Owners& owners) {
+std::vector<Diagnostic> unsound_keys(Dialect dialect, const Schema& schema, const Owners& owners) {
   std::vector<Diagnostic> flaws;
   for (const auto& [name, table] : schema.tables) {
     const auto* owner = find_in(owners, lower(name));
@@ -111,7 +113,7 @@ std::vector<Diagnostic> unsound_keys(const Schema& schema, const Owners& owners)
                                               join(key.target_columns, ", "));
       if (parent != nullptr && !is_key_of(*parent, key.target_columns))
         flaws.push_back(breaks(**owner, subject + ", which is no unique key"));
-      if (mixes_text_and_integer(table, key, schema))
+      if (mixes_text_and_integer(dialect, table, key, schema))
         flaws.push_back(breaks(**owner, subject + ", which has another type"));
     }
   }
@@ -159,7 +161,7 @@ void run_packages(Rehearsal& rehearsal, std::span<const PackageFile> packages) {
     if (reference.certain) errors.push_back(explain(reference));
   }
   throw_if_any(std::move(errors));
-  const bool is_lax = rehearsal.dialect() == Dialect::sqlite;
+  const bool is_lax = !capabilities_of(rehearsal.dialect()).checks_references;
   const auto broken_before = broken_objects(rehearsal.db(), is_lax ? rehearsal.db().introspect() : Schema());
   for (const PackageFile& file : packages) {
     try {
@@ -174,7 +176,8 @@ void run_packages(Rehearsal& rehearsal, std::span<const PackageFile> packages) {
   if (!is_lax) return;
   std::vector<Diagnostic> clashes;
   const Schema schema = rehearsal.db().introspect();
-  std::vector<Diagnostic> flaws = unsound_keys(schema, owners_of(Dialect::sqlite, packages, clashes));
+  std::vector<Diagnostic> flaws =
+      unsound_keys(rehearsal.dialect(), schema, owners_of(rehearsal.dialect(), packages, clashes));
   for (auto& [object, problem] : broken_objects(rehearsal.db(), schema)) {
     if (!broken_before.contains(object)) flaws.push_back(std::move(problem));
   }

@@ -7,11 +7,16 @@
 
 #include "apply/source.hpp"
 #include "base/text.hpp"
-#include "sql/cursor.hpp"
+#include "engine/capabilities/capabilities.hpp"
 #include "sql/effects.hpp"
 
 namespace varve {
 namespace {
+
+bool turns_keys_off(const SettingChange& setting) {
+  return (setting.name == "foreign_key_checks" || setting.name == "foreign_keys") &&
+         (setting.value == "0" || setting.value == "off");
+}
 
 class Scan {
  public:
@@ -25,16 +30,16 @@ class Scan {
     bool keys_off = false;
     for_each_statement(dialect_, file, [&](const SourceStatement& statement) {
       const Effects effects = effects_of(dialect_, statement.sql);
-      keys_off = keys_off || turns_keys_off(statement.sql, effects);
+      keys_off = keys_off || std::ranges::any_of(effects.settings, turns_keys_off);
       const bool needs_its_table =
-          !effects.table.empty() && !is_if_exists(statement.sql, effects) &&
+          !effects.table.empty() && !effects.if_exists &&
           std::ranges::none_of(effects.changes, [](const Effect& effect) {
             return effect.kind == Effect::Kind::table && effect.verb != Effect::Verb::alter;
           });
       if (is_judged && needs_its_table) need(file, statement.line, effects.table, false);
       for (const Effect& effect : effects.changes) follow(file, effect);
       for (const std::string& table : effects.references) {
-        if (is_judged) need(file, statement.line, table, dialect_ == Dialect::sqlite);
+        if (is_judged) need(file, statement.line, table, !capabilities_of(dialect_).checks_references);
       }
     });
     // A dump has its tables in any order, which every engine takes while key checks are off.
@@ -46,19 +51,6 @@ class Scan {
   std::vector<EarlyReference> take() { return std::move(early_); }
 
  private:
-  [[nodiscard]] bool turns_keys_off(std::string_view statement, const Effects& effects) const {
-    if (effects.action != Effects::Action::setting) return false;
-    Cursor sql(dialect_, statement);
-    sql.skip_to({"foreign_key_checks =", "foreign_keys ="});
-    return sql.accept_any({"foreign_key_checks =", "foreign_keys ="}) &&
-           (sql.peek().text == "0" || sql.at("OFF"));
-  }
-
-  [[nodiscard]] bool is_if_exists(std::string_view statement, const Effects& effects) const {
-    const Cursor sql(dialect_, statement);
-    return sql.at("ALTER TABLE IF EXISTS") || (sql.at("DROP") && effects.changes.front().conditional);
-  }
-
   void need(const Migration& file, std::uint32_t line, const std::string& table, bool goes_unnoticed) {
     if (!existing_.contains(lower(table)))
       early_.push_back({.file = &file, .line = line, .table = table, .certain = goes_unnoticed});

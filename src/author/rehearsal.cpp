@@ -92,8 +92,7 @@ const Schema& Rehearsal::spell(const Schema& models, const std::vector<std::stri
     const Table* table = find_in(models.tables, name);
     if (table != nullptr && spelled_.tables.try_emplace(name, *table).second) fresh.push_back(name);
   }
-  if (fresh.empty() || dialect() == Dialect::sqlite)
-    return spelled_;  // SQLite keeps the text that it is given.
+  if (fresh.empty() || capabilities_of(dialect()).keeps_sql_text) return spelled_;
 
   clear();
   std::vector<std::string> built;

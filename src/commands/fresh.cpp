@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "commands/migrating.hpp"
+#include "engine/capabilities/capabilities.hpp"
 
 namespace varve {
 namespace {
@@ -19,7 +20,8 @@ bool has_consent(const Project& project, const Migrating& migrating, bool force)
   const bool force_suffices = project.fresh_guard() == FreshGuard::allow;
   if (force && force_suffices) return true;
   const Target& target = migrating.target();
-  const std::string& name = target.dialect == Dialect::sqlite ? migrating.database() : target.database;
+  const std::string& name =
+      capabilities_of(target.dialect).has_server ? target.database : migrating.database();
   const std::optional<std::string> answer =
       ask(project, fmt::format("This drops everything in {}. Type {} to go on:", migrating.database(), name));
   if (answer) return *answer == name || *answer == target.database;

@@ -11,6 +11,7 @@
 #include "base/values.hpp"
 #include "commands/up_to_date_cache.hpp"
 #include "diff/schedule.hpp"
+#include "engine/capabilities/capabilities.hpp"
 #include "project/packages.hpp"
 #include "schema/physical_names.hpp"
 
@@ -35,7 +36,7 @@ std::vector<PlannedFile> outline(const Request& request, Changes changes) {
 /// A full index admits the same rows as a partial one that is not unique, and only takes more space.
 void warn_of_widened_indexes(const GenerateContext& context) {
   const Intent& intent = context.request.intent;
-  if (intent.dialect != Dialect::mysql) return;
+  if (capabilities_of(intent.dialect).partial_indexes) return;
   for (const PlanTable& table : context.request.snapshot.plan.tables) {
     const Table* before = find_in(intent.before.tables, table.name);
     for (const PlanIndex& index : table.indexes) {

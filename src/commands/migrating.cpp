@@ -10,6 +10,7 @@
 #include "apply/territory.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
+#include "engine/capabilities/capabilities.hpp"
 #include "engine/connect.hpp"
 #include "engine/session/engine_error.hpp"
 #include "io/files.hpp"
@@ -83,7 +84,7 @@ Migrating::Migrating(const Project& project, MigrateOptions options)
 }
 
 std::vector<std::string> Migrating::tables() {
-  return db_ ? Territory(*db_, history_).tables() : std::vector<std::string>();
+  return db_ ? territory_of(*db_, history_).tables : std::vector<std::string>();
 }
 
 Agenda Migrating::agenda_for(const Past& past) const {
@@ -103,10 +104,10 @@ Agenda Migrating::plan(const Past& past) {
 }
 
 // Loading a large schema is most of an idle run on SQLite, and the ledger is at its start.
-bool Migrating::is_settled_at_a_glance() const {
+bool Migrating::ledger_shows_nothing_to_do() const {
   if (!db_ || !project_.profile().empty()) return false;
   try {
-    const std::unique_ptr<Connection> db = connect_for_a_glance(target_);
+    const std::unique_ptr<Connection> db = open_ledger_only(target_);
     if (!db) return false;
     Ledger ledger(*db);
     const Past past = Past::in(ledger);
@@ -120,7 +121,7 @@ bool Migrating::is_settled_at_a_glance() const {
 
 MigrateResult Migrating::preview(Start start) {
   const bool may_create = options_.create_database || project_.create_database() == CreateDatabase::always;
-  if (!db_ && target_.dialect != Dialect::sqlite && !may_create) fail_for_missing_database(target_);
+  if (!db_ && capabilities_of(target_.dialect).has_server && !may_create) fail_for_missing_database(target_);
   const bool has_past = db_ && start == Start::as_it_is;
   Past past;
   if (has_past) {
@@ -164,7 +165,7 @@ void Migrating::check_data_ahead(std::vector<Step>& steps, const Past& past) {
 }
 
 bool Migrating::open_missing_database() {
-  if (target_.dialect != Dialect::sqlite) {
+  if (capabilities_of(target_.dialect).has_server) {
     const CreateDatabase policy = project_.create_database();
     if (policy == CreateDatabase::never) {
       throw Error({.code = "no-database",
@@ -194,7 +195,7 @@ bool Migrating::confirmed(const Agenda& agenda) {
 }
 
 MigrateResult Migrating::run(Start start) {
-  if (start == Start::as_it_is && is_settled_at_a_glance()) return result_;
+  if (start == Start::as_it_is && ledger_shows_nothing_to_do()) return result_;
   // What can be refused without a database is refused before one is made.
   std::optional<Agenda> whole;
   if (!db_ || start == Start::from_nothing) whole = plan({});
@@ -209,7 +210,7 @@ MigrateResult Migrating::run(Start start) {
   result_.declined = !confirmed(agenda);
   if (result_.declined) return result_;
 
-  if (start == Start::from_nothing) migrator.exclusively([this] { Territory(*db_, history_).clear(); });
+  if (start == Start::from_nothing) migrator.exclusively([this] { territory_of(*db_, history_).clear(); });
   if (past.rows.empty() || changes_ledger(agenda)) {
     migrator.edit_ledger([&](Ledger& rows) { rows.vouch_for(agenda.unvouched); });
   }

@@ -39,7 +39,7 @@ class Migrating {
 
   [[nodiscard]] Agenda agenda_for(const Past& past) const;
   Agenda plan(const Past& past);
-  [[nodiscard]] bool is_settled_at_a_glance() const;
+  [[nodiscard]] bool ledger_shows_nothing_to_do() const;
   void check_data_ahead(std::vector<Step>& steps, const Past& past);
   bool open_missing_database();
   bool confirmed(const Agenda& agenda);

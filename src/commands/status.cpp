@@ -76,17 +76,17 @@ class Audit {
 
   /// A file that a row stands for under an older name has run.
   void match_orphans(Evidence& evidence) {
-    const std::vector<Verdict> verdicts = judge_files(inventory_, evidence);
+    const std::vector<FileAssessment> assessments = assess_files(inventory_, evidence);
     std::vector<Migration> unrecorded;
     std::vector<Migration> candidates;
-    for (std::size_t i = 0; i < verdicts.size(); ++i) {
-      const FileState state = verdicts[i].state;
+    for (std::size_t i = 0; i < assessments.size(); ++i) {
+      const FileState state = assessments[i].state;
       if (!evidence.ran[i]) unrecorded.push_back(timeline_.files[i]);
       if (state == FileState::stranded || state == FileState::unverifiable)
         candidates.push_back(timeline_.files[i]);
     }
     result_.orphans = find_orphans(history_, ledger_, unrecorded, candidates);
-    for (std::size_t i = 0; i < verdicts.size(); ++i) {
+    for (std::size_t i = 0; i < assessments.size(); ++i) {
       const auto is_it = [&](const Orphan& orphan) { return orphan.renamed_to == timeline_.files[i].name; };
       if (std::ranges::any_of(result_.orphans, is_it)) evidence.ran[i] = true;
     }
@@ -136,8 +136,9 @@ class Audit {
   }
 
   void list_files(const Evidence& evidence) {
-    std::vector<Verdict> verdicts = judge_files(inventory_, evidence);
-    for (std::size_t i = 0; i < verdicts.size(); ++i) add_file(timeline_.files[i], std::move(verdicts[i]));
+    std::vector<FileAssessment> assessments = assess_files(inventory_, evidence);
+    for (std::size_t i = 0; i < assessments.size(); ++i)
+      add_file(timeline_.files[i], std::move(assessments[i]));
     for (const Migration& file : timeline_.only_to_record) {
       result_.files.push_back({.file = file.name,
                                .label = std::string(label_of(file.name)),
@@ -146,12 +147,12 @@ class Audit {
     std::ranges::sort(result_.files, {}, &FileStatus::file);
   }
 
-  void add_file(const Migration& file, Verdict verdict) {
+  void add_file(const Migration& file, FileAssessment assessment) {
     FileStatus& entry = result_.files.emplace_back(FileStatus{.file = file.name,
                                                               .label = std::string(label_of(file.name)),
                                                               .recorded = rows_.contains(file.name),
-                                                              .state = verdict.state,
-                                                              .effects = std::move(verdict.effects)});
+                                                              .state = assessment.state,
+                                                              .effects = std::move(assessment.effects)});
     if (entry.recorded) {
       // An edit that the checksum file accepts is deliberate.
       const std::string& applied = row(file.name).checksum;

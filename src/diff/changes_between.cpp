@@ -9,6 +9,7 @@
 #include "diff/backfill_order.hpp"
 #include "diff/commits.hpp"
 #include "diff/value_moves.hpp"
+#include "engine/capabilities/capabilities.hpp"
 #include "schema/hidden_columns.hpp"
 #include "sql/expression.hpp"
 
@@ -55,11 +56,12 @@ bool equal_but_for_name(Member member, const Member& other) {
 
 class Differ {
  public:
-  Differ(Dialect dialect, const Hints& hints) : dialect_(dialect), hints_(hints) {}
+  Differ(Dialect dialect, const Hints& hints)
+      : dialect_(dialect), engine_(capabilities_of(dialect)), hints_(hints) {}
 
   void note_rename(const RenameColumn& rename) {
     changes_.emplace_back(rename);
-    if (dialect_ == Dialect::mysql) unsettled_.emplace(rename.table, rename.to);
+    if (engine_.restates_columns) unsettled_.emplace(rename.table, rename.to);
   }
 
   void compare_but_foreign_keys(const Versions& table) {
@@ -83,7 +85,7 @@ class Differ {
     };
     compare_members<AddForeignKey, DropForeignKey>(
         table, &Table::foreign_keys, RenameMember::Kind::foreign_key, [&](const ForeignKey& key) {
-          return dialect_ != Dialect::sqlite &&
+          return engine_.checks_references &&
                  (is_unsettled(table.to.name, key.columns) || is_unsettled(key.target, key.target_columns) ||
                   lost_keys_.contains({key.target, key.target_columns}));
         });
@@ -146,7 +148,7 @@ class Differ {
     const bool converts = before.type != after.type &&
                           (before.type.kind != after.type.kind || before.type.kind == TypeKind::enumeration);
     const bool widens_id = before.type.kind == TypeKind::integer && after.type.kind == TypeKind::bigint;
-    if (!moves.empty() || (dialect_ == Dialect::mysql ? but_default != after : converts && !widens_id))
+    if (!moves.empty() || (engine_.keys_need_same_type ? but_default != after : converts && !widens_id))
       unsettled_.emplace(table.name, after.name);
   }
 
@@ -166,7 +168,7 @@ class Differ {
   template <class Add, class Drop, class Member, class MustGo>
   void compare_members(const Versions& table, std::vector<Member> Table::* list, RenameMember::Kind kind,
                        MustGo must_go) {
-    const bool can_rename = kind == RenameMember::Kind::index || dialect_ == Dialect::postgres;
+    const bool can_rename = kind == RenameMember::Kind::index || engine_.renames_constraints;
     std::vector<Member> wanted = table.to.*list;
     for (std::size_t i = 0; i < (table.renamed.*list).size(); ++i) {
       const Member& before = (table.renamed.*list)[i];
@@ -188,6 +190,7 @@ class Differ {
   }
 
   Dialect dialect_;
+  const Capabilities& engine_;
   const Hints& hints_;
   Changes changes_;
   ColumnSet unsettled_;

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/values.hpp"
+#include "engine/capabilities/capabilities.hpp"
 #include "engine/common/ddl.hpp"
 #include "engine/common/working_schema.hpp"
 #include "sql/expression.hpp"
@@ -22,7 +23,7 @@ Changes take_renames_under_objects(Dialect dialect, Changes& changes, const Sche
   };
   const auto end = std::ranges::find_if(changes.rbegin(), changes.rend(), is_rename).base();
   const bool restates = !std::all_of(end, changes.end(), is_one_of<RenameMember, AddIndex, DropIndex>);
-  if (dialect == Dialect::mysql || end == changes.begin() || !restates ||
+  if (!capabilities_of(dialect).renames_reach_views || end == changes.begin() || !restates ||
       std::ranges::none_of(schema.objects, names_it))
     return {};
   Changes renames(changes.begin(), end);
@@ -34,9 +35,9 @@ bool adds_enum_values(const AlterColumn& change) {
   return edits_enum_in_place(change) && change.after.type.values.size() > change.before.type.values.size();
 }
 
-bool could_use(const Change& change, const std::string& value) {
+bool could_use(Dialect dialect, const Change& change, const std::string& value) {
   const auto has_it = [&](const std::string& sql) {
-    return sql.find(Ddl{Dialect::postgres}.text(value)) != std::string::npos;
+    return sql.find(Ddl{dialect}.text(value)) != std::string::npos;
   };
   if (const auto* alter = std::get_if<AlterColumn>(&change))
     return has_it(alter->after.default_sql) || !alter->backfill.empty();
@@ -48,14 +49,15 @@ bool could_use(const Change& change, const std::string& value) {
 }
 
 /// PostgreSQL cannot use an enum's new value in the transaction that adds it.
-Changes take_new_enum_values(Changes& changes) {
+Changes take_new_enum_values(Dialect dialect, Changes& changes) {
   Changes first;
   for (Change& change : changes) {
     auto* alter = std::get_if<AlterColumn>(&change);
     if (alter == nullptr || !adds_enum_values(*alter)) continue;
     const auto is_used = [&](const std::string& value) {
       return !contains(alter->before.type.values, value) &&
-             std::ranges::any_of(changes, [&](const Change& each) { return could_use(each, value); });
+             std::ranges::any_of(changes,
+                                 [&](const Change& each) { return could_use(dialect, each, value); });
     };
     if (std::ranges::none_of(alter->after.type.values, is_used)) continue;
     AlterColumn widen{alter->table, alter->before, alter->before};
@@ -76,7 +78,7 @@ Changes take_new_enum_values(Changes& changes) {
 
 /// Leaves each column that becomes required nullable for now, under a check that can be validated
 /// without blocking writers. Returns the changes that finish the job.
-Changes take_not_null(Changes& changes) {
+Changes take_not_null(Dialect dialect, Changes& changes) {
   if (std::ranges::any_of(changes, is_one_of<AddPrimaryKey>)) return {};
   Changes proofs;
   Changes finish;
@@ -85,7 +87,7 @@ Changes take_not_null(Changes& changes) {
     if (alter == nullptr || !alter->before.nullable || alter->after.nullable || alter->after.auto_increment)
       continue;
     const Column required = alter->after;
-    const Check proof = not_null_check(Dialect::postgres, alter->table, required.name);
+    const Check proof = not_null_check(dialect, alter->table, required.name);
     alter->after.nullable = true;
     proofs.emplace_back(AddCheck{alter->table, proof});
     finish.emplace_back(AlterColumn{alter->table, alter->after, required});
@@ -96,8 +98,8 @@ Changes take_not_null(Changes& changes) {
 }
 
 /// A unique index that replaces another is built in the same transaction, or duplicates could slip in.
-std::vector<Changes> cut_for_writers(Changes changes) {
-  Changes finish = take_not_null(changes);
+std::vector<Changes> cut_for_writers(Dialect dialect, Changes changes) {
+  Changes finish = take_not_null(dialect, changes);
   const bool drops_unique = std::ranges::any_of(changes, [](const Change& change) {
     const auto* drop = std::get_if<DropIndex>(&change);
     return drop != nullptr && drop->index.unique;
@@ -121,11 +123,11 @@ bool does_nothing(const Change& change) {
 std::vector<Changes> cut_at_commits(Dialect dialect, Changes changes, const Schema& schema, bool online) {
   std::vector<Changes> files;
   if (!is_one_of<CreateTable>(changes.front())) {
-    files.push_back(take_new_enum_values(changes));
+    files.push_back(take_new_enum_values(dialect, changes));
     files.push_back(take_renames_under_objects(dialect, changes, schema));
   }
-  if (online && dialect == Dialect::postgres) {
-    append(files, cut_for_writers(std::move(changes)));
+  if (online && capabilities_of(dialect).concurrent_indexes) {
+    append(files, cut_for_writers(dialect, std::move(changes)));
   } else {
     files.push_back(std::move(changes));
   }

@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "base/values.hpp"
+#include "engine/capabilities/capabilities.hpp"
 #include "engine/common/ddl.hpp"
 
 namespace varve {
@@ -113,7 +114,7 @@ class TableComparison {
       const std::vector<std::string> columns = columns_of(member);
       const auto needs_it = [&](const ForeignKey& key) { return key.columns == columns; };
       const auto serves = [&](const Index& index) { return starts_with(columns_of(index), columns); };
-      return like_.dialect == Dialect::mysql && !member.unique &&
+      return capabilities_of(like_.dialect).keys_create_indexes && !member.unique &&
              std::ranges::any_of(expected_.foreign_keys, needs_it) &&
              std::ranges::any_of(actual_.indexes, serves);
     }

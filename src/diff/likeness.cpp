@@ -2,24 +2,11 @@
 
 #include <algorithm>
 
-#include "base/text.hpp"
 #include "base/values.hpp"
+#include "engine/rules/rules.hpp"
 #include "sql/expression.hpp"
 
 namespace varve {
-namespace {
-
-/// SQLite's own rule. Its numeric and blob affinities have no kind.
-TypeKind affinity_of(const ColumnType& type) {
-  if (type.kind != TypeKind::other) return type.kind;
-  const std::string name = upper(type.name);
-  const auto has = [&](const char* part) { return name.find(part) != std::string::npos; };
-  if (has("INT")) return TypeKind::integer;
-  if (has("CHAR") || has("CLOB") || has("TEXT")) return TypeKind::text;
-  return has("REAL") || has("FLOA") || has("DOUB") ? TypeKind::real : TypeKind::other;
-}
-
-}  // namespace
 
 bool Likeness::same_sql(const std::string& a, const std::string& b) const {
   return strictness == Strictness::structure ? a.empty() == b.empty() : same_expression(dialect, a, b);
@@ -27,8 +14,7 @@ bool Likeness::same_sql(const std::string& a, const std::string& b) const {
 
 bool Likeness::same_type(const ColumnType& a, const ColumnType& b) const {
   if (a.kind == TypeKind::enumeration || b.kind == TypeKind::enumeration) return a.values == b.values;
-  const bool by_affinity = dialect == Dialect::sqlite && strictness != Strictness::exact;
-  return a == b || (by_affinity && affinity_of(a) != TypeKind::other && affinity_of(a) == affinity_of(b));
+  return a == b || (strictness != Strictness::exact && rules_of(dialect).stores_alike(a, b));
 }
 
 bool Likeness::same_shape(const Index& a, const Index& b) const {

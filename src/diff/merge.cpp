@@ -4,8 +4,8 @@
 #include <optional>
 
 #include "base/values.hpp"
-#include "diff/collations.hpp"
 #include "diff/likeness.hpp"
+#include "engine/rules/rules.hpp"
 #include "sql/expression.hpp"
 
 namespace varve {
@@ -88,7 +88,7 @@ class TableMerge {
     const bool restated = real.type != old_type && !real.default_sql.empty() && !wanted.default_sql.empty();
     const bool asked = before == nullptr || before->default_sql != wanted.default_sql;
     const bool differs = !like_.same_sql(real.default_sql, column_of(declared_.spelled, wanted).default_sql);
-    if (((asked || restated) && differs) || (restated && like_.dialect == Dialect::mysql)) {
+    if (((asked || restated) && differs) || (restated && capabilities_of(like_.dialect).restates_columns)) {
       real.default_sql = column_of(declared_.source, wanted).default_sql;
     }
   }
@@ -171,9 +171,8 @@ class TableMerge {
       const Member* real = find_real(list, old, {like_.dialect, Strictness::structure});
       const Member* successor = successor_of(list, old, successors);
       successors.push_back(successor);
-      // PostgreSQL writes a column's type into the expressions that read it.
-      const bool respelled =
-          real != nullptr && like_.dialect == Dialect::postgres && reads_any(*real, retyped_);
+      const bool respelled = real != nullptr && capabilities_of(like_.dialect).expressions_carry_types &&
+                             reads_any(*real, retyped_);
       if (successor != nullptr && !respelled) settled.push_back(successor);
       if (real == nullptr) continue;
       std::optional<Member>& slot = kept[static_cast<std::size_t>(real - (real_.*list).data())];
@@ -218,6 +217,7 @@ Schema merge_from(const Intent& intent, Schema real, const Schema& spelled, cons
   for (const auto& [name, table] : before.tables) {
     if (!intent.wanted.tables.contains(name)) apply(DropTable{{.name = name}}, real);
   }
+  const bool has_collations = capabilities_of(intent.dialect).table_collations;
   Schema old;
   for (const auto& entry : intent.wanted.tables) {
     const Table& wanted = entry.second;
@@ -227,14 +227,14 @@ Schema merge_from(const Intent& intent, Schema real, const Schema& spelled, cons
     };
     const Declared declared{find_in(before.tables, wanted.name), wanted, in(spelled), in(source)};
     if (Table* table = find_in(real.tables, wanted.name)) {
-      if (intent.dialect == Dialect::mysql)
+      if (has_collations)
         old.tables[wanted.name] = {.columns = table->columns, .foreign_keys = table->foreign_keys};
       TableMerge(intent, declared, *table).run();
     } else if (declared.before == nullptr || *declared.before != wanted || intent.catch_up) {
       real.tables[wanted.name] = declared.source;
     }
   }
-  if (intent.dialect == Dialect::mysql) settle_collations(real, old, intent.wanted);
+  if (has_collations) rules_of(intent.dialect).settle_collations(real, old, intent.wanted);
   return real;
 }
 

@@ -9,7 +9,7 @@ namespace varve {
 
 /// What the models ask for. A table in neither schema is not asked about.
 struct Intent {
-  Dialect dialect = Dialect::sqlite;
+  Dialect dialect = kDefaultDialect;
   Schema before;  ///< From the snapshot.
   Schema wanted;  ///< From the models.
   Hints hints;

@@ -8,6 +8,7 @@
 #include "base/values.hpp"
 #include "diff/backfill_order.hpp"
 #include "diff/commits.hpp"
+#include "engine/capabilities/capabilities.hpp"
 #include "sql/expression.hpp"
 
 namespace varve {
@@ -60,8 +61,8 @@ class Scheduler {
     for (auto& entry : waiting_) {
       early.push_back(extract(entry.second, [&](const Change& change) {
         const auto* drop = std::get_if<DropForeignKey>(&change);
-        return dialect_ != Dialect::sqlite && drop != nullptr && drop->key.target != entry.first &&
-               is_changing(drop->key.target);
+        return capabilities_of(dialect_).checks_references && drop != nullptr &&
+               drop->key.target != entry.first && is_changing(drop->key.target);
       }));
     }
     for (Changes& keys : early) emit(std::move(keys));
@@ -76,8 +77,8 @@ class Scheduler {
     Changes keys;
     std::erase_if(table.foreign_keys, [&](const ForeignKey& key) {
       const bool in_the_way =
-          key.target != name &&
-          (open_.contains(key.target) || (dialect_ != Dialect::sqlite && is_changing(key.target)));
+          key.target != name && (open_.contains(key.target) ||
+                                 (capabilities_of(dialect_).checks_references && is_changing(key.target)));
       if (in_the_way) keys.emplace_back(DropForeignKey{name, key});
       return in_the_way;
     });
@@ -130,7 +131,8 @@ class Scheduler {
     visit_parents_of_renamed_values(changes);
     visit_tables_read_by_backfills(changes);
     auto* create = changes.empty() ? nullptr : std::get_if<CreateTable>(&changes.front());
-    if (create != nullptr && dialect_ == Dialect::sqlite) {  // Adding a key later would cost it a rebuild.
+    if (create != nullptr && !capabilities_of(dialect_).alters_constraints) {
+      // Adding a key later would cost a rebuild.
       for (const ForeignKey& key : create->definition.foreign_keys) visit(key.target);
     } else if (create != nullptr) {
       std::erase_if(create->definition.foreign_keys,

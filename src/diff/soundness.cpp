@@ -7,9 +7,8 @@
 
 #include "base/text.hpp"
 #include "base/values.hpp"
-#include "diff/likeness.hpp"
+#include "engine/rules/rules.hpp"
 #include "schema/physical_names.hpp"
-#include "sql/expression.hpp"
 
 namespace varve {
 namespace {
@@ -17,15 +16,16 @@ namespace {
 class Inspection {
  public:
   Inspection(Dialect dialect, const Schema& schema, const Origins& origins)
-      : dialect_(dialect), schema_(schema), origins_(origins) {}
+      : dialect_(dialect), engine_(capabilities_of(dialect)), schema_(schema), origins_(origins) {}
 
   std::vector<Diagnostic> run() {
     for (const auto& [name, table] : schema_.tables) {
       table_ = &table;
       inspect_names();
-      for (const Column& column : table.columns) inspect(column);
-      for (const Index& index : table.indexes) inspect(index);
+      for (const Column& column : table.columns) inspect_labels(column);
+      for (const Index& index : table.indexes) require_columns(columns_of(index), "the index " + index.name);
       for (const ForeignKey& key : table.foreign_keys) inspect(key);
+      for (TableFlaw& flaw : rules_of(dialect_).flaws_of(table)) report(std::move(flaw.problem), flaw.member);
     }
     return std::move(flaws_);
   }
@@ -47,7 +47,7 @@ class Inspection {
               .message = fmt::format("{} and {} would both be called {}", owner->second, what, name),
               .hint = "rename one of them; letter case does not tell names apart"});
     }
-    if (dialect_ != Dialect::sqlite && name.size() > kLongestName + (dialect_ == Dialect::mysql ? 1 : 0)) {
+    if (engine_.longest_name != 0 && name.size() > engine_.longest_name) {
       report({.code = "name-too-long",
               .message = fmt::format("the name of {} is longer than {} allows", what, name_of(dialect_)),
               .hint = fmt::format("keep it to {} bytes", kLongestName)},
@@ -59,7 +59,7 @@ class Inspection {
     const std::string& table = table_->name;
     const std::string folded = lower(table);
     if (folded == "migrations" || folded.starts_with("varve_") ||
-        (dialect_ == Dialect::sqlite && folded.starts_with("sqlite_"))) {
+        (!engine_.reserved_prefix.empty() && folded.starts_with(engine_.reserved_prefix))) {
       report(
           {.code = "reserved-table",
            .message = fmt::format("the table name {} is reserved", table),
@@ -68,8 +68,9 @@ class Inspection {
     claim("schema", table, "the table " + table);
     claim("schema", table_->primary_key.name, "the primary key of " + table);
     for (const Index& index : table_->indexes)
-      claim(dialect_ == Dialect::mysql ? "in " + table : "schema", index.name, "an index on " + table);
-    const std::string constraints = dialect_ == Dialect::mysql ? "constraints" : "constraints of " + table;
+      claim(engine_.index_names_per_table ? "in " + table : "schema", index.name, "an index on " + table);
+    const std::string constraints =
+        engine_.constraint_names_per_table ? "constraints of " + table : "constraints";
     for (const ForeignKey& key : table_->foreign_keys)
       claim(constraints, key.name, "a foreign key of " + table);
     for (const Check& check : table_->checks) claim(constraints, check.name, "a check on " + table);
@@ -80,22 +81,8 @@ class Inspection {
     }
   }
 
-  void inspect(const Column& column) {
-    if (dialect_ != Dialect::sqlite) inspect_labels(column);
-    if (dialect_ != Dialect::mysql || column.generated.empty()) return;
-    const auto counts = [&](const Column& other) {
-      return other.auto_increment && mentions(dialect_, column.generated, other.name);
-    };
-    if (is_volatile(dialect_, column.generated) || std::ranges::any_of(table_->columns, counts)) {
-      report({.code = "bad-index",
-              .message =
-                  fmt::format("MySQL cannot index `{}` on {}: it reads the clock or an auto-increment column",
-                              column.generated, table_->name),
-              .hint = "base the index on ordinary columns"});
-    }
-  }
-
   void inspect_labels(const Column& column) {
+    if (engine_.enums == EnumForm::check_constraint) return;
     std::map<std::string, std::string> seen;
     for (const std::string& label : column.type.values) {
       const auto [twin, fresh] = seen.emplace(lower(label), label);
@@ -103,8 +90,6 @@ class Inspection {
       if (!fresh) flaw = fmt::format("`{}` and `{}` differ only in case", twin->second, label);
       if (label.size() > kLongestName)
         flaw = fmt::format("`{}` is longer than {} bytes", label, kLongestName);
-      if (dialect_ == Dialect::mysql && label.ends_with(' '))
-        flaw = fmt::format("`{}` ends in a space", label);
       if (flaw.empty()) continue;
       report({.code = "bad-enum-value",
               .message = fmt::format("among the values of {}, {}", path(column.name), flaw),
@@ -121,19 +106,6 @@ class Inspection {
       report({.code = "column-in-use",
               .message = fmt::format("{} needs the column {}, which would be gone", user, path(name)),
               .hint = "no model declares it, so drop it first in a hand-written migration (`varve new`)"});
-    }
-  }
-
-  void inspect(const Index& index) {
-    require_columns(columns_of(index), "the index " + index.name);
-    for (const Column& column : table_->columns) {
-      if (dialect_ != Dialect::mysql || column.type.kind != TypeKind::json ||
-          !contains(columns_of(index), column.name))
-        continue;
-      report({.code = "bad-index",
-              .message = fmt::format("MySQL cannot index the JSON column {}", path(column.name)),
-              .hint = "index an expression that extracts a value from it"},
-             column.name);
     }
   }
 
@@ -156,42 +128,18 @@ class Inspection {
               .hint = "make that column unique, without a `where`"},
              column);
     }
+    if (key.on_delete != "SET NULL" && key.on_update != "SET NULL") return;
     for (const Column& each : table_->columns) {
-      if (contains(key.columns, each.name)) inspect_actions(key, each);
-    }
-  }
-
-  void inspect_actions(const ForeignKey& key, const Column& column) {
-    const bool sets_null = key.on_delete == "SET NULL" || key.on_update == "SET NULL";
-    const auto checks_it = [&](const Check& check) { return reads(dialect_, check, column.name); };
-    const auto reads_it = [&](const Column& other) {
-      return mentions(dialect_, other.generated, column.name);
-    };
-    if (sets_null && !column.nullable) {
+      if (each.nullable || !contains(key.columns, each.name)) continue;
       report({.code = "bad-foreign-key",
-              .message = fmt::format("{} is required, so its key cannot set it to NULL", path(column.name)),
+              .message = fmt::format("{} is required, so its key cannot set it to NULL", path(each.name)),
               .hint = "make it nullable, or choose another action"},
-             column.name);
-    }
-    if (dialect_ != Dialect::mysql) return;
-    if ((sets_null || !key.on_update.empty()) && std::ranges::any_of(table_->checks, checks_it)) {
-      report(
-          {.code = "bad-foreign-key",
-           .message = fmt::format("MySQL allows no check on {}, since its key changes it", path(column.name)),
-           .hint = "remove the check, or choose another action"},
-          column.name);
-    }
-    if (sets_null && std::ranges::any_of(table_->columns, reads_it)) {
-      report(as_warning({.code = "set-null-under-index",
-                         .message = fmt::format(
-                             "an index reads {}, which its key sets to NULL: where that would make "
-                             "two rows collide, MySQL deletes nothing and reports no error",
-                             path(column.name))}),
-             column.name);
+             each.name);
     }
   }
 
   Dialect dialect_;
+  const Capabilities& engine_;
   const Schema& schema_;
   const Origins& origins_;
   const Table* table_ = nullptr;

@@ -4,9 +4,12 @@
 #include "engine/postgres/session.hpp"
 #include "engine/session/engine_error.hpp"
 #include "engine/sqlite/session.hpp"
+#include "engine/sqlite/tuning.hpp"
 #include "io/files.hpp"
 
 namespace varve {
+
+void tune_embedded_engine() { sqlite::skip_memory_statistics(); }
 
 std::unique_ptr<Connection> connect(const Target& target) {
   if (target.dialect != Dialect::sqlite) return connect_to_database(target);
@@ -23,10 +26,10 @@ std::unique_ptr<Connection> connect_if_exists(const Target& target) {
   }
 }
 
-std::unique_ptr<Connection> connect_for_a_glance(const Target& target) {
+std::unique_ptr<Connection> open_ledger_only(const Target& target) {
   if (target.dialect != Dialect::sqlite) return nullptr;
   auto db = std::make_unique<sqlite::Session>(target);
-  db->glance();
+  db->read_ledger_only();
   return db;
 }
 
@@ -38,18 +41,6 @@ std::unique_ptr<ServerSession> connect_to_database(const Target& target) {
 std::unique_ptr<ServerSession> connect_to_server(const Target& target) {
   if (target.dialect == Dialect::postgres) return postgres::connect_to_server(target);
   return mysql::connect_to_server(target);
-}
-
-std::unique_ptr<Executor> make_executor(Connection& db, const ExecutorOptions& options) {
-  switch (db.dialect()) {
-    case Dialect::sqlite:
-      break;
-    case Dialect::postgres:
-      return make_postgres_executor(db, options);
-    case Dialect::mysql:
-      return make_mysql_executor(db, options);
-  }
-  return make_sqlite_executor(db, options);
 }
 
 void create_database(const Target& target) {

@@ -2,11 +2,13 @@
 
 #include <memory>
 
-#include "engine/session/executor.hpp"
 #include "engine/session/server_session.hpp"
 #include "engine/session/target.hpp"
 
 namespace varve {
+
+/// For a program that shares SQLite with nothing else, to call before it connects.
+void tune_embedded_engine();
 
 /// Opens the database, creating a SQLite file that is missing.
 std::unique_ptr<Connection> connect(const Target& target);
@@ -16,9 +18,7 @@ std::unique_ptr<Connection> connect_if_exists(const Target& target);
 
 /// A session that only reads, never waits, and knows only the tables that were made first. Null for a
 /// server, where that would be no quicker.
-std::unique_ptr<Connection> connect_for_a_glance(const Target& target);
-
-std::unique_ptr<Executor> make_executor(Connection& db, const ExecutorOptions& options = {});
+std::unique_ptr<Connection> open_ledger_only(const Target& target);
 
 // For a server only.
 

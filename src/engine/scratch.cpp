@@ -12,13 +12,12 @@
 #include "base/printable.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
-#include "engine/confinement.hpp"
 #include "engine/connect.hpp"
+#include "engine/rules/rules.hpp"
 #include "engine/session/engine_error.hpp"
 #include "engine/session/waiting.hpp"
 #include "engine/sqlite/session.hpp"
 #include "io/files.hpp"
-#include "sql/cursor.hpp"
 #include "sql/quote.hpp"
 
 namespace varve {
@@ -77,20 +76,12 @@ std::unique_ptr<ServerSession> reach(const std::optional<Target>& target) {
 
 /// Makes the session refuse any statement that reaches outside its database.
 void confine(ServerSession& db, const std::string& target_database) {
-  std::set<std::string> elsewhere;
-  if (db.dialect() == Dialect::mysql) {
-    elsewhere.insert(lower(target_database));
-    for (const std::string& name : db.databases()) elsewhere.insert(lower(name));
-    elsewhere.erase("information_schema");
-    elsewhere.erase(lower(db.database()));
-  }
-  db.screen_with([&db, elsewhere, stale = false](std::string_view sql) mutable {
-    if (std::exchange(stale, false)) {
-      for (std::string& name : db.column("SELECT relname FROM pg_catalog.pg_class WHERE relkind = 'f'"))
-        elsewhere.insert(std::move(name));
-    }
-    stale = Cursor(db.dialect(), sql).at_any({"CREATE FOREIGN", "ALTER FOREIGN", "IMPORT FOREIGN"});
-    const std::optional<std::string> reach = reach_outside(db.dialect(), sql, elsewhere);
+  db.screen_with([&db, target_database, elsewhere = db.names_outside(target_database),
+                  stale = false](std::string_view sql) mutable {
+    if (stale) elsewhere.merge(db.names_outside(target_database));
+    const StatementHead head = head_of(db.dialect(), sql);
+    stale = head.object == "foreign table" || head.verb.is("IMPORT");
+    const std::optional<std::string> reach = rules_of(db.dialect()).reach_outside(sql, elsewhere);
     if (!reach) return;
     throw Error({.code = "outside-scratch",
                  .message = fmt::format("this statement reaches outside its database ({}), so it cannot be "
@@ -254,7 +245,7 @@ std::unique_ptr<Scratch> Scratch::at(const Target& scratch, const std::optional<
 }
 
 std::unique_ptr<Scratch> Scratch::beside(const Target& target) {
-  if (target.dialect == Dialect::sqlite) return in_memory();
+  if (!capabilities_of(target.dialect).has_server) return in_memory();
   auto scratch = std::make_unique<Temporary>(target);
   scratch->open();
   return scratch;

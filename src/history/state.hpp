@@ -31,7 +31,7 @@ struct OwnKeys {
 };
 
 struct State {
-  Dialect dialect = Dialect::sqlite;
+  Dialect dialect = kDefaultDialect;
   /// Of the snapshot that varve last wrote. Another hash means that another tool has written it since.
   std::string snapshot_hash;
   /// The last application file when that snapshot was written, and a hash of all up to it.

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "engine/capabilities/capabilities.hpp"
 #include "io/files.hpp"
 #include "project/tls_choice.hpp"
 
@@ -31,7 +32,7 @@ auto parse_variable(const Environment& environment, std::string_view name, Parse
 }
 
 Target anchored(Target target, const std::string& folder) {
-  if (target.dialect == Dialect::sqlite && target.database != ":memory:") {
+  if (!capabilities_of(target.dialect).has_server && target.database != ":memory:") {
     target.database = join_path(folder, target.database);
     // A database with a `%` in its name is not left for a new, empty one.
     const std::string literal = join_path(folder, target.escaped_path);
@@ -62,7 +63,7 @@ int port_of(const Environment& environment, int usual) {
 Dialect DatabaseChoice::dialect() const {
   if (!context_.dialect.empty()) return parse_dialect(context_.dialect, "the dialect");
   if (!context_.url.empty()) return parse_url(context_.url, "--url").dialect;
-  return configured_dialect().value_or(Dialect::sqlite);
+  return configured_dialect().value_or(kDefaultDialect);
 }
 
 std::optional<Dialect> DatabaseChoice::configured_dialect() const {
@@ -105,8 +106,9 @@ std::optional<Target> DatabaseChoice::url_variable() const {
     return environment_.strength(name) > environment_.strength(kUrl);
   };
   if (environment_.strength(kUrl) == 0) return std::nullopt;
-  const bool replaced = dialect() == Dialect::sqlite ? beats_url("DB_DATABASE_PATH")
-                                                     : beats_url("DB_DATABASE") || beats_url("DB_HOST");
+  const bool replaced = !capabilities_of(dialect()).has_server
+                            ? beats_url("DB_DATABASE_PATH")
+                            : beats_url("DB_DATABASE") || beats_url("DB_HOST");
   if (replaced) return std::nullopt;
   std::optional<Target> url = parse_variable(environment_, kUrl, parse_url);
   if (url && beats_url(kConnection) && dialect_variable() != url->dialect) return std::nullopt;
@@ -118,17 +120,17 @@ std::optional<Dialect> DatabaseChoice::dialect_variable() const {
 }
 
 Target DatabaseChoice::from_variables(Dialect dialect) const {
-  if (dialect == Dialect::sqlite) {
+  const Capabilities& engine = capabilities_of(dialect);
+  if (!engine.has_server) {
     const std::string usual = settings_.database.empty() ? "database/stacks.sqlite" : settings_.database;
     return {.dialect = dialect, .database = environment_.get_address("DB_DATABASE_PATH").value_or(usual)};
   }
-  const bool postgres = dialect == Dialect::postgres;
   const std::string database = without_stray_quotes(environment_.get_address("DB_DATABASE").value_or(""));
   return {.dialect = dialect,
           .database = database.empty() ? "stacks" : database,
           .host = environment_.get_address("DB_HOST").value_or("127.0.0.1"),
-          .port = port_of(environment_, postgres ? 5432 : 3306),
-          .user = environment_.get("DB_USERNAME").value_or(postgres ? "postgres" : "root"),
+          .port = port_of(environment_, engine.default_port),
+          .user = environment_.get("DB_USERNAME").value_or(std::string(engine.default_user)),
           .password = environment_.get("DB_PASSWORD").value_or("")};
 }
 

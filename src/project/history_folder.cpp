@@ -8,8 +8,8 @@
 #include "base/diagnostic.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
+#include "engine/rules/dialect_marks.hpp"
 #include "io/files.hpp"
-#include "project/dialect_marks.hpp"
 
 namespace varve {
 namespace {
@@ -45,12 +45,18 @@ std::optional<Dialect> recorded_dialect(const std::string& folder) {
   }
 }
 
+std::string opening_of(const std::string& path) {
+  std::string text;
+  TextReader(path).read(text);
+  return text;
+}
+
 std::optional<Dialect> written_dialect(const std::string& folder, Dialect wanted) {
   for (const FolderEntry& entry : list_folder(folder)) {
     if (!is_migration(entry)) continue;
     const std::string sql = opening_of(join_path(folder, entry.name));
     for (const DialectMark& mark : dialect_marks(wanted, sql)) {
-      if (mark.dialect == wanted && mark.also != Dialect::sqlite) return wanted;
+      if (mark.dialect == wanted && mark.is_conclusive()) return wanted;
       if (!mark.suits(wanted)) return mark.dialect;
     }
   }

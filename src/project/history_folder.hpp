@@ -29,4 +29,7 @@ bool holds_migrations(const std::string& folder);
 /// as messages show it.
 void warn_if_ignored(const FolderEntry& entry, const std::string& folder, Observer& observer);
 
+/// The start of a migration: enough to tell its dialect, however large it is.
+std::string opening_of(const std::string& path);
+
 }  // namespace varve

@@ -7,6 +7,7 @@
 #include "base/printable.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
+#include "engine/capabilities/capabilities.hpp"
 #include "io/files.hpp"
 
 namespace varve {
@@ -16,9 +17,9 @@ Location location_of(const Project& project, std::string_view name) {
   return {.file = relative_to(project.root(), join_path(project.migrations_folder(), name))};
 }
 
-/// On PostgreSQL, `buddy migrate` adds guards to files in place.
+/// Where the engine has such guards, `buddy migrate` adds them to files in place.
 bool has_stacks_guards(const Project& project, const Migration& file) {
-  if (project.dialect() != Dialect::postgres) return false;
+  if (!capabilities_of(project.dialect()).add_column_if_not_exists) return false;
   std::string start;
   TextReader(file.path).read(start);
   start = upper(start);

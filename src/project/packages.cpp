@@ -58,8 +58,7 @@ std::string staged_name(const Package& package, std::string_view file) {
 }
 
 bool serves_other_dialects(const std::string& folder) {
-  const auto dialects = {Dialect::sqlite, Dialect::postgres, Dialect::mysql};
-  return std::ranges::any_of(dialects,
+  return std::ranges::any_of(kDialects,
                              [&](Dialect each) { return is_folder(join_path(folder, name_of(each))); });
 }
 

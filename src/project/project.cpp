@@ -9,6 +9,7 @@
 #include "base/encoding.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
+#include "engine/capabilities/capabilities.hpp"
 #include "io/files.hpp"
 #include "project/installed_packages.hpp"
 #include "project/model_files.hpp"
@@ -165,7 +166,7 @@ FreshGuard Project::fresh_guard() const {
 }
 
 std::unique_ptr<Scratch> Project::open_scratch() const {
-  if (dialect() == Dialect::sqlite) return Scratch::in_memory();
+  if (!capabilities_of(dialect()).has_server) return Scratch::in_memory();
   const DatabaseChoice database = state_->database();
   std::string cause = "varve makes none on a production server";
   try {

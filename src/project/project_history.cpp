@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "engine/rules/dialect_marks.hpp"
 #include "io/files.hpp"
-#include "project/dialect_marks.hpp"
 #include "project/history_folder.hpp"
 #include "project/project_state.hpp"
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "engine/capabilities/capabilities.hpp"
 #include "io/files.hpp"
 
 namespace varve {
@@ -17,18 +18,21 @@ Tls stacks_mode(const Environment& environment) {
   environment.reject("DB_SSL", "true, false, or verify to check the server's certificate too");
 }
 
-/// Fills in what the URL leaves open, as libpq would.
-void add_libpq_variables(Target& target, const Environment& environment, const std::string& root) {
-  // A service's settings beat the variables, and only libpq reads them.
-  if (target.parameters.contains("service") || environment.from_process("PGSERVICE")) return;
-  if (const auto word = target.tls == Tls::unstated ? environment.get("PGSSLMODE") : std::nullopt) {
+/// Fills in what the URL leaves open, as the engine's own client would.
+void add_client_variables(Target& target, const Environment& environment, const std::string& root) {
+  const ClientVariables& variables = capabilities_of(target.dialect).client_variables;
+  if (variables.tls_mode.empty()) return;
+  // A service's settings beat the variables, and only the client library reads them.
+  if (target.parameters.contains("service") || environment.from_process(variables.service)) return;
+  if (const auto word = target.tls == Tls::unstated ? environment.get(variables.tls_mode) : std::nullopt) {
     const std::optional<Tls> mode = parse_tls(*word);
-    if (!mode) environment.reject("PGSSLMODE", "disable, prefer, require, verify-ca or verify-full");
+    if (!mode) environment.reject(variables.tls_mode, "disable, prefer, require, verify-ca or verify-full");
     target.tls = *mode;
   }
   if (target.certificate_authority.empty()) {
-    const std::string folder = environment.from_process("PGSSLROOTCERT") ? real_path(".") : root;
-    target.certificate_authority = anchored_authority(environment.get("PGSSLROOTCERT").value_or(""), folder);
+    const std::string folder = environment.from_process(variables.tls_authority) ? real_path(".") : root;
+    target.certificate_authority =
+        anchored_authority(environment.get(variables.tls_authority).value_or(""), folder);
   }
 }
 
@@ -53,14 +57,14 @@ std::string anchored_authority(const std::string& authority, const std::string& 
 }
 
 Target with_tls(Target target, const Environment& environment, const std::string& root) {
-  if (target.dialect == Dialect::sqlite) return target;
+  if (!capabilities_of(target.dialect).has_server) return target;
   std::string& authority = target.certificate_authority;
   const bool url_names_authority = !authority.empty();
   const bool url_forbids_tls = target.tls == Tls::off;
   const Tls asked = url_forbids_tls ? Tls::off : stacks_mode(environment);
   const std::optional<std::string> file = asked == Tls::off ? std::nullopt : environment.get("DB_SSL_CA");
   if (file && !url_names_authority) authority = anchored_authority(*file, root);
-  if (target.dialect == Dialect::postgres) add_libpq_variables(target, environment, root);
+  add_client_variables(target, environment, root);
 
   const Tls stated = target.tls;
   if (stated == Tls::unstated && url_names_authority) target.tls = Tls::authority_verified;

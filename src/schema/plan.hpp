@@ -80,7 +80,7 @@ struct PlanTable {
 
 /// SQL that a model gives per dialect has been chosen for `dialect` already.
 struct Plan {
-  Dialect dialect = Dialect::sqlite;
+  Dialect dialect = kDefaultDialect;
   std::vector<PlanTable> tables;
   bool operator==(const Plan&) const = default;
 };

@@ -35,6 +35,12 @@ bool Cursor::at_any(std::initializer_list<std::string_view> phrases) const {
   return Cursor(*this).accept_any(phrases);
 }
 
+bool Cursor::reaches(std::initializer_list<std::string_view> phrases) const {
+  Cursor ahead = *this;
+  ahead.skip_to(phrases);
+  return !ahead.at_end();
+}
+
 bool Cursor::accept(std::string_view phrase) {
   if (!current_.is(first_word(phrase))) return false;
   Cursor ahead = *this;

@@ -30,7 +30,9 @@ class Cursor {
   /// Whether these keywords or symbols come next. Spaces separate them: "IF NOT EXISTS".
   [[nodiscard]] bool at(std::string_view phrase) const;
   [[nodiscard]] bool at_any(std::initializer_list<std::string_view> phrases) const;
-  /// The same, and passes over them if they do.
+  /// Whether one of them comes here or later, outside parentheses.
+  [[nodiscard]] bool reaches(std::initializer_list<std::string_view> phrases) const;
+  /// Like `at`, and passes over them if they do.
   bool accept(std::string_view phrase);
   bool accept_any(std::initializer_list<std::string_view> phrases);
 

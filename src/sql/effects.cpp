@@ -3,7 +3,9 @@
 #include <optional>
 #include <utility>
 
+#include "base/text.hpp"
 #include "base/values.hpp"
+#include "engine/capabilities/capabilities.hpp"
 #include "sql/cursor.hpp"
 
 namespace varve {
@@ -20,9 +22,10 @@ bool at_constraint(const Cursor& sql) {
       {"CONSTRAINT", "PRIMARY KEY", "FOREIGN KEY", "UNIQUE", "CHECK", "EXCLUDE USING", "EXCLUDE ("});
 }
 
-/// KEY is an ordinary name on the other engines.
+const Syntax& grammar(const Cursor& sql) { return syntax_of(sql.dialect()); }
+
 bool at_inline_index(const Cursor& sql) {
-  return sql.dialect() == Dialect::mysql && sql.at_any({"INDEX", "KEY", "FULLTEXT", "SPATIAL", "UNIQUE"});
+  return grammar(sql).index_clauses && sql.at_any({"INDEX", "KEY", "FULLTEXT", "SPATIAL", "UNIQUE"});
 }
 
 /// The plain columns of the next list in parentheses.
@@ -33,7 +36,7 @@ std::vector<std::string> indexed_columns(Cursor& sql) {
     Cursor part(sql.dialect(), text);
     std::string name = part.name();
     const bool plain =
-        part.peek().kind != Token::Kind::symbol || part.at_end() || sql.dialect() == Dialect::mysql;
+        part.peek().kind != Token::Kind::symbol || part.at_end() || grammar(sql).index_prefixes;
     if (plain && !name.empty()) columns.push_back(std::move(name));
   }
   return columns;
@@ -48,59 +51,70 @@ std::vector<std::string> defined_columns(Cursor& sql) {
   return columns;
 }
 
-std::vector<std::string> referenced_tables(Cursor sql) {
-  std::vector<std::string> tables;
-  while (!sql.at_end()) {
-    if (!sql.next().is("REFERENCES")) continue;
-    std::string table = sql.qualified_name().name;
-    if (!contains(tables, table)) tables.push_back(std::move(table));
-  }
-  return tables;
-}
-
-/// Reads past the modifiers that may stand between the verb and the kind of object, and past that kind.
-void read_kind(Cursor& sql, Effect& effect) {
-  effect.kind = Kind::other;
+/// Finds what may stand anywhere in a definition, in one pass.
+void read_anywhere(Cursor sql, Effects& effects) {
+  const bool alters = effects.verb.is("ALTER");
   while (!sql.at_end()) {
     const Token word = sql.next();
-    if (word.is("TABLE") || word.is("TABLES")) effect.kind = Kind::table;
-    if (word.is("INDEX")) effect.kind = Kind::index;
-    if (word.is("TYPE")) effect.kind = Kind::type;
-    if (word.is("VIEW")) effect.kind = Kind::view;
-    if (word.is("TRIGGER")) effect.kind = Kind::trigger;
-    if (effect.kind != Kind::other) return;
+    effects.sets_counter |= alters && (word.is("RESTART") || (word.is("AUTO_INCREMENT") && sql.at("=")));
+    if (!word.is("REFERENCES")) continue;
+    std::string table = sql.qualified_name().name;
+    if (!contains(effects.references, table)) effects.references.push_back(std::move(table));
+  }
+}
 
-    effect.unique |= word.is("UNIQUE");
-    effect.temporary |= word.is("TEMP") || word.is("TEMPORARY");
-    effect.conditional |= word.is("REPLACE");
-    if (word.is("DEFINER") || word.is("ALGORITHM") || word.is("SQL")) {
+Kind kind_named(const Token& word) {
+  if (word.is("TABLE") || word.is("TABLES")) return Kind::table;
+  if (word.is("INDEX")) return Kind::index;
+  if (word.is("TYPE")) return Kind::type;
+  if (word.is("VIEW")) return Kind::view;
+  return word.is("TRIGGER") ? Kind::trigger : Kind::other;
+}
+
+/// Reads from after the verb to after the kind of object, with the modifiers in between. Gives those words.
+std::string read_kind(Cursor& sql, Effect& effect) {
+  effect.conditional = effect.replaces = sql.accept("OR REPLACE");
+  std::string words;
+  const auto take = [&] {
+    const Token word = sql.next();
+    words += (words.empty() ? "" : " ") + lower(word.text);
+    return word;
+  };
+  while (kind_named(sql.peek()) == Kind::other) {
+    if (sql.at_any({"DEFINER", "ALGORITHM", "SQL"})) {
+      take();
       sql.skip_to({"VIEW", "TRIGGER", "FUNCTION", "PROCEDURE", "EVENT"});
-    } else if (!Cursor(sql.dialect(), word.text)
-                    .at_any({"OR", "REPLACE", "UNIQUE", "TEMP", "TEMPORARY", "GLOBAL", "LOCAL", "UNLOGGED",
-                             "VIRTUAL", "MATERIALIZED", "RECURSIVE", "CONSTRAINT", "FULLTEXT", "SPATIAL",
-                             "FOREIGN", "ONLINE", "IGNORE"})) {
-      return;
+    } else if (sql.at_any({"UNIQUE", "TEMP", "TEMPORARY", "GLOBAL", "LOCAL", "UNLOGGED", "VIRTUAL",
+                           "MATERIALIZED", "RECURSIVE", "CONSTRAINT", "FULLTEXT", "SPATIAL", "FOREIGN",
+                           "ONLINE", "IGNORE"})) {
+      const Token modifier = take();
+      effect.unique |= modifier.is("UNIQUE");
+      effect.temporary |= modifier.is("TEMP") || modifier.is("TEMPORARY");
+    } else {
+      break;
     }
   }
+  effect.kind = kind_named(sql.peek());
+  if (sql.at_any({"EVENT TRIGGER", "USER MAPPING", "UNDO TABLESPACE", "RESOURCE GROUP", "LOGFILE GROUP"}))
+    take();
+  take();
+  return words;
 }
 
 void read_name(Cursor& sql, Effect& effect) {
   QualifiedName name = sql.qualified_name();
-  effect.temporary |= name.qualifier == (sql.dialect() == Dialect::sqlite ? "temp" : "pg_temp");
+  effect.temporary |=
+      !name.qualifier.empty() && name.qualifier == capabilities_of(sql.dialect()).temporary_schema;
   effect.name = std::move(name.name);
   effect.qualifier = std::move(name.qualifier);
   if (effect.kind == Kind::table) effect.table = effect.name;
 }
 
-/// Reads from after the verb to after the object's name.
-Effect read_subject(Cursor& sql, Verb verb, std::string_view statement) {
-  Effect effect{.verb = verb, .sql = statement};
-  read_kind(sql, effect);
+void read_subject(Cursor& sql, Effect& effect) {
   sql.accept("CONCURRENTLY");
   effect.conditional |= accept_condition(sql);
-  if (sql.dialect() == Dialect::postgres) sql.accept("ONLY");
+  if (grammar(sql).only_keyword) sql.accept("ONLY");
   if (!sql.at("ON")) read_name(sql, effect);
-  return effect;
 }
 
 void read_owner(Cursor& sql, Effect& effect) {
@@ -111,8 +125,9 @@ void read_owner(Cursor& sql, Effect& effect) {
   if (!table.qualifier.empty()) effect.qualifier = std::move(table.qualifier);
 }
 
-Effect read_create(Cursor& sql, std::string_view statement) {
-  Effect effect = read_subject(sql, Verb::create, statement);
+// Each of these goes on from after the name of the statement's subject.
+
+Effect read_create(Cursor& sql, Effect effect) {
   if (effect.kind == Kind::table) effect.members = defined_columns(sql);
   if (effect.kind == Kind::index || effect.kind == Kind::trigger) read_owner(sql, effect);
   if (effect.kind == Kind::index) effect.members = indexed_columns(sql);
@@ -122,8 +137,9 @@ Effect read_create(Cursor& sql, std::string_view statement) {
   return effect;
 }
 
-std::vector<Effect> read_drop(Cursor& sql, std::string_view statement) {
-  std::vector<Effect> drops{read_subject(sql, Verb::drop, statement)};
+std::vector<Effect> read_drop(Cursor& sql, Effect subject) {
+  subject.cascades = sql.reaches({"CASCADE"});
+  std::vector<Effect> drops{std::move(subject)};
   while (sql.accept(",")) {
     drops.push_back(drops.front());
     read_name(sql, drops.back());
@@ -133,15 +149,13 @@ std::vector<Effect> read_drop(Cursor& sql, std::string_view statement) {
 }
 
 /// MySQL's RENAME TABLE a TO b, c TO d.
-std::vector<Effect> read_renames(Cursor& sql, std::string_view statement) {
+std::vector<Effect> read_renames(Cursor& sql, Effect rename) {
   std::vector<Effect> renames;
-  if (!sql.accept_any({"TABLE", "TABLES"})) return renames;
-  do {
-    Effect& rename = renames.emplace_back(Effect{.verb = Verb::rename, .sql = statement});
-    rename.conditional = accept_condition(sql);
-    read_name(sql, rename);
-    if (sql.accept("TO")) rename.new_name = sql.qualified_name().name;
-  } while (sql.accept(","));
+  while (rename.kind == Kind::table && sql.accept("TO")) {
+    rename.new_name = sql.qualified_name().name;
+    renames.push_back(rename);
+    if (sql.accept(",")) read_name(sql, rename);
+  }
   return renames;
 }
 
@@ -155,7 +169,7 @@ void read_addition(Cursor& sql, Effect& effect) {
   } else if (at_constraint(sql)) {
     effect.kind = Kind::constraint;
     if (!sql.accept("CONSTRAINT") || at_constraint(sql)) return;
-  } else if (sql.at("PARTITION") && sql.dialect() == Dialect::mysql) {
+  } else if (sql.at("PARTITION") && grammar(sql).partition_clauses) {
     effect.verb = Verb::alter;
     return;
   } else {
@@ -169,12 +183,11 @@ void read_addition(Cursor& sql, Effect& effect) {
 
 /// Reads the word that says what a DROP, RENAME or ALTER clause is about, and then its name.
 void read_member(Cursor& sql, Effect& effect) {
-  const bool mysql = sql.dialect() == Dialect::mysql;
   if (sql.accept_any({"CONSTRAINT", "FOREIGN KEY", "PRIMARY KEY", "CHECK"})) {
     effect.kind = Kind::constraint;
-  } else if (mysql && sql.accept_any({"INDEX", "KEY"})) {
+  } else if (grammar(sql).index_clauses && sql.accept_any({"INDEX", "KEY"})) {
     effect.kind = Kind::index;
-  } else if (mysql && sql.accept("PARTITION")) {
+  } else if (grammar(sql).partition_clauses && sql.accept("PARTITION")) {
     effect.kind = Kind::other;
   } else {
     effect.kind = Kind::column;
@@ -186,8 +199,8 @@ void read_member(Cursor& sql, Effect& effect) {
 
 void read_rename(Cursor& sql, Effect& effect) {
   effect.verb = Verb::rename;
-  const bool of_table = sql.accept_any({"TO", "AS"}) ||
-                        (sql.dialect() == Dialect::mysql && !sql.at_any({"COLUMN", "INDEX", "KEY"}));
+  const bool of_table =
+      sql.accept_any({"TO", "AS"}) || (grammar(sql).bare_rename && !sql.at_any({"COLUMN", "INDEX", "KEY"}));
   if (!of_table) {
     read_member(sql, effect);
     sql.accept("TO");
@@ -204,6 +217,7 @@ Effect read_clause(Dialect dialect, std::string_view clause, const std::string& 
   } else if (sql.accept("DROP")) {
     effect.verb = Verb::drop;
     read_member(sql, effect);
+    effect.cascades = sql.reaches({"CASCADE"});
   } else if (sql.accept("RENAME")) {
     read_rename(sql, effect);
   } else if (sql.accept("CHANGE")) {
@@ -218,8 +232,7 @@ Effect read_clause(Dialect dialect, std::string_view clause, const std::string& 
   return effect;
 }
 
-std::vector<Effect> read_alter(Cursor& sql, std::string_view statement) {
-  Effect subject = read_subject(sql, Verb::alter, statement);
+std::vector<Effect> read_alter(Cursor& sql, Effect subject) {
   if (subject.kind == Kind::table) {
     std::vector<Effect> clauses;
     for (const std::string_view clause : split_list(sql.dialect(), sql.rest())) {
@@ -236,23 +249,44 @@ std::vector<Effect> read_alter(Cursor& sql, std::string_view statement) {
   } else if (sql.accept("ADD VALUE")) {
     subject.conditional = accept_condition(sql);
     subject.members = {sql.name()};
+  } else if (sql.accept("ATTACH PARTITION")) {
+    subject.members = {sql.qualified_name().name};
   }
   return {std::move(subject)};
 }
 
-std::optional<std::vector<Effect>> read_definition(Cursor sql, std::string_view statement) {
-  if (sql.accept("CREATE")) return std::vector{read_create(sql, statement)};
-  if (sql.accept("ALTER")) return read_alter(sql, statement);
-  if (sql.accept("DROP")) return read_drop(sql, statement);
-  if (sql.accept("RENAME")) return read_renames(sql, statement);
-  if (sql.accept("COMMENT")) return std::vector<Effect>{};
-  return std::nullopt;
+void read_definition(Cursor& sql, Effect subject, Effects& effects) {
+  read_subject(sql, subject);
+  const Cursor rest = sql;
+  effects.if_exists = subject.conditional && subject.verb != Verb::create;
+  switch (subject.verb) {
+    case Verb::create:
+      effects.changes = {read_create(sql, std::move(subject))};
+      break;
+    case Verb::alter:
+      effects.changes = read_alter(sql, std::move(subject));
+      break;
+    case Verb::drop:
+      effects.changes = read_drop(sql, std::move(subject));
+      break;
+    case Verb::rename:
+      effects.changes = read_renames(sql, std::move(subject));
+      break;
+  }
+  if (effects.changes.empty()) return;
+  const Effect& first = effects.changes.front();
+  effects.table = first.table;
+  if ((!first.table.empty() && first.kind != Kind::trigger) || effects.object == "sequence")
+    read_anywhere(rest, effects);
+}
+
+bool at_write(const Cursor& sql) {
+  return sql.at_any({"INSERT", "UPDATE", "DELETE", "REPLACE", "MERGE", "TRUNCATE", "COPY", "LOAD DATA"});
 }
 
 std::optional<QualifiedName> written_table(Cursor& sql) {
-  if (!sql.accept_any({"INSERT", "UPDATE", "DELETE", "REPLACE", "MERGE", "TRUNCATE", "COPY", "LOAD DATA"})) {
-    return std::nullopt;
-  }
+  if (!at_write(sql)) return std::nullopt;
+  if (!sql.accept("LOAD DATA")) sql.next();
   if (sql.accept("OR")) sql.next();
   if (sql.at_any({"INFILE", "LOCAL INFILE"})) sql.skip_to({"INTO"});
   while (sql.at_any({"LOW_PRIORITY", "HIGH_PRIORITY", "IGNORE", "INTO", "FROM", "TABLE", "ONLY"})) sql.next();
@@ -270,7 +304,41 @@ std::optional<QualifiedName> skip_with(Cursor& sql) {
   return written;
 }
 
+/// From after the table's name.
+bool restores_rows(Cursor sql, const Token& verb) {
+  if (verb.is("COPY") || verb.is("TRUNCATE") || verb.is("LOAD")) return true;
+  if (!verb.is("INSERT") && !verb.is("REPLACE")) return false;
+  sql.skip_to({"(", "VALUES", "SELECT", "SET"});
+  return sql.at("VALUES") || (sql.accept("(") && equal_ignoring_case(sql.name(), "id"));
+}
+
+void read_write(Cursor& sql, Effects& effects) {
+  std::optional<QualifiedName> written = sql.accept("WITH") ? skip_with(sql) : std::nullopt;
+  if (auto table = written_table(sql)) written = std::move(table);
+  if (!written) {
+    effects.action = Action::query;
+    return;
+  }
+  effects.table = std::move(written->name);
+  effects.qualifier = std::move(written->qualifier);
+  effects.restores_rows = restores_rows(sql, effects.verb);
+}
+
+std::vector<SettingChange> read_settings(Cursor& sql) {
+  std::vector<SettingChange> settings;
+  while (sql.accept_any({"SET", "PRAGMA", ","})) {
+    SettingChange& setting = settings.emplace_back();
+    while (!sql.at_end() && !sql.at_any({"=", ":", "TO", "(", ","}))
+      setting.name = lower(value_of(sql.dialect(), sql.next()));
+    if (sql.accept_any({"=", ": =", "TO", "("})) setting.value = lower(value_of(sql.dialect(), sql.peek()));
+    sql.skip_to({","});
+  }
+  return settings;
+}
+
 Action action_of(Cursor sql) {
+  if (sql.at_any({"CREATE", "ALTER", "DROP", "RENAME", "COMMENT"})) return Action::schema;
+  if (at_write(sql) || sql.at("WITH")) return Action::data;
   if (sql.at_any({"SELECT", "VALUES", "SHOW", "EXPLAIN", "TABLE", "("})) return Action::query;
   if (sql.at_any({"SET", "RESET", "PRAGMA", "USE"})) return Action::setting;
   if (sql.at_any({"BEGIN NOT", "COMMIT PREPARED", "ROLLBACK PREPARED"})) return Action::other;
@@ -282,25 +350,60 @@ Action action_of(Cursor sql) {
   return sql.at("TO") ? Action::savepoint : Action::rollback;
 }
 
+void read_transaction_control(Cursor sql, StatementHead& head) {
+  if (is_compound(sql.dialect(), head.sql)) {
+    head.action = Action::other;
+    return;
+  }
+  head.chains = sql.reaches({"AND CHAIN"});
+  sql.next();
+  sql.accept_any({"TRANSACTION", "WORK"});
+  if (head.action == Action::begin && grammar(sql).transaction_modes) head.modes = sql.skip_to({});
+}
+
+/// Of a schema statement it reads up to the name of the subject, and gives what is known of that so far.
+Effect read_head(Cursor& sql, std::string_view statement, StatementHead& head) {
+  head = {.action = action_of(sql), .sql = statement, .verb = sql.peek()};
+  head.runs_code =
+      head.action == Action::other && sql.at_any({"DO", "CALL", "PREPARE", "EXECUTE", "BEGIN NOT"});
+  if (head.controls_transaction()) read_transaction_control(sql, head);
+  Effect subject{.verb = Verb::alter, .sql = statement};
+  if (head.action != Action::schema) return subject;
+  if (head.verb.is("CREATE")) subject.verb = Verb::create;
+  if (head.verb.is("DROP")) subject.verb = Verb::drop;
+  if (head.verb.is("RENAME")) subject.verb = Verb::rename;
+  if (!sql.accept("COMMENT ON")) sql.next();
+  head.object = read_kind(sql, subject);
+  return subject;
+}
+
 }  // namespace
+
+StatementHead head_of(Dialect dialect, std::string_view statement) {
+  Cursor sql(dialect, statement);
+  StatementHead head;
+  read_head(sql, statement, head);
+  return head;
+}
 
 Effects effects_of(Dialect dialect, std::string_view statement) {
   Cursor sql(dialect, statement);
-  if (auto changes = read_definition(sql, statement)) {
-    Effects effects{.action = Action::schema, .changes = std::move(*changes)};
-    if (effects.changes.empty()) return effects;
-    const Effect& first = effects.changes.front();
-    effects.table = first.table;
-    if (!first.table.empty() && first.kind != Kind::trigger) effects.references = referenced_tables(sql);
-    return effects;
+  Effects effects;
+  Effect subject = read_head(sql, statement, effects);
+  if (effects.action == Action::schema && !effects.verb.is("COMMENT"))
+    read_definition(sql, std::move(subject), effects);
+  if (effects.action == Action::data) read_write(sql, effects);
+  if (effects.action == Action::setting) effects.settings = read_settings(sql);
+  return effects;
+}
+
+bool is_compound(Dialect dialect, std::string_view statement) {
+  if (!syntax_of(dialect).delimiter_command || statement.find(';') == std::string_view::npos) return false;
+  Cursor sql(dialect, statement);
+  sql.skip_to({";"});
+  while (sql.accept(";")) {
   }
-  std::optional<QualifiedName> written = sql.accept("WITH") ? skip_with(sql) : std::nullopt;
-  if (auto table = written_table(sql)) written = std::move(table);
-  if (written)
-    return {.action = Action::data,
-            .table = std::move(written->name),
-            .qualifier = std::move(written->qualifier)};
-  return {.action = action_of(sql)};
+  return !sql.at_end();
 }
 
 }  // namespace varve

@@ -5,6 +5,7 @@
 
 #include "base/encoding.hpp"
 #include "base/text.hpp"
+#include "engine/capabilities/capabilities.hpp"
 #include "sql/cursor.hpp"
 
 namespace varve {
@@ -78,7 +79,7 @@ std::string string_value(Dialect dialect, std::string_view text) {
     return std::string(text);
   }
   const std::string_view quoted = text.substr(text.find_first_of("'\""));
-  if (dialect == Dialect::mysql) return unquote(quoted, unescape_mysql);
+  if (syntax_of(dialect).backslash_escapes) return unquote(quoted, unescape_mysql);
   return unquote(quoted, text.front() == 'E' || text.front() == 'e' ? unescape_postgres : nullptr);
 }
 
@@ -98,7 +99,7 @@ std::vector<Token> tokenize(Dialect dialect, std::string_view sql) {
 std::string value_of(Dialect dialect, const Token& token) {
   if (token.kind == Token::Kind::string) return string_value(dialect, token.text);
   if (token.kind == Token::Kind::quoted_name) return unquote(token.text, nullptr);
-  if (token.kind == Token::Kind::word && dialect == Dialect::postgres) return lower(token.text);
+  if (token.kind == Token::Kind::word && syntax_of(dialect).lowers_bare_names) return lower(token.text);
   return std::string(token.text);
 }
 

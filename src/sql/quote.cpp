@@ -1,11 +1,12 @@
 #include "sql/quote.hpp"
 
 #include "base/text.hpp"
+#include "engine/capabilities/capabilities.hpp"
 
 namespace varve {
 
 std::string quote_name(Dialect dialect, std::string_view name) {
-  const std::string mark = dialect == Dialect::mysql ? "`" : "\"";
+  const std::string mark(1, syntax_of(dialect).name_quote);
   return mark + replace_all(name, mark, mark + mark) + mark;
 }
 
@@ -15,10 +16,11 @@ std::string quote_names(Dialect dialect, const std::vector<std::string>& names) 
 
 std::string quote_text(Dialect dialect, std::string_view text) {
   std::string body = replace_all(text, "'", "''");
-  if (dialect == Dialect::mysql) return "'" + replace_all(replace_all(body, "\\", "\\\\"), "\r", "\\r") + "'";
+  if (syntax_of(dialect).backslash_escapes)
+    return "'" + replace_all(replace_all(body, "\\", "\\\\"), "\r", "\\r") + "'";
   if (body.find('\r') == std::string::npos) return "'" + body + "'";
   // Line ends are folded when a file is read, so a carriage return must not stand in it as itself.
-  if (dialect == Dialect::sqlite) return "('" + replace_all(body, "\r", "' || char(13) || '") + "')";
+  if (!syntax_of(dialect).escape_strings) return "('" + replace_all(body, "\r", "' || char(13) || '") + "')";
   return "E'" + replace_all(replace_all(body, "\\", "\\\\"), "\r", "\\r") + "'";
 }
 

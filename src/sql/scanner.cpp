@@ -67,9 +67,9 @@ std::size_t nested_comment_end(std::string_view sql) {
   return kNowhere;
 }
 
-Lexeme block_comment(Dialect dialect, std::string_view sql) {
-  if (dialect == Dialect::postgres) return blank(nested_comment_end(sql));
-  if (dialect == Dialect::mysql && (sql.starts_with("/*!") || sql.starts_with("/*M!"))) {
+Lexeme block_comment(const Syntax& syntax, std::string_view sql) {
+  if (syntax.nested_comments) return blank(nested_comment_end(sql));
+  if (syntax.executable_comments && (sql.starts_with("/*!") || sql.starts_with("/*M!"))) {
     const std::size_t version = sql.find('!') + 1;
     const std::size_t end = skip_while(sql, version, is_digit);
     // No server has this version: dumps use it to address the client.
@@ -87,7 +87,7 @@ Lexeme symbol(std::string_view sql) {
   return token(Token::Kind::symbol, found == kOperators.end() ? 1 : found->size());
 }
 
-Lexeme number(Dialect dialect, std::string_view sql) {
+Lexeme number(const Syntax& syntax, std::string_view sql) {
   const std::size_t whole = skip_while(sql, 0, is_digit);
   std::size_t end = at(sql, whole) == '.' ? skip_while(sql, whole + 1, is_digit) : whole;
   if (at(sql, end) == 'e' || at(sql, end) == 'E') {
@@ -96,7 +96,7 @@ Lexeme number(Dialect dialect, std::string_view sql) {
   }
   if (end != whole || !is_letter(at(sql, end))) return token(Token::Kind::number, end);
   // Letters make it hexadecimal or binary, or on MySQL a name.
-  const bool is_name = dialect == Dialect::mysql && !sql.starts_with("0x") && !sql.starts_with("0b");
+  const bool is_name = syntax.names_start_with_digit && !sql.starts_with("0x") && !sql.starts_with("0b");
   return token(is_name ? Token::Kind::word : Token::Kind::number, skip_while(sql, end, is_word_part));
 }
 
@@ -113,30 +113,28 @@ Backslash backslash_in_strings(Quoting quoting) {
 }
 
 /// A word, or a literal that a letter introduces.
-Lexeme word(Dialect dialect, Quoting quoting, std::string_view sql) {
+Lexeme word(const Syntax& syntax, Quoting quoting, std::string_view sql) {
   const std::size_t end = skip_while(sql, 0, is_word_part);
   if (end != 1) return token(Token::Kind::word, end);
   const char letter = static_cast<char>(sql[0] | 0x20);
   if (at(sql, 1) == '\'') {
-    if (letter == 'e' && dialect == Dialect::postgres) {
+    if (letter == 'e' && syntax.escape_strings) {
       return token(Token::Kind::string, quoted_end(sql, 1, Backslash::escapes));
     }
-    if (letter == 'x' || (dialect != Dialect::sqlite && (letter == 'b' || letter == 'n'))) {
+    if (letter == 'x' || (syntax.prefixed_strings && (letter == 'b' || letter == 'n'))) {
       return token(Token::Kind::string, quoted_end(sql, 1, backslash_in_strings(quoting)));
     }
   }
   return token(Token::Kind::word, 1);
 }
 
-Lexeme dash(Dialect dialect, std::string_view sql) {
-  // MySQL wants white space after the dashes, since `1--1` is arithmetic.
+Lexeme dash(const Syntax& syntax, std::string_view sql) {
   const bool comment =
-      at(sql, 1) == '-' && (dialect != Dialect::mysql || static_cast<unsigned char>(at(sql, 2)) <= ' ');
+      at(sql, 1) == '-' && (!syntax.dashes_need_space || static_cast<unsigned char>(at(sql, 2)) <= ' ');
   return comment ? line_comment(sql) : symbol(sql);
 }
 
-Lexeme punctuation(Dialect dialect, Quoting quoting, std::string_view sql) {
-  const bool mysql = dialect == Dialect::mysql;
+Lexeme punctuation(const Syntax& syntax, Quoting quoting, std::string_view sql) {
   switch (sql[0]) {
     case '\'':
       return token(Token::Kind::string, quoted_end(sql, 0, backslash_in_strings(quoting)));
@@ -145,27 +143,26 @@ Lexeme punctuation(Dialect dialect, Quoting quoting, std::string_view sql) {
         return token(Token::Kind::quoted_name, quoted_end(sql, 0, Backslash::plain));
       return token(Token::Kind::string, quoted_end(sql, 0, backslash_in_strings(quoting)));
     case '`':
-      if (dialect == Dialect::postgres) break;
+      if (!syntax.backtick_names) break;
       return token(Token::Kind::quoted_name, quoted_end(sql, 0, Backslash::plain));
     case '[':
-      if (dialect != Dialect::sqlite) break;
+      if (!syntax.bracket_names) break;
       return token(Token::Kind::quoted_name, past(sql, 1, "]"));
     case '$':
-      return dialect == Dialect::postgres ? dollar(sql)
-                                          : token(Token::Kind::word, skip_while(sql, 0, is_word_part));
+      return syntax.dollar_quotes ? dollar(sql) : token(Token::Kind::word, skip_while(sql, 0, is_word_part));
     case '-':
-      return dash(dialect, sql);
+      return dash(syntax, sql);
     case '#':
-      if (mysql) return line_comment(sql);
+      if (syntax.hash_comments) return line_comment(sql);
       break;
     case '/':
-      if (at(sql, 1) == '*') return block_comment(dialect, sql);
+      if (at(sql, 1) == '*') return block_comment(syntax, sql);
       break;
     case '*':
-      if (mysql && at(sql, 1) == '/' && at(sql, 2) != '*') return wrapper(2);
+      if (syntax.executable_comments && at(sql, 1) == '/' && at(sql, 2) != '*') return wrapper(2);
       break;
     case '.':
-      if (is_digit(at(sql, 1))) return number(dialect, sql);
+      if (is_digit(at(sql, 1))) return number(syntax, sql);
       break;
     case '(':
     case ')':
@@ -181,9 +178,10 @@ Lexeme punctuation(Dialect dialect, Quoting quoting, std::string_view sql) {
 }  // namespace
 
 Lexeme scan(Dialect dialect, Quoting quoting, std::string_view sql) {
+  const Syntax& syntax = syntax_of(dialect);
   if (is_space(sql[0])) return blank(skip_while(sql, 1, is_space));
-  if (is_digit(sql[0])) return number(dialect, sql);
-  Lexeme lexeme = is_letter(sql[0]) ? word(dialect, quoting, sql) : punctuation(dialect, quoting, sql);
+  if (is_digit(sql[0])) return number(syntax, sql);
+  Lexeme lexeme = is_letter(sql[0]) ? word(syntax, quoting, sql) : punctuation(syntax, quoting, sql);
   lexeme.unclosed = lexeme.size == kNowhere;
   if (lexeme.unclosed) lexeme.size = sql.size();
   return lexeme;

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include "engine/capabilities/capabilities.hpp"
 #include "sql/lexer.hpp"
 
 namespace varve {
@@ -29,8 +30,8 @@ struct Quoting {
   bool double_quotes_are_names = true;
 
   /// As varve's sessions begin.
-  static constexpr Quoting usual(Dialect dialect) {
-    return {dialect == Dialect::mysql, dialect != Dialect::mysql};
+  static Quoting usual(Dialect dialect) {
+    return {syntax_of(dialect).backslash_escapes, !syntax_of(dialect).double_quoted_strings};
   }
 };
 

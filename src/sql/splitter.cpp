@@ -15,11 +15,13 @@ constexpr std::size_t kLongestDelimiter = 15;
 
 /// One that takes a line, and that the engine's own client keeps from the server.
 bool is_client_command(Dialect dialect, const Token& token) {
-  return dialect == Dialect::mysql ? token.is("DELIMITER") : dialect == Dialect::postgres && token.is("\\");
+  const Syntax& syntax = syntax_of(dialect);
+  return (syntax.delimiter_command && token.is("DELIMITER")) || (syntax.backslash_commands && token.is("\\"));
 }
 
-bool copies_from_stdin(std::string_view statement) {
-  Cursor sql(Dialect::postgres, statement);
+bool copies_from_stdin(Dialect dialect, std::string_view statement) {
+  if (!syntax_of(dialect).inline_copy_rows) return false;
+  Cursor sql(dialect, statement);
   if (!sql.accept("COPY")) return false;
   sql.skip_to({"FROM STDIN"});
   return !sql.at_end();
@@ -27,8 +29,11 @@ bool copies_from_stdin(std::string_view statement) {
 
 }  // namespace
 
-Splitter::Splitter(Dialect dialect, std::unique_ptr<BodyRules> rules, Visit visit)
-    : dialect_(dialect), rules_(std::move(rules)), visit_(std::move(visit)), quoting_(dialect) {}
+Splitter::Splitter(Dialect dialect, std::unique_ptr<SplittingRules> rules, Visit visit)
+    : dialect_(dialect),
+      rules_(std::move(rules)),
+      visit_(std::move(visit)),
+      quoting_(Quoting::usual(dialect)) {}
 
 void Splitter::feed(std::string_view text) {
   text_ += text;
@@ -65,7 +70,7 @@ void Splitter::split(bool final) {
 
 std::size_t Splitter::step(std::string_view rest, bool final) {
   if (rows_ != Rows::none) return step_through_rows(rest, final);
-  const Lexeme lexeme = scan(dialect_, quoting_.current(), rest);
+  const Lexeme lexeme = scan(dialect_, quoting_, rest);
   if (!final && lexeme.size + kLookahead + delimiter_.size() > rest.size()) return 0;
   const Token token{.kind = lexeme.kind, .text = rest.substr(0, lexeme.size)};
   const bool blank = lexeme.role == Lexeme::Role::blank;
@@ -94,7 +99,7 @@ std::size_t Splitter::take_client_command(std::string_view rest, bool final) {
   const std::size_t line_end = rest.find('\n');
   if (!final && line_end == std::string_view::npos) return 0;
   const std::string_view line = trim(rest.substr(0, line_end));
-  if (dialect_ == Dialect::mysql) {
+  if (!line.starts_with('\\')) {
     const std::string_view argument = trim(line.substr(std::string_view("DELIMITER").size()));
     delimiter_ = argument.substr(0, std::min(argument.find_first_of(" \t"), kLongestDelimiter));
     if (delimiter_ == ";") delimiter_.clear();
@@ -192,7 +197,7 @@ void Splitter::end_statement(std::string_view after) {
   begin_.reset();
   count_lines_to(begin);
   std::string_view sql = std::string_view(text_).substr(begin, end_ - begin);
-  if (dialect_ == Dialect::postgres && copies_from_stdin(sql)) rows_ = Rows::on_next_line;
+  if (copies_from_stdin(dialect_, sql)) rows_ = Rows::on_next_line;
   if (section_ == Section::down) return;
 
   std::string folded;
@@ -200,8 +205,8 @@ void Splitter::end_statement(std::string_view after) {
   if (among_crlf && sql.find('\r') != std::string_view::npos) sql = folded = replace_all(sql, "\r\n", "\n");
   has_statements_ = true;
   outline_.doubtful_line = plain_down_line_;
-  visit_({.sql = sql, .line = line_, .backslash_escapes = quoting_.current().backslash_escapes});
-  quoting_.hear(sql);
+  visit_({.sql = sql, .line = line_, .backslash_escapes = quoting_.backslash_escapes});
+  quoting_ = rules_->quoting_after(sql, quoting_);
 }
 
 std::uint32_t Splitter::line_at(std::size_t offset) const {

@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "sql/markers.hpp"
-#include "sql/quoting.hpp"
+#include "sql/scanner.hpp"
 
 namespace varve {
 
@@ -28,18 +28,22 @@ struct Outline {
   std::uint32_t doubtful_line = 0;  ///< Of a comment that may or may not start a down section.
 };
 
-/// A dialect's account of where a semicolon belongs to a body and does not end the statement.
-class BodyRules {
+/// An engine's account of where a semicolon does not end a statement: in a body, or in a quote.
+class SplittingRules {
  public:
-  BodyRules() = default;
-  BodyRules(const BodyRules&) = delete;
-  BodyRules& operator=(const BodyRules&) = delete;
-  virtual ~BodyRules() = default;
+  SplittingRules() = default;
+  SplittingRules(const SplittingRules&) = delete;
+  SplittingRules& operator=(const SplittingRules&) = delete;
+  virtual ~SplittingRules() = default;
 
   virtual void start_statement() = 0;
   /// Hears each token in turn. False once the statement can have no body, after which it hears no more.
   virtual bool follow(const Token& token) = 0;
   [[nodiscard]] virtual bool in_body() const = 0;
+
+  /// The session's quoting once this statement has run. It goes by the statement's words, so whoever runs
+  /// the file checks it against the server.
+  virtual Quoting quoting_after(std::string_view /*statement*/, Quoting before) { return before; }
 };
 
 /// Cuts text that arrives in pieces into statements, in time linear in its size. How it was cut into
@@ -48,7 +52,7 @@ class BodyRules {
 class Splitter {
  public:
   using Visit = std::function<void(const SourceStatement&)>;
-  Splitter(Dialect dialect, std::unique_ptr<BodyRules> rules, Visit visit);
+  Splitter(Dialect dialect, std::unique_ptr<SplittingRules> rules, Visit visit);
 
   /// Hears the rows that follow PostgreSQL's `COPY ... FROM STDIN`, piece by piece, and then an empty piece.
   /// They are passed over otherwise.
@@ -77,13 +81,13 @@ class Splitter {
   void count_lines_to(std::size_t offset);
 
   Dialect dialect_;
-  std::unique_ptr<BodyRules> rules_;
+  std::unique_ptr<SplittingRules> rules_;
   Visit visit_;
   VisitRows visit_rows_;
   enum class Rows : std::uint8_t { none, on_next_line, here } rows_ = Rows::none;
   std::string delimiter_;  ///< Empty for a semicolon.
   bool following_ = false;
-  QuotingTracker quoting_;
+  Quoting quoting_;
   Outline outline_;
   enum class Section : std::uint8_t { unmarked, up, down } section_ = Section::unmarked;
   std::uint32_t plain_down_line_ = 0;

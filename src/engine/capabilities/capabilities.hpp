@@ -41,6 +41,14 @@ struct Syntax {
   bool index_prefixes = false;     ///< `name(10)` in an index is a column, not a call.
   bool only_keyword = false;       ///< ALTER TABLE ONLY
   bool bare_rename = false;        ///< `ALTER TABLE a RENAME b` renames the table.
+  bool transaction_modes = false;  ///< BEGIN can set the isolation level.
+};
+
+/// The environment variables that the engine's own client reads. Empty where it has none.
+struct ClientVariables {
+  std::string_view tls_mode;
+  std::string_view tls_authority;
+  std::string_view service;  ///< Names a group of settings, which beat the other variables.
 };
 
 /// How a column is limited to a list of values.
@@ -53,6 +61,7 @@ struct Capabilities {
   bool has_server = false;  ///< Otherwise a database is a file, which opening creates.
   int default_port = 0;
   std::string_view default_user;
+  ClientVariables client_variables;
   bool has_schemas = false;           ///< Several in one database, each of which can hold a ledger.
   std::string_view default_schema;    ///< Empty where the database's own name qualifies a table.
   std::string_view temporary_schema;  ///< The qualifier of temporary objects, if there is one.

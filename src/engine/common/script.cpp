@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/values.hpp"
+#include "engine/capabilities/capabilities.hpp"
 #include "sql/lexer.hpp"
 
 namespace varve {
@@ -33,7 +34,7 @@ std::string to_sql(Dialect dialect, const std::vector<Statement>& statements) {
   std::string text;
   for (const Statement& statement : statements) {
     if (!statement.comment.empty()) text += (text.empty() ? "-- " : "\n-- ") + statement.comment + "\n";
-    if (dialect == Dialect::mysql && has_compound_body(dialect, statement.sql)) {
+    if (syntax_of(dialect).delimiter_command && has_compound_body(dialect, statement.sql)) {
       text += "DELIMITER //\n" + statement.sql + "//\nDELIMITER ;\n";
     } else {
       text += statement.sql + ";\n";

@@ -7,17 +7,17 @@
 #include "base/text.hpp"
 #include "engine/mysql/footprints.hpp"
 #include "engine/mysql/memory.hpp"
+#include "engine/mysql/render/mysql.hpp"
 #include "engine/mysql/session.hpp"
 #include "engine/mysql/settings.hpp"
 #include "engine/mysql/tables.hpp"
-#include "engine/rules/handling.hpp"
 #include "engine/session/catalog.hpp"
 #include "sql/cursor.hpp"
 #include "sql/effects.hpp"
 #include "sql/quote.hpp"
 #include "sql/scanner.hpp"
 
-namespace varve {
+namespace varve::mysql {
 namespace {
 
 constexpr std::size_t kStatementsPerCommit = 1000;
@@ -35,7 +35,7 @@ std::string_view without_semicolon(std::string_view statement) {
 }
 
 /// Whether the server runs what follows `/*!80000` or `/*M!`.
-bool runs_comment(const mysql::Session& db, std::string_view opening) {
+bool runs_comment(const Session& db, std::string_view opening) {
   const bool for_mariadb = opening.starts_with("/*M");
   const std::int64_t version = parse_integer(opening.substr(opening.find('!') + 1)).value_or(0);
   if (!db.is_mariadb()) return !for_mariadb && version <= db.version();
@@ -45,7 +45,7 @@ bool runs_comment(const mysql::Session& db, std::string_view opening) {
 
 class MysqlExecutor final : public Executor {
  public:
-  MysqlExecutor(mysql::Session& db, ExecutorOptions options)
+  MysqlExecutor(Session& db, ExecutorOptions options)
       : Executor(db), db_(db), options_(std::move(options)), settings_(db), untransactional_(db) {
     if (!options_.lock_timeout) return;
     const std::int64_t seconds = std::chrono::ceil<std::chrono::seconds>(*options_.lock_timeout).count();
@@ -111,10 +111,10 @@ class MysqlExecutor final : public Executor {
                                 [](const Row& row) { return field(row, 1) == kIncompleteRollback; });
   }
 
-  std::string footprint(std::string_view sql) override { return mysql_footprint(db_, sql); }
+  std::string footprint(std::string_view sql) override { return footprint_of(db_, sql); }
 
-  Verdict judge(std::string_view sql, const std::string& footprint) override {
-    return judge_on_mysql(db_, sql, footprint);
+  Outcome outcome_of(std::string_view sql, const std::string& footprint) override {
+    return mysql::outcome_of(db_, sql, footprint);
   }
 
   bool failed_cleanly(std::string_view sql, const std::string& /*footprint*/,
@@ -240,7 +240,7 @@ class MysqlExecutor final : public Executor {
   }
 
   static bool is_transactional(std::string_view sql) {
-    return handling_of(Dialect::mysql, sql, false) == Handling::transactional;
+    return rules().handling_of(head_of(Dialect::mysql, sql), false) == Handling::transactional;
   }
 
   static bool runs_others(std::string_view sql) {
@@ -267,10 +267,10 @@ class MysqlExecutor final : public Executor {
                        options_.progress_table, sql.rest());
   }
 
-  mysql::Session& db_;
+  Session& db_;
   ExecutorOptions options_;
   SessionMemory memory_;
-  MysqlSettings settings_;
+  SessionSettings settings_;
   TablesWithoutTransactions untransactional_;
   bool generated_ = false;
   Activity activity_;  ///< Before the latest statement that runs others.
@@ -281,8 +281,8 @@ class MysqlExecutor final : public Executor {
 
 }  // namespace
 
-std::unique_ptr<Executor> make_mysql_executor(Connection& db, const ExecutorOptions& options) {
-  return std::make_unique<MysqlExecutor>(dynamic_cast<mysql::Session&>(db), options);
+std::unique_ptr<Executor> Session::make_executor(const ExecutorOptions& options) {
+  return std::make_unique<MysqlExecutor>(*this, options);
 }
 
-}  // namespace varve
+}  // namespace varve::mysql

@@ -8,13 +8,12 @@
 
 #include "base/hash.hpp"
 #include "base/text.hpp"
-#include "engine/rules/handling.hpp"
 #include "engine/session/catalog.hpp"
 #include "sql/cursor.hpp"
 #include "sql/effects.hpp"
 #include "sql/quote.hpp"
 
-namespace varve {
+namespace varve::mysql {
 namespace {
 
 using Verb = Effect::Verb;
@@ -59,15 +58,17 @@ bool reuses_every_name(const std::vector<Effect>& effects) {
   return !taken.empty() && taken == given;
 }
 
-bool shows_in_definitions(Cursor sql, const std::vector<Effect>& effects, const std::string& database) {
+bool shows_in_definitions(const Cursor& sql, const std::vector<Effect>& effects,
+                          const std::string& database) {
   const auto is_visible = [&](const Effect& effect) {
     return (!effect.table.empty() || effect.kind == Effect::Kind::view) &&
            (effect.qualifier.empty() || effect.qualifier == database);
   };
   if (effects.empty() || sql.at("CREATE OR REPLACE") || !std::ranges::all_of(effects, is_visible))
     return false;
-  sql.skip_to({"EXCHANGE PARTITION", "TRUNCATE PARTITION", "DISCARD TABLESPACE", "IMPORT TABLESPACE"});
-  return sql.at_end() && !reuses_every_name(effects);
+  return !sql.reaches(
+             {"EXCHANGE PARTITION", "TRUNCATE PARTITION", "DISCARD TABLESPACE", "IMPORT TABLESPACE"}) &&
+         !reuses_every_name(effects);
 }
 
 /// Leaves out the id counter, which moves with every new row.
@@ -77,7 +78,7 @@ void add_definition(Sha256& hash, std::string_view definition) {
   }
 }
 
-std::string hash_of_definitions(mysql::Session& db, const std::vector<Effect>& effects) {
+std::string hash_of_definitions(Session& db, const std::vector<Effect>& effects) {
   std::set<std::string> tables;
   for (const Effect& effect : effects) {
     tables.insert(effect.kind == Effect::Kind::view ? effect.name : effect.table);
@@ -93,7 +94,7 @@ std::string hash_of_definitions(mysql::Session& db, const std::vector<Effect>& e
 
 }  // namespace
 
-std::string mysql_footprint(mysql::Session& db, std::string_view sql) {
+std::string footprint_of(Session& db, std::string_view sql) {
   const Cursor start(Dialect::mysql, sql);
   const std::vector<Effect> effects = effects_of(Dialect::mysql, sql).changes;
   if (is_compound(Dialect::mysql, sql) && !defines_program(sql)) return std::string(kNoFootprint);
@@ -110,9 +111,9 @@ std::string mysql_footprint(mysql::Session& db, std::string_view sql) {
   return hash_of_definitions(db, effects);
 }
 
-Executor::Verdict judge_on_mysql(mysql::Session& db, std::string_view sql, const std::string& footprint) {
-  using enum Executor::Verdict;
-  const std::string now = mysql_footprint(db, sql);
+Executor::Outcome outcome_of(Session& db, std::string_view sql, const std::string& footprint) {
+  using enum Executor::Outcome;
+  const std::string now = footprint_of(db, sql);
   if (now == kNoFootprint) return unknown;
   if (now.empty() || now == footprint) return no_effect;
   // A table can change in many ways, but a program has only come or gone.
@@ -126,4 +127,4 @@ bool defines_program(std::string_view sql) {
   return !cursor.at("DROP") && take_program_kind(cursor).value_or("SEQUENCE") != "SEQUENCE";
 }
 
-}  // namespace varve
+}  // namespace varve::mysql

@@ -8,13 +8,13 @@
 #include "engine/mysql/session.hpp"
 #include "engine/session/executor.hpp"
 
-namespace varve {
+namespace varve::mysql {
 
-/// See `Executor::footprint` and `Executor::judge`.
-std::string mysql_footprint(mysql::Session& db, std::string_view sql);
-Executor::Verdict judge_on_mysql(mysql::Session& db, std::string_view sql, const std::string& footprint);
+/// See `Executor::footprint` and `Executor::outcome_of`.
+std::string footprint_of(Session& db, std::string_view sql);
+Executor::Outcome outcome_of(Session& db, std::string_view sql, const std::string& footprint);
 
 /// Whether the statement defines a trigger, routine or event.
 bool defines_program(std::string_view sql);
 
-}  // namespace varve
+}  // namespace varve::mysql

@@ -12,7 +12,7 @@
 #include "sql/expression.hpp"
 #include "sql/quote.hpp"
 
-namespace varve {
+namespace varve::mysql {
 namespace {
 
 std::string variable(std::string_view name) { return "@" + quote_name(Dialect::mysql, lower(name)); }
@@ -114,7 +114,7 @@ std::string SessionMemory::assignments(const std::vector<std::string_view>& item
   return sql;
 }
 
-void SessionMemory::restore(mysql::Session& db, std::string_view values) const {
+void SessionMemory::restore(Session& db, std::string_view values) const {
   std::vector<std::string_view> items = split(values, ',');
   std::map<std::string_view, std::string_view> by_name;
   std::erase_if(items, [&](std::string_view item) {
@@ -139,4 +139,4 @@ void SessionMemory::restore(mysql::Session& db, std::string_view values) const {
     db.try_query(fmt::format("PREPARE {} FROM {}", quote_name(Dialect::mysql, name), text_of(name)));
 }
 
-}  // namespace varve
+}  // namespace varve::mysql

@@ -7,7 +7,7 @@
 
 #include "engine/mysql/session.hpp"
 
-namespace varve {
+namespace varve::mysql {
 
 /// What a file has put into its MySQL session, so that another session can go on with the file. Its SET
 /// statements are run again, and then variables and settings get their values back, since the queries that
@@ -24,7 +24,7 @@ class SessionMemory {
   /// SQL for the values, as one text.
   [[nodiscard]] std::string values_sql() const;
   /// After hearing the same statements again, with what `values_sql` gave.
-  void restore(mysql::Session& db, std::string_view values) const;
+  void restore(Session& db, std::string_view values) const;
 
   [[nodiscard]] const std::set<std::string>& variables() const { return variables_; }
   [[nodiscard]] const std::set<std::string>& prepared() const { return prepared_; }
@@ -38,4 +38,4 @@ class SessionMemory {
   std::set<std::string> prepared_;
 };
 
-}  // namespace varve
+}  // namespace varve::mysql

@@ -35,6 +35,14 @@ bool Session::is_read_only() {
 
 std::vector<std::string> Session::databases() { return column("SHOW DATABASES"); }
 
+std::set<std::string> Session::names_outside(const std::string& target_database) {
+  std::set<std::string> names{lower(target_database)};
+  for (const std::string& name : databases()) names.insert(lower(name));
+  names.erase("information_schema");
+  names.erase(lower(database_));
+  return names;
+}
+
 void Session::create_database(const std::string& name, const std::optional<Defaults>& like) {
   query(fmt::format("CREATE DATABASE IF NOT EXISTS {} {}", kDdl.name(name),
                     like ? like->clauses : "CHARACTER SET utf8mb4"));

@@ -18,6 +18,7 @@ class Session final : public ServerSession {
 
   [[nodiscard]] Dialect dialect() const override { return Dialect::mysql; }
   [[nodiscard]] std::string engine() const override;
+  std::unique_ptr<Executor> make_executor(const ExecutorOptions& options) override;
 
   Schema introspect() override;
   Schema introspect(const std::vector<std::string>& tables) override;
@@ -35,6 +36,7 @@ class Session final : public ServerSession {
   std::string server_id() override;
   bool is_read_only() override;
   std::vector<std::string> databases() override;
+  std::set<std::string> names_outside(const std::string& target_database) override;
   void create_database(const std::string& name, const std::optional<Defaults>& like) override;
   void drop_database(const std::string& name) override;
   Defaults defaults() override;

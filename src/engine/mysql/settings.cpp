@@ -12,7 +12,7 @@
 #include "sql/cursor.hpp"
 #include "sql/quote.hpp"
 
-namespace varve {
+namespace varve::mysql {
 namespace {
 
 /// These move by themselves.
@@ -32,7 +32,7 @@ std::string literal(const std::string& value) {
 
 }  // namespace
 
-MysqlSettings::Values MysqlSettings::system_variables() {
+SessionSettings::Values SessionSettings::system_variables() {
   Values values;
   for (const Row& row : db_.query("SHOW SESSION VARIABLES")) {
     if (!contains(kRestless, field(row, 0))) values[field(row, 0)] = field(row, 1);
@@ -41,7 +41,7 @@ MysqlSettings::Values MysqlSettings::system_variables() {
 }
 
 // This finds those that a routine or a trigger has set. An account may be denied the list.
-std::set<std::string> MysqlSettings::user_variables() {
+std::set<std::string> SessionSettings::user_variables() {
   const auto rows = db_.try_query(
       db_.is_mariadb()
           ? "SELECT variable_name FROM information_schema.user_variables WHERE variable_value IS NOT NULL"
@@ -49,11 +49,11 @@ std::set<std::string> MysqlSettings::user_variables() {
             "WHERE thread_id = PS_CURRENT_THREAD_ID() AND variable_value IS NOT NULL");
   std::set<std::string> names;
   for (const Row& row : rows.value_or(std::vector<Row>()))
-    names.insert("@" + mysql::kDdl.name(lower(field(row, 0))));
+    names.insert("@" + kDdl.name(lower(field(row, 0))));
   return names;
 }
 
-void MysqlSettings::hear(std::string_view statement) {
+void SessionSettings::hear(std::string_view statement) {
   if (at_start_.empty()) {
     at_start_ = system_variables();
     variables_at_start_ = user_variables();
@@ -62,7 +62,7 @@ void MysqlSettings::hear(std::string_view statement) {
   const Cursor sql(Dialect::mysql, statement);
   if (role_.empty() && sql.at("SET ROLE")) {
     const std::string role = db_.value("SELECT CURRENT_ROLE()");
-    role_ = db_.is_mariadb() ? mysql::kDdl.name(role) : role;
+    role_ = db_.is_mariadb() ? kDdl.name(role) : role;
     if (role.empty()) role_ = "NONE";
   }
   if (!sql.at_any({"INSERT", "REPLACE", "UPDATE", "DELETE"})) note_names(statement, /*hidden=*/false);
@@ -70,15 +70,14 @@ void MysqlSettings::hear(std::string_view statement) {
 
 // No catalog lists temporary tables. Dropping one that is not there does nothing, so any name that may be
 // one's is noted, also from a string that may be executed.
-void MysqlSettings::note_names(std::string_view sql, bool hidden) {
+void SessionSettings::note_names(std::string_view sql, bool hidden) {
   for (Cursor cursor(Dialect::mysql, sql); !cursor.at_end();) {
     const bool creates = cursor.accept_any({"CREATE TEMPORARY TABLE", "CREATE OR REPLACE TEMPORARY TABLE"});
     if (creates || (!temporaries_.empty() && cursor.accept_any({"TO", "RENAME TO", "RENAME AS", "RENAME"}))) {
       cursor.accept("IF NOT EXISTS");
       const auto [database, table] = cursor.qualified_name();
       if (!table.empty())
-        temporaries_.insert((database.empty() ? "" : mysql::kDdl.name(database) + ".") +
-                            mysql::kDdl.name(table));
+        temporaries_.insert((database.empty() ? "" : kDdl.name(database) + ".") + kDdl.name(table));
       if (creates && hidden) hidden_.push_back(table);
     } else if (cursor.accept("GET_LOCK (")) {
       if (cursor.peek().kind == Token::Kind::string) locks_.insert(cursor.name());
@@ -88,7 +87,7 @@ void MysqlSettings::note_names(std::string_view sql, bool hidden) {
   }
 }
 
-std::vector<std::string> MysqlSettings::settings_in(std::string_view sql) const {
+std::vector<std::string> SessionSettings::settings_in(std::string_view sql) const {
   std::vector<std::string> settings;
   bool in_set = false;
   for (Cursor cursor(Dialect::mysql, sql); !cursor.at_end();) {
@@ -102,10 +101,10 @@ std::vector<std::string> MysqlSettings::settings_in(std::string_view sql) const 
   return settings;
 }
 
-void MysqlSettings::restore(std::set<std::string> variables, const std::set<std::string>& prepared) {
+void SessionSettings::restore(std::set<std::string> variables, const std::set<std::string>& prepared) {
   if (!std::exchange(touched_, false)) return;
   db_.query(fmt::format("UNLOCK TABLES; {}; SET timestamp = DEFAULT, last_insert_id = 0; USE {}", kReadable,
-                        mysql::kDdl.name(db_.database())));
+                        kDdl.name(db_.database())));
   // In order of their names, so a collation follows the character set that would overwrite it.
   for (const auto& [name, now] : system_variables()) {
     const std::string* value = find_in(at_start_, name);
@@ -122,12 +121,12 @@ void MysqlSettings::restore(std::set<std::string> variables, const std::set<std:
   variables.merge(user_variables());
   std::erase_if(variables, [this](const std::string& name) { return variables_at_start_.contains(name); });
   if (!variables.empty()) db_.query("SET " + join(variables, " = NULL, ") + " = NULL");
-  for (const std::string& name : prepared) db_.try_query("DEALLOCATE PREPARE " + mysql::kDdl.name(name));
+  for (const std::string& name : prepared) db_.try_query("DEALLOCATE PREPARE " + kDdl.name(name));
 }
 
-void MysqlSettings::drop_temporaries() {
+void SessionSettings::drop_temporaries() {
   for (const std::string& table : std::exchange(temporaries_, {}))
     db_.try_query("DROP TEMPORARY TABLE IF EXISTS " + table);
 }
 
-}  // namespace varve
+}  // namespace varve::mysql

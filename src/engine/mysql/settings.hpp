@@ -8,13 +8,13 @@
 
 #include "engine/mysql/session.hpp"
 
-namespace varve {
+namespace varve::mysql {
 
 /// Puts a MySQL session back as it began. The protocol's own reset would release the migration lock, and
 /// lose what `init_connect` has set.
-class MysqlSettings {
+class SessionSettings {
  public:
-  explicit MysqlSettings(mysql::Session& db) : db_(db) {}
+  explicit SessionSettings(Session& db) : db_(db) {}
 
   /// Hears each statement that may leave something in the session, before it runs.
   void hear(std::string_view statement);
@@ -35,7 +35,7 @@ class MysqlSettings {
   std::set<std::string> user_variables();
   void note_names(std::string_view sql, bool hidden);
 
-  mysql::Session& db_;
+  Session& db_;
   Values at_start_;  ///< Empty until a statement is heard.
   std::set<std::string> variables_at_start_;
   std::string role_;                   ///< As SQL, once the file has set another.
@@ -45,4 +45,4 @@ class MysqlSettings {
   std::set<std::string> locks_;  ///< The strings that GET_LOCK was given.
 };
 
-}  // namespace varve
+}  // namespace varve::mysql

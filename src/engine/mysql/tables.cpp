@@ -5,13 +5,12 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "engine/rules/handling.hpp"
 #include "engine/session/catalog.hpp"
 #include "sql/cursor.hpp"
 #include "sql/effects.hpp"
 #include "sql/quote.hpp"
 
-namespace varve {
+namespace varve::mysql {
 namespace {
 
 constexpr std::string_view kTablesWithoutTransactions = R"(
@@ -81,11 +80,11 @@ bool TablesWithoutTransactions::any() {
 }
 
 bool TablesWithoutTransactions::reached_by(std::string_view statement) {
-  const Effects::Action action = effects_of(Dialect::mysql, statement).action;
+  const Effects::Action action = head_of(Dialect::mysql, statement).action;
   // A query or a SET can write only through a function.
   const bool may_write = action == Effects::Action::data ||
                          (action != Effects::Action::schema && statement.find('(') != std::string_view::npos);
   return may_write && any() && names_any(statement, names_);
 }
 
-}  // namespace varve
+}  // namespace varve::mysql

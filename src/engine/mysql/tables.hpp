@@ -6,13 +6,13 @@
 
 #include "engine/mysql/session.hpp"
 
-namespace varve {
+namespace varve::mysql {
 
 /// The database's tables that have no transactions, such as MyISAM's. The catalog is asked only when an
 /// answer is needed, and then only about what has changed.
 class TablesWithoutTransactions {
  public:
-  explicit TablesWithoutTransactions(mysql::Session& db) : db_(db) {}
+  explicit TablesWithoutTransactions(Session& db) : db_(db) {}
 
   /// Hears each statement that may have changed the schema.
   void hear(std::string_view statement);
@@ -24,10 +24,10 @@ class TablesWithoutTransactions {
   void refresh();
   void add_ways_in();
 
-  mysql::Session& db_;
+  Session& db_;
   std::set<std::string> names_;  ///< In lower case.
   bool all_stale_ = true;
   std::set<std::string> stale_;
 };
 
-}  // namespace varve
+}  // namespace varve::mysql

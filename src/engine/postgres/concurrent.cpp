@@ -9,7 +9,7 @@
 #include "sql/cursor.hpp"
 #include "sql/quote.hpp"
 
-namespace varve {
+namespace varve::postgres {
 namespace {
 
 /// SQL for the relation that is named next, or NULL.
@@ -144,4 +144,4 @@ std::optional<std::string> prepare_concurrent(Connection& db, std::string_view s
   return std::nullopt;
 }
 
-}  // namespace varve
+}  // namespace varve::postgres

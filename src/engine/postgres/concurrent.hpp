@@ -8,7 +8,7 @@
 
 #include "engine/session/connection.hpp"
 
-namespace varve {
+namespace varve::postgres {
 
 bool is_concurrent(std::string_view sql);
 
@@ -21,4 +21,4 @@ bool settle_concurrent(Connection& db, std::string_view sql, const std::string& 
 /// EXISTS would take for a success. Gives the statement to run instead if a detach is half done.
 std::optional<std::string> prepare_concurrent(Connection& db, std::string_view sql);
 
-}  // namespace varve
+}  // namespace varve::postgres

@@ -12,7 +12,7 @@
 #include "sql/cursor.hpp"
 #include "sql/quote.hpp"
 
-namespace varve {
+namespace varve::postgres {
 namespace {
 
 /// Makes the server notice a killed runner during a long statement, and so free its locks.
@@ -35,11 +35,14 @@ bool sets_session(const Cursor& sql) {
       {"SET", "RESET", "PREPARE", "DEALLOCATE", "SELECT set_config", "SELECT pg_catalog . set_config"});
 }
 
+/// A transaction keeps a lock on all that it has made, and the server has room for a few thousand.
+constexpr std::size_t kFilesPerCommit = 50;
+
 constexpr int kFirstWithTransactionTimeout = 170000;
 
 class PostgresExecutor final : public Executor {
  public:
-  PostgresExecutor(postgres::Session& db, const ExecutorOptions& options)
+  PostgresExecutor(Session& db, const ExecutorOptions& options)
       : Executor(db), db_(db), settings_(db), progress_table_(options.progress_table) {
     db_.pin("standard_conforming_strings", "on");
     if (options.lock_timeout)
@@ -109,7 +112,9 @@ class PostgresExecutor final : public Executor {
 
   // As under psql, so that one statement's locks are not held during the next.
   [[nodiscard]] std::size_t statements_per_commit() const override { return 1; }
-  [[nodiscard]] bool can_take_another_file() const override { return true; }
+  [[nodiscard]] bool can_take_another_file(std::size_t files) const override {
+    return files < kFilesPerCommit;
+  }
 
   std::string footprint(std::string_view sql) override {
     if (is_concurrent(sql)) return concurrent_footprint(db_, sql);
@@ -118,12 +123,12 @@ class PostgresExecutor final : public Executor {
     return std::string(harmless ? "" : kNoFootprint);
   }
 
-  Verdict judge(std::string_view sql, const std::string& footprint) override {
-    if (!is_concurrent(sql)) return Verdict::unknown;
+  Outcome outcome_of(std::string_view sql, const std::string& footprint) override {
+    if (!is_concurrent(sql)) return Outcome::unknown;
     suspend_timeouts();
     const bool done = settle_concurrent(db_, sql, footprint);
     db_.query(std::exchange(resuming_timeouts_, {}));
-    return done ? Verdict::took_effect : Verdict::no_effect;
+    return done ? Outcome::took_effect : Outcome::no_effect;
   }
 
   bool failed_cleanly(std::string_view sql, const std::string& footprint, const Failure& failure) override {
@@ -227,8 +232,8 @@ class PostgresExecutor final : public Executor {
     db_.query("RELEASE varve_statement");
   }
 
-  postgres::Session& db_;
-  PostgresSettings settings_;
+  Session& db_;
+  SessionSettings settings_;
   std::optional<std::string_view> watching_client_;  ///< Known from the first transaction on.
   std::string progress_table_;
   std::vector<std::string> recalled_;  ///< The statements that made the session, as far as words tell.
@@ -240,8 +245,8 @@ class PostgresExecutor final : public Executor {
 
 }  // namespace
 
-std::unique_ptr<Executor> make_postgres_executor(Connection& db, const ExecutorOptions& options) {
-  return std::make_unique<PostgresExecutor>(dynamic_cast<postgres::Session&>(db), options);
+std::unique_ptr<Executor> Session::make_executor(const ExecutorOptions& options) {
+  return std::make_unique<PostgresExecutor>(*this, options);
 }
 
-}  // namespace varve
+}  // namespace varve::postgres

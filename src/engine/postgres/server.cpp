@@ -58,6 +58,12 @@ std::vector<std::string> Session::databases() {
   return column("SELECT datname FROM pg_database WHERE pg_has_role(datdba, 'USAGE')");
 }
 
+std::set<std::string> Session::names_outside(const std::string& /*target_database*/) {
+  const std::vector<std::string> names =
+      column("SELECT relname FROM pg_catalog.pg_class WHERE relkind = 'f'");
+  return {names.begin(), names.end()};
+}
+
 void Session::create_database(const std::string& name, const std::optional<Defaults>& like) {
   // Only template0 may be copied with another encoding or collation.
   const bool is_usual = !like || like->clauses == value(fmt::format(kClauses, "'template1'"));

@@ -23,7 +23,7 @@ struct Clear {
 };
 using Result = std::unique_ptr<PGresult, Clear>;
 
-std::string field(const PGresult* result, char code) {
+std::string error_field(const PGresult* result, char code) {
   const char* text = libpq().PQresultErrorField(result, code);
   return text == nullptr ? "" : text;
 }
@@ -38,15 +38,15 @@ std::optional<std::size_t> byte_offset(std::string_view sql, std::int64_t positi
 }
 
 Failure failure_of(const PGresult* result, std::string_view sql) {
-  Failure failure{.message = field(result, PG_DIAG_MESSAGE_PRIMARY),
-                  .hint = on_one_line(field(result, PG_DIAG_MESSAGE_HINT)),
-                  .state = field(result, PG_DIAG_SQLSTATE)};
+  Failure failure{.message = error_field(result, PG_DIAG_MESSAGE_PRIMARY),
+                  .hint = on_one_line(error_field(result, PG_DIAG_MESSAGE_HINT)),
+                  .state = error_field(result, PG_DIAG_SQLSTATE)};
   if (failure.message.empty()) failure.message = on_one_line(libpq().PQresultErrorMessage(result));
   for (const char code : {PG_DIAG_MESSAGE_DETAIL, PG_DIAG_CONTEXT}) {
-    const std::string more = field(result, code);
+    const std::string more = error_field(result, code);
     if (!more.empty()) failure.message += fmt::format(" ({})", on_one_line(more));
   }
-  if (const auto position = parse_integer(field(result, PG_DIAG_STATEMENT_POSITION))) {
+  if (const auto position = parse_integer(error_field(result, PG_DIAG_STATEMENT_POSITION))) {
     failure.offset = byte_offset(sql, *position);
   }
   if (failure.state == "55P03" || failure.state == "40P01") failure.cause = Failure::Cause::lock_timeout;
@@ -138,6 +138,10 @@ std::vector<Row> Session::inspect(std::string_view settings, std::string_view sq
     attempt(undo);
     throw;
   }
+}
+
+std::vector<Row> Session::query_every_row(std::string_view sql) {
+  return inspect("SET LOCAL row_security = off; SET LOCAL standard_conforming_strings = on", sql);
 }
 
 std::string Session::engine() const {

@@ -16,11 +16,15 @@ class Session final : public ServerSession {
 
   [[nodiscard]] Dialect dialect() const override { return Dialect::postgres; }
   [[nodiscard]] std::string engine() const override;
+  std::vector<Row> query_every_row(std::string_view sql) override;
+  std::unique_ptr<Executor> make_executor(const ExecutorOptions& options) override;
 
   Schema introspect() override;
   Schema introspect(const std::vector<std::string>& tables) override;
   std::vector<std::string> table_names() override;
   std::string home_schema() override;
+  void settle_home_schema(const StatementSource& history) override;
+  Territory territory(const StatementSource& applied) override;
   void drop_everything() override;
 
   [[nodiscard]] bool in_transaction() const override;
@@ -33,6 +37,7 @@ class Session final : public ServerSession {
   std::string server_id() override;
   bool is_read_only() override;
   std::vector<std::string> databases() override;
+  std::set<std::string> names_outside(const std::string& target_database) override;
   void create_database(const std::string& name, const std::optional<Defaults>& like) override;
   void drop_database(const std::string& name) override;
   Defaults defaults() override;
@@ -42,7 +47,6 @@ class Session final : public ServerSession {
   void return_to(const std::string& note) override;
   std::optional<std::string> find_loan_table() override;
 
-  void set_home_schema(std::string schema) { home_schema_ = std::move(schema); }
   /// Such as 150004.
   [[nodiscard]] int version() const;
   /// Whether a proxy stands in between, which may have made settings of its own in the session.

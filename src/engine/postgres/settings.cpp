@@ -9,7 +9,7 @@
 #include "sql/cursor.hpp"
 #include "sql/quote.hpp"
 
-namespace varve {
+namespace varve::postgres {
 namespace {
 
 constexpr std::string_view kOfTheSession = "source = 'session' AND name !~ '^transaction_(iso|read|def)'";
@@ -34,7 +34,7 @@ std::string setting(std::string_view name, const std::optional<std::string>& val
 
 }  // namespace
 
-void PostgresSettings::note_start() {
+void SessionSettings::note_start() {
   const std::string settings = fmt::format(
       "(SELECT jsonb_object_agg(name, current_setting(name)) FROM pg_settings WHERE {})", kOfTheSession);
   const Row row = db_.query(fmt::format("SELECT session_user, current_setting('role'), {}",
@@ -45,7 +45,7 @@ void PostgresSettings::note_start() {
   at_start_ = row.at(2).value_or("{}");
 }
 
-void PostgresSettings::hear(std::string_view statement) {
+void SessionSettings::hear(std::string_view statement) {
   Cursor sql(Dialect::postgres, statement);
   prepared_ = prepared_ || sql.at("PREPARE");
   if (sql.at_any({"INSERT", "COPY"})) return;
@@ -56,7 +56,7 @@ void PostgresSettings::hear(std::string_view statement) {
   if (sql.accept_any({"SET SESSION", "SET"})) set_by_file_.insert(sql.name());
 }
 
-void PostgresSettings::note_custom_settings(std::string_view sql, bool nested) {
+void SessionSettings::note_custom_settings(std::string_view sql, bool nested) {
   for (Cursor cursor(Dialect::postgres, sql); !cursor.at_end();) {
     if (!cursor.accept_any({"SET SESSION", "SET LOCAL", "SET", "RESET", "set_config ("})) {
       const Token token = cursor.next();
@@ -73,7 +73,7 @@ void PostgresSettings::note_custom_settings(std::string_view sql, bool nested) {
   }
 }
 
-std::string PostgresSettings::restoring() {
+std::string SessionSettings::restoring() {
   set_by_file_.clear();
   std::string sql = "CLOSE ALL; DISCARD SEQUENCES; ";
   if (const std::optional<std::string> held = std::exchange(locks_, std::nullopt)) {
@@ -96,7 +96,7 @@ std::string PostgresSettings::restoring() {
 }
 
 // A timeout is the run's own unless the file has set it.
-std::string PostgresSettings::values_sql() const {
+std::string SessionSettings::values_sql() const {
   const auto array = [](const auto& items, auto name_of) {
     return fmt::format("ARRAY[{}]::text[]",
                        join(items, ", ", [&](const auto& item) { return literal(name_of(item)); }));
@@ -113,7 +113,7 @@ std::string PostgresSettings::values_sql() const {
       array(custom_, [](const auto& entry) { return entry.first; }));
 }
 
-std::vector<std::string> PostgresSettings::take_values(const std::string& values) {
+std::vector<std::string> SessionSettings::take_values(const std::string& values) {
   const std::string json = literal(values) + "::jsonb";
   db_.query(fmt::format(
       "SELECT set_config(key, value, false) FROM jsonb_each_text({0} -> 'settings') WHERE value IS NOT NULL; "
@@ -123,8 +123,8 @@ std::vector<std::string> PostgresSettings::take_values(const std::string& values
   return db_.column(fmt::format("SELECT jsonb_array_elements_text({} -> 'temporaries')", json));
 }
 
-std::string PostgresSettings::acting_as_runner() const {
+std::string SessionSettings::acting_as_runner() const {
   return setting("session_authorization", user_, /*local=*/true) + setting("role", role_, /*local=*/true);
 }
 
-}  // namespace varve
+}  // namespace varve::postgres

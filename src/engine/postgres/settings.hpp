@@ -9,13 +9,13 @@
 
 #include "engine/postgres/session.hpp"
 
-namespace varve {
+namespace varve::postgres {
 
 /// Puts a PostgreSQL session back as it began. On a direct connection RESET ALL does that. Behind a proxy it
 /// would also undo what the proxy has set, so there each setting is put back by itself.
-class PostgresSettings {
+class SessionSettings {
  public:
-  explicit PostgresSettings(postgres::Session& db) : db_(db) {}
+  explicit SessionSettings(Session& db) : db_(db) {}
 
   /// Notes how the session is now. Behind a pooler each transaction may have another.
   void note_start();
@@ -35,7 +35,7 @@ class PostgresSettings {
  private:
   void note_custom_settings(std::string_view sql, bool nested);
 
-  postgres::Session& db_;
+  Session& db_;
   std::string user_;
   std::string role_;
   std::string at_start_;  ///< The proxy's settings, as a JSON object.
@@ -47,4 +47,4 @@ class PostgresSettings {
   bool prepared_ = false;
 };
 
-}  // namespace varve
+}  // namespace varve::postgres

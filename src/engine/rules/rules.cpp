@@ -5,9 +5,7 @@
 
 #include "base/values.hpp"
 #include "engine/common/working_schema.hpp"
-#include "engine/mysql/render/conversion.hpp"
 #include "engine/mysql/render/mysql.hpp"
-#include "engine/postgres/render/conversion.hpp"
 #include "engine/postgres/render/postgres.hpp"
 #include "engine/sqlite/render/sqlite.hpp"
 #include "sql/expression.hpp"
@@ -33,7 +31,7 @@ Changes create_tables(Dialect dialect, const Schema& schema) {
   for (const auto& entry : schema.tables) {
     Table table = entry.second;
     std::erase_if(table.foreign_keys, [&](const ForeignKey& key) {
-      const bool ahead = dialect != Dialect::sqlite && key.target > table.name;
+      const bool ahead = capabilities_of(dialect).checks_references && key.target > table.name;
       if (ahead) keys.emplace_back(AddForeignKey{table.name, key});
       return ahead;
     });
@@ -44,10 +42,7 @@ Changes create_tables(Dialect dialect, const Schema& schema) {
 }
 
 Script render_in(Dialect dialect, const Changes& changes, const Schema& schema, RenderOptions options) {
-  Schema working = working_copy(schema, changes);
-  if (dialect == Dialect::sqlite) return sqlite::render(changes, std::move(working));
-  return dialect == Dialect::postgres ? postgres::render(changes, std::move(working), options)
-                                      : mysql::render(changes, std::move(working), options);
+  return rules_of(dialect).render(changes, working_copy(schema, changes), options);
 }
 
 /// See `renamed_back` in schema/change.cpp: such an entry is a hazard, and needs no SQL.
@@ -60,9 +55,14 @@ bool leaves_values_merged(const Change& change) {
 
 }  // namespace
 
+const Rules& rules_of(Dialect dialect) {
+  static const std::array<const Rules*, kDialects.size()> kRules{&sqlite::rules(), &postgres::rules(),
+                                                                 &mysql::rules()};
+  return *kRules.at(static_cast<std::size_t>(dialect));
+}
+
 Table physical_form(Dialect dialect, const PlanTable& table) {
-  if (dialect == Dialect::sqlite) return sqlite::physical_form(table);
-  return dialect == Dialect::postgres ? postgres::physical_form(table) : mysql::physical_form(table);
+  return rules_of(dialect).physical_form(table);
 }
 
 Schema physical_form(const Plan& plan) {
@@ -120,15 +120,6 @@ std::vector<Statement> render_schema(Dialect dialect, const Schema& schema) {
   return statements;
 }
 
-std::string type_sql(Dialect dialect, const ColumnType& type) {
-  if (dialect == Dialect::sqlite) return sqlite::type_sql(type);
-  return dialect == Dialect::postgres ? postgres::type_sql(type) : mysql::type_sql(type);
-}
-
-std::string misfit_condition(Dialect dialect, const AlterColumn& change, const std::string& value) {
-  if (dialect == Dialect::sqlite) return sqlite::misfit_condition(change, value);
-  return dialect == Dialect::postgres ? postgres::misfit_condition(change, value)
-                                      : mysql::misfit_condition(change, value);
-}
+std::string type_sql(Dialect dialect, const ColumnType& type) { return rules_of(dialect).type_sql(type); }
 
 }  // namespace varve

@@ -1,14 +1,17 @@
 #pragma once
 
-// What each dialect does in its own folder, chosen by a `Dialect` value.
+// The way to each engine's `Rules`, and what is built from them in the same way for all.
 
 #include <string>
 
-#include "engine/common/script.hpp"
+#include "engine/capabilities/capabilities.hpp"
+#include "engine/common/rules.hpp"
 #include "schema/change.hpp"
 #include "schema/plan.hpp"
 
 namespace varve {
+
+const Rules& rules_of(Dialect dialect);
 
 /// The schema that a plan stands for in its dialect.
 Schema physical_form(const Plan& plan);
@@ -29,9 +32,5 @@ struct ObjectStatements {
 ObjectStatements render_objects(Dialect dialect, const Schema& schema, const Schema& existing);
 
 std::string type_sql(Dialect dialect, const ColumnType& type);
-
-/// A condition that holds where the SQL `value`, of the column's old type and not NULL, would not fit
-/// its new type or would be changed by it. Empty only when no value can.
-std::string misfit_condition(Dialect dialect, const AlterColumn& change, const std::string& value);
 
 }  // namespace varve

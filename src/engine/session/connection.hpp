@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -14,6 +15,19 @@ namespace varve {
 
 /// Values as text; NULL is nothing.
 using Row = std::vector<std::optional<std::string>>;
+
+/// Calls its argument with each statement of some files, which are read only then.
+using StatementSource = std::function<void(const std::function<void(std::string_view)>&)>;
+
+/// The part of a database that belongs to one history.
+struct Territory {
+  /// Without the ledger's. Those outside the home schema are qualified.
+  std::vector<std::string> tables;
+  std::function<void()> clear;  ///< Drops all of it, with the ledger.
+};
+
+class Executor;
+struct ExecutorOptions;
 
 /// One session with an engine. A failure throws an `EngineError` in the engine's own words.
 class Connection {
@@ -41,6 +55,11 @@ class Connection {
   std::vector<std::string> column(std::string_view sql);
   /// The first value of a query; "" for NULL or no row.
   std::string value(std::string_view sql);
+  /// A query that holds a user's expression. It fails rather than miss rows that a policy hides, and a
+  /// failure leaves an open transaction usable.
+  virtual std::vector<Row> query_every_row(std::string_view sql) { return query(sql); }
+
+  virtual std::unique_ptr<Executor> make_executor(const ExecutorOptions& options) = 0;
 
   /// All that the database holds, except the ledger and the `varve_*` tables.
   virtual Schema introspect() = 0;
@@ -54,6 +73,12 @@ class Connection {
   virtual bool prefer_spellings(const std::vector<std::string>& /*tables*/) { return false; }
   /// The schema that holds the ledger, or is to. On MySQL that is the database.
   virtual std::string home_schema() = 0;
+  /// Where several schemas could hold the ledger of this history, settles which does. Throws if none can.
+  virtual void settle_home_schema(const StatementSource& /*history*/) {}
+  /// All of the database, unless it has several schemas. Throws if anything outside depends on it.
+  virtual Territory territory(const StatementSource& /*applied*/) {
+    return {table_names(), [this] { drop_everything(); }};
+  }
   /// Empties the whole database, ledger included.
   virtual void drop_everything() = 0;
 

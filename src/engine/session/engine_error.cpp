@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "engine/capabilities/capabilities.hpp"
 
 namespace varve {
 namespace {
@@ -45,7 +46,7 @@ void stop_if_cancelled(Observer& observer) {
 }
 
 void fail_to_connect(const Target& target, std::string_view reason) {
-  const std::string_view advice = target.dialect == Dialect::sqlite
+  const std::string_view advice = !capabilities_of(target.dialect).has_server
                                       ? "check DB_DATABASE_PATH or --url"
                                       : "check that the server is running, and the DB_* variables or --url";
   throw Error(

@@ -5,7 +5,6 @@
 #include <chrono>
 #include <cstdint>
 #include <functional>
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -76,8 +75,8 @@ class Executor {
   [[nodiscard]] virtual bool can_commit() const { return true; }
   /// After a failed statement: whether those before it in the transaction can, and should, be kept.
   virtual bool keeps_earlier_statements() { return false; }
-  /// Whether the transaction of the file just finished can take in another file, to the same effect.
-  [[nodiscard]] virtual bool can_take_another_file() const { return false; }
+  /// Whether the transaction that holds this many finished files can take in another, to the same effect.
+  [[nodiscard]] virtual bool can_take_another_file(std::size_t /*files*/) const { return false; }
 
   // Tables that have no transactions.
 
@@ -91,10 +90,10 @@ class Executor {
 
   /// How whatever a statement changes looks now. Empty if running it again can do no harm.
   virtual std::string footprint(std::string_view /*sql*/) { return ""; }
-  enum class Verdict : std::uint8_t { no_effect, took_effect, unknown };
+  enum class Outcome : std::uint8_t { no_effect, took_effect, unknown };
   /// What became of a statement that was under way, with that footprint before it. It removes debris.
-  virtual Verdict judge(std::string_view /*sql*/, const std::string& /*footprint*/) {
-    return Verdict::no_effect;
+  virtual Outcome outcome_of(std::string_view /*sql*/, const std::string& /*footprint*/) {
+    return Outcome::no_effect;
   }
   /// After `run_alone` has thrown: whether the statement is known to have changed nothing.
   virtual bool failed_cleanly(std::string_view /*sql*/, const std::string& /*footprint*/,
@@ -122,9 +121,5 @@ class Executor {
   Connection& db_;
   bool open_ = false;
 };
-
-std::unique_ptr<Executor> make_sqlite_executor(Connection& db, const ExecutorOptions& options);
-std::unique_ptr<Executor> make_postgres_executor(Connection& db, const ExecutorOptions& options);
-std::unique_ptr<Executor> make_mysql_executor(Connection& db, const ExecutorOptions& options);
 
 }  // namespace varve

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -32,6 +33,9 @@ class ServerSession : public Connection {
 
   /// Those that this account sees; on PostgreSQL, those that it may drop.
   virtual std::vector<std::string> databases() = 0;
+  /// The names that lead out of this database: on MySQL the other databases in lower case, which include the
+  /// target's even if that is missing; on PostgreSQL the foreign tables.
+  virtual std::set<std::string> names_outside(const std::string& target_database) = 0;
   /// It is no error if another process has just done the same.
   virtual void create_database(const std::string& name, const std::optional<Defaults>& like) = 0;
   /// Ends the sessions that are in the way, or waits for them.

@@ -9,6 +9,7 @@
 #include "base/diagnostic.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
+#include "engine/capabilities/capabilities.hpp"
 
 namespace varve {
 namespace {
@@ -62,14 +63,15 @@ class UrlReader {
     const std::string name = lower(scheme);
     if (name == "sqlite" || name == "sqlite3" || name == "file") return read_file(rest, name == "file");
     if (name == "vitess" || name == "singlestore") parse_dialect(name, source_);
-    const bool postgres = name == "postgres" || name == "postgresql";
-    if ((!postgres && name != "mysql" && name != "mariadb") || !rest.starts_with("//")) {
+    if ((name != "postgres" && name != "postgresql" && name != "mysql" && name != "mariadb") ||
+        !rest.starts_with("//")) {
       fail("does not start with sqlite:, postgres:// or mysql://");
     }
-    target_ = {.dialect = postgres ? Dialect::postgres : Dialect::mysql,
+    const Dialect dialect = parse_dialect(name, source_);
+    target_ = {.dialect = dialect,
                .host = "127.0.0.1",
-               .port = postgres ? 5432 : 3306,
-               .user = postgres ? "postgres" : "root"};
+               .port = capabilities_of(dialect).default_port,
+               .user = std::string(capabilities_of(dialect).default_user)};
     const auto [place, query] = cut(read_login(rest.substr(2)), '?');
     const auto [address, database] = cut(place, '/');
     read_address(address);
@@ -200,7 +202,7 @@ std::optional<Tls> parse_tls(std::string_view mode) {
 Target parse_url(std::string_view url, std::string_view source) { return UrlReader(source).read(url); }
 
 std::string describe(const Target& target) {
-  if (target.dialect == Dialect::sqlite) return target.database;
+  if (!capabilities_of(target.dialect).has_server) return target.database;
   const std::string host = target.host.find(':') == kNowhere ? target.host : "[" + target.host + "]";
   return fmt::format("{}://{}@{}:{}/{}", name_of(target.dialect), target.user, host, target.port,
                      target.database);

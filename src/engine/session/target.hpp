@@ -28,7 +28,7 @@ inline constexpr std::string_view kSystemAuthorities = "system";
 
 /// Which database to open, and how.
 struct Target {
-  Dialect dialect = Dialect::sqlite;
+  Dialect dialect = kDefaultDialect;
   std::string database;  ///< On SQLite, the file's path or `:memory:`.
   std::string host;  ///< A name, an address, or the absolute path of a socket (on PostgreSQL, its folder).
   int port = 0;

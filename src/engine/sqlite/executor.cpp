@@ -12,7 +12,7 @@
 #include "sql/cursor.hpp"
 #include "sql/quote.hpp"
 
-namespace varve {
+namespace varve::sqlite {
 namespace {
 
 bool rereads_schema(std::string_view statement) {
@@ -28,7 +28,7 @@ bool means_on(const std::string& value) {
 
 class SqliteExecutor final : public Executor {
  public:
-  SqliteExecutor(sqlite::Session& db, const ExecutorOptions& options) : Executor(db), db_(db), settings_(db) {
+  SqliteExecutor(Session& db, const ExecutorOptions& options) : Executor(db), db_(db), settings_(db) {
     if (options.lock_timeout) db_.set_lock_timeout(*options.lock_timeout);
   }
 
@@ -77,7 +77,7 @@ class SqliteExecutor final : public Executor {
   // With keys off, rows may lack their parents until the file has put things right.
   [[nodiscard]] bool can_commit() const override { return savepoints_.empty() && !orphans_; }
 
-  [[nodiscard]] bool can_take_another_file() const override {
+  [[nodiscard]] bool can_take_another_file(std::size_t /*files*/) const override {
     return !sets_pragmas_ && !db_.has_deferred_violations();
   }
 
@@ -138,8 +138,8 @@ class SqliteExecutor final : public Executor {
     }
   }
 
-  sqlite::Session& db_;
-  SqliteSettings settings_;
+  Session& db_;
+  SessionSettings settings_;
   bool has_large_cache_ = false;
   bool takes_quoted_strings_ = true;
   bool generated_ = false;
@@ -152,8 +152,8 @@ class SqliteExecutor final : public Executor {
 
 }  // namespace
 
-std::unique_ptr<Executor> make_sqlite_executor(Connection& db, const ExecutorOptions& options) {
-  return std::make_unique<SqliteExecutor>(dynamic_cast<sqlite::Session&>(db), options);
+std::unique_ptr<Executor> Session::make_executor(const ExecutorOptions& options) {
+  return std::make_unique<SqliteExecutor>(*this, options);
 }
 
-}  // namespace varve
+}  // namespace varve::sqlite

@@ -10,7 +10,7 @@
 #include "engine/session/engine_error.hpp"
 #include "sql/quote.hpp"
 
-namespace varve {
+namespace varve::sqlite {
 namespace {
 
 /// False when a key is aimed at columns that are not unique, which SQLite cannot check.
@@ -69,4 +69,4 @@ void require_no_new_orphans(Connection& db, const Orphans& before,
   }
 }
 
-}  // namespace varve
+}  // namespace varve::sqlite

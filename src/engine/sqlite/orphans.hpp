@@ -7,7 +7,7 @@
 
 #include "engine/session/connection.hpp"
 
-namespace varve {
+namespace varve::sqlite {
 
 /// The rows of a SQLite database that break a foreign key, counted by their table and its parent.
 using Orphans = std::map<std::pair<std::string, std::string>, std::int64_t>;
@@ -19,4 +19,4 @@ Orphans count_orphans(Connection& db);
 void require_no_new_orphans(Connection& db, const Orphans& before,
                             const std::vector<std::string>& tables_before);
 
-}  // namespace varve
+}  // namespace varve::sqlite

@@ -183,7 +183,7 @@ bool Session::has_deferred_violations() const {
 
 // SQLite parses all of a schema before its first statement. With `writable_schema` it makes do with what
 // it has when that is cut short, and a statement that needs more fails.
-void Session::glance() {
+void Session::read_ledger_only() {
   constexpr int kStepsOfSchema = 100;  // A dozen rows.
   set_lock_timeout({});
   query("PRAGMA query_only = ON; PRAGMA writable_schema = ON; BEGIN");

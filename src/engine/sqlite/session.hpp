@@ -21,6 +21,7 @@ class Session final : public Connection {
 
   [[nodiscard]] Dialect dialect() const override { return Dialect::sqlite; }
   [[nodiscard]] std::string engine() const override;
+  std::unique_ptr<Executor> make_executor(const ExecutorOptions& options) override;
 
   Schema introspect() override;
   Schema introspect(const std::vector<std::string>& tables) override;
@@ -45,7 +46,7 @@ class Session final : public Connection {
   void install_handlers();
 
   /// Makes this a session that only reads, never waits, and knows only the tables that were made first.
-  void glance();
+  void read_ledger_only();
 
   /// From now on ATTACH gets a private copy of its file, and VACUUM INTO writes none.
   void spare_other_files() { spares_other_files_ = true; }

@@ -11,7 +11,7 @@
 #include "sql/cursor.hpp"
 #include "sql/quote.hpp"
 
-namespace varve {
+namespace varve::sqlite {
 namespace {
 
 /// Without `foreign_keys`, which the executor switches itself, and `defer_foreign_keys`, which ends with
@@ -45,7 +45,7 @@ std::optional<Pragma> pragma_in(std::string_view statement) {
   return pragma;
 }
 
-void SqliteSettings::hear(std::string_view statement) {
+void SessionSettings::hear(std::string_view statement) {
   attached_ = attached_ || Cursor(Dialect::sqlite, statement).at("ATTACH");
   const std::optional<Pragma> pragma = pragma_in(statement);
   if (!pragma || !pragma->sets_connection() || before_.contains(pragma->name)) return;
@@ -53,7 +53,7 @@ void SqliteSettings::hear(std::string_view statement) {
   before_[pragma->name] = value.empty() ? "0" : value;  // `case_sensitive_like` cannot be asked.
 }
 
-void SqliteSettings::restore() {
+void SessionSettings::restore() {
   for (const auto& [name, value] : std::exchange(before_, {})) {
     // Going into or out of WAL changes the file, and is what such a migration is for.
     if (name == "journal_mode" && (value == "wal" || db_.value("PRAGMA journal_mode") == "wal")) continue;
@@ -66,7 +66,7 @@ void SqliteSettings::restore() {
     db_.query("DETACH " + quote_name(Dialect::sqlite, name));
 }
 
-void SqliteSettings::drop_temporaries() {
+void SessionSettings::drop_temporaries() {
   for (const Row& object :
        db_.query("SELECT type, name FROM temp.sqlite_master WHERE type <> 'index' AND "
                  "name NOT GLOB 'sqlite_*' ORDER BY type <> 'trigger', rootpage > 0, rowid DESC")) {
@@ -75,4 +75,4 @@ void SqliteSettings::drop_temporaries() {
   }
 }
 
-}  // namespace varve
+}  // namespace varve::sqlite

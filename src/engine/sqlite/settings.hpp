@@ -7,7 +7,7 @@
 
 #include "engine/sqlite/session.hpp"
 
-namespace varve {
+namespace varve::sqlite {
 
 struct Pragma {
   std::string name;
@@ -20,9 +20,9 @@ struct Pragma {
 std::optional<Pragma> pragma_in(std::string_view statement);
 
 /// What a file has done to a SQLite connection, so that it can be undone.
-class SqliteSettings {
+class SessionSettings {
  public:
-  explicit SqliteSettings(sqlite::Session& db) : db_(db) {}
+  explicit SessionSettings(Session& db) : db_(db) {}
 
   /// Hears each statement before it runs.
   void hear(std::string_view statement);
@@ -32,9 +32,9 @@ class SqliteSettings {
   void drop_temporaries();
 
  private:
-  sqlite::Session& db_;
+  Session& db_;
   std::map<std::string, std::string> before_;  ///< The pragmas that were set, with their old values.
   bool attached_ = false;
 };
 
-}  // namespace varve
+}  // namespace varve::sqlite

@@ -150,5 +150,57 @@ TEST(Effects, TellDataFromTransactionControl) {
   for (const auto& [sql, action] : cases) EXPECT_EQ(effects_of(postgres, sql).action, action) << sql;
 }
 
+TEST(Effects, NameTheKindOfObjectFromTheFirstWords) {
+  const std::vector<Case> cases{
+      {sqlite, "create unique index i on t (a)", "unique index"},
+      {postgres, "CREATE OR REPLACE TEMP VIEW v AS SELECT 1", "temp view"},
+      {postgres, "CREATE EVENT TRIGGER e ON sql_drop EXECUTE FUNCTION f()", "event trigger"},
+      {postgres, "DROP USER MAPPING FOR a SERVER s", "user mapping"},
+      {postgres, "COMMENT ON DATABASE d IS 'x'", "database"},
+      {mysql, "CREATE DEFINER=a@b PROCEDURE p() SELECT 1", "definer procedure"},
+      {mysql, "RENAME USER a TO b", "user"},
+      {mysql, "INSERT INTO t VALUES (1)", ""},
+  };
+  for (const Case& each : cases) EXPECT_EQ(head_of(each.dialect, each.sql).object, each.expected) << each.sql;
+}
+
+std::string traits_of(const Effects& effects) {
+  std::vector<std::string> traits;
+  const auto note = [&traits](bool holds, std::string_view trait) {
+    if (holds) traits.emplace_back(trait);
+  };
+  note(effects.runs_code, "code");
+  note(effects.controls_transaction(), "transaction");
+  note(effects.chains, "chains");
+  note(!effects.modes.empty(), effects.modes);
+  note(effects.if_exists, "if-exists");
+  note(effects.sets_counter, "counter");
+  note(effects.restores_rows, "restores");
+  for (const Effect& effect : effects.changes) note(effect.cascades, effect.name + " cascades");
+  for (const SettingChange& setting : effects.settings) traits.push_back(setting.name + "=" + setting.value);
+  return join(traits, ", ");
+}
+
+TEST(Effects, TellWhatElseAStatementDoes) {
+  const std::vector<Case> cases{
+      {postgres, "DO $$ BEGIN END $$", "code"},
+      {postgres, "BEGIN WORK READ ONLY", "transaction, READ ONLY"},
+      {sqlite, "BEGIN IMMEDIATE", "transaction"},
+      {postgres, "COMMIT AND CHAIN", "transaction, chains"},
+      {mysql, "BEGIN; DELETE FROM t", ""},
+      {postgres, "ALTER TABLE IF EXISTS t DROP a CASCADE, DROP b", "if-exists, a cascades"},
+      {postgres, "ALTER TABLE t DROP a, ADD b int REFERENCES u ON DELETE CASCADE", ""},
+      {postgres, "ALTER SEQUENCE s RESTART WITH 5", "counter"},
+      {mysql, "ALTER TABLE t AUTO_INCREMENT = 5", "counter"},
+      {mysql, "ALTER TABLE t MODIFY id int AUTO_INCREMENT", ""},
+      {mysql, "INSERT INTO t (`id`, a) VALUES (1, 2)", "restores"},
+      {mysql, "INSERT INTO t (a) VALUES (2)", ""},
+      {mysql, "SET @old = IF(a, 1, 2), @@SESSION.FOREIGN_KEY_CHECKS=0", "old=if, foreign_key_checks=0"},
+      {sqlite, "PRAGMA main.foreign_keys = OFF", "foreign_keys=off"},
+  };
+  for (const Case& each : cases)
+    EXPECT_EQ(traits_of(effects_of(each.dialect, each.sql)), each.expected) << each.sql;
+}
+
 }  // namespace
 }  // namespace varve

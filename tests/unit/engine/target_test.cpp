@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "base/diagnostic.hpp"
-#include "engine/confinement.hpp"
+#include "engine/rules/rules.hpp"
 #include "engine/scratch.hpp"
 
 namespace varve {
@@ -81,7 +81,7 @@ TEST(Confinement, TellsWhatReachesOutside) {
       {Dialect::mysql, "SELECT CASE WHEN a THEN stop END FROM t USE INDEX (i)", false},
   };
   for (const Case& each : cases) {
-    EXPECT_EQ(reach_outside(each.dialect, each.sql, {"app"}).has_value(), each.outside) << each.sql;
+    EXPECT_EQ(rules_of(each.dialect).reach_outside(each.sql, {"app"}).has_value(), each.outside) << each.sql;
   }
 }
 

@@ -10,7 +10,7 @@
 
 namespace varve::mysql {
 
-/// See engine/rules/rules.hpp. It can stand in a CHECK.
+/// See engine/common/rules.hpp. It can stand in a CHECK.
 std::string misfit_condition(const AlterColumn& change, const std::string& value);
 
 /// The string type to pass through, where a direct conversion would not go by what the values show: an enum

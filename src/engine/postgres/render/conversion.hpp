@@ -8,7 +8,7 @@
 
 namespace varve::postgres {
 
-/// See engine/rules/rules.hpp.
+/// See engine/common/rules.hpp.
 std::string misfit_condition(const AlterColumn& change, const std::string& value);
 
 /// The expression after USING that converts the column. Empty where an assignment is enough.

@@ -1,11 +1,11 @@
 #pragma once
 
-// This dialect's share of engine/rules/rules.hpp, which says what each function does.
+// The engine's `Rules`, and the functions behind them, which engine/common/rules.hpp describes.
 
 #include <string>
 
 #include "engine/common/ddl.hpp"
-#include "engine/common/script.hpp"
+#include "engine/common/rules.hpp"
 #include "schema/change.hpp"
 #include "schema/plan.hpp"
 
@@ -13,9 +13,13 @@ namespace varve::postgres {
 
 inline constexpr Ddl kDdl{Dialect::postgres};
 
+const Rules& rules();
+
+std::unique_ptr<SplittingRules> splitting_rules();
 Table physical_form(const PlanTable& plan);
 std::string type_sql(const ColumnType& type);
 std::string create_enum(const std::string& name, const std::vector<std::string>& values);
+std::optional<std::string> reach_outside(std::string_view sql, const std::set<std::string>& elsewhere);
 Script render(const Changes& changes, Schema schema, RenderOptions options);
 
 }  // namespace varve::postgres

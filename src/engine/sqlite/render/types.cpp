@@ -78,6 +78,11 @@ std::string type_sql(const ColumnType& type) {
   return type.kind == TypeKind::real ? "REAL" : "TEXT";
 }
 
+bool same_affinity(const ColumnType& a, const ColumnType& b) {
+  const Affinity affinity = affinity_of(a);
+  return affinity != Affinity::none && affinity != Affinity::numeric && affinity == affinity_of(b);
+}
+
 std::string misfit_condition(const AlterColumn& change, const std::string& value) {
   const ColumnType& after = change.after.type;
   if (after.kind == TypeKind::enumeration) {

@@ -1,10 +1,10 @@
-#include "engine/sqlite/render/bodies.hpp"
+#include "engine/sqlite/render/sqlite.hpp"
 
 namespace varve::sqlite {
 namespace {
 
 /// Only a trigger has a body, and it ends at the first END that follows a semicolon.
-class TriggerBodies final : public BodyRules {
+class TriggerBodies final : public SplittingRules {
  public:
   void start_statement() override { state_ = State::start; }
 
@@ -37,6 +37,6 @@ class TriggerBodies final : public BodyRules {
 
 }  // namespace
 
-std::unique_ptr<BodyRules> body_rules() { return std::make_unique<TriggerBodies>(); }
+std::unique_ptr<SplittingRules> splitting_rules() { return std::make_unique<TriggerBodies>(); }
 
 }  // namespace varve::sqlite

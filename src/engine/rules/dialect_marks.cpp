@@ -1,8 +1,7 @@
-#include "project/dialect_marks.hpp"
+#include "engine/rules/dialect_marks.hpp"
 
 #include <span>
 
-#include "io/files.hpp"
 #include "sql/lexer.hpp"
 
 namespace varve {
@@ -47,12 +46,6 @@ std::vector<DialectMark> dialect_marks(Dialect reading, std::string_view sql) {
     if (const std::optional<DialectMark> mark = mark_at(tokens, at)) marks.push_back(*mark);
   }
   return marks;
-}
-
-std::string opening_of(const std::string& path) {
-  std::string text;
-  TextReader(path).read(text);
-  return text;
 }
 
 }  // namespace varve

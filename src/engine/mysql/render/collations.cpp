@@ -1,10 +1,11 @@
-#include "diff/collations.hpp"
+// A key's columns get a binary collation, which must not break what else depends on theirs.
 
 #include <algorithm>
 
 #include "base/values.hpp"
+#include "engine/mysql/render/mysql.hpp"
 
-namespace varve {
+namespace varve::mysql {
 namespace {
 
 std::string option_of(const Table& table, std::string_view key) {
@@ -94,4 +95,4 @@ void settle_collations(Schema& merged, const Schema& old, const Schema& wanted) 
   }
 }
 
-}  // namespace varve
+}  // namespace varve::mysql

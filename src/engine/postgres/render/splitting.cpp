@@ -1,11 +1,13 @@
-#include "engine/postgres/render/bodies.hpp"
+#include "base/text.hpp"
+#include "engine/postgres/render/postgres.hpp"
+#include "sql/cursor.hpp"
 
 namespace varve::postgres {
 namespace {
 
 /// Most bodies are strings. The others are a rule's actions, in parentheses, and BEGIN ATOMIC, which ends
 /// at the first END that stands where a statement could.
-class UnquotedBodies final : public BodyRules {
+class UnquotedBodies final : public SplittingRules {
  public:
   void start_statement() override {
     state_ = State::start;
@@ -45,6 +47,19 @@ class UnquotedBodies final : public BodyRules {
     return depth_ > 0 || state_ == State::body || state_ == State::between_statements;
   }
 
+  Quoting quoting_after(std::string_view statement, Quoting quoting) override {
+    Cursor sql(Dialect::postgres, statement);
+    if (sql.at_any({"RESET ALL", "DISCARD ALL", "RESET standard_conforming_strings"})) {
+      quoting.backslash_escapes = false;
+    } else if (sql.accept_any({"SET SESSION", "SET LOCAL", "SET", "SELECT set_config (",
+                               "SELECT pg_catalog . set_config ("}) &&
+               lower(sql.name()) == "standard_conforming_strings" && sql.accept_any({"=", "TO", ","})) {
+      const std::string value = lower(value_of(Dialect::postgres, sql.peek()));
+      quoting.backslash_escapes = value == "off" || value == "false" || value == "no" || value == "0";
+    }
+    return quoting;
+  }
+
  private:
   enum class State : std::uint8_t { start, creating, rule, routine, after_begin, between_statements, body };
   State state_ = State::start;
@@ -53,6 +68,6 @@ class UnquotedBodies final : public BodyRules {
 
 }  // namespace
 
-std::unique_ptr<BodyRules> body_rules() { return std::make_unique<UnquotedBodies>(); }
+std::unique_ptr<SplittingRules> splitting_rules() { return std::make_unique<UnquotedBodies>(); }
 
 }  // namespace varve::postgres

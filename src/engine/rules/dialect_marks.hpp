@@ -3,7 +3,6 @@
 // Words that give away which engine some SQL was written for.
 
 #include <optional>
-#include <string>
 #include <string_view>
 #include <vector>
 
@@ -18,12 +17,11 @@ struct DialectMark {
   std::optional<Dialect> also;
 
   [[nodiscard]] bool suits(Dialect wanted) const { return dialect == wanted || also == wanted; }
+  /// Whether a history that holds it is taken to be of its dialect.
+  [[nodiscard]] bool is_conclusive() const { return also != Dialect::sqlite; }
 };
 
 /// The marks outside comments and quotes, in order. `reading` decides only what a comment or a quote is.
 std::vector<DialectMark> dialect_marks(Dialect reading, std::string_view sql);
-
-/// The start of a migration: enough to tell its dialect, however large it is.
-std::string opening_of(const std::string& path);
 
 }  // namespace varve

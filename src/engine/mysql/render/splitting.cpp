@@ -1,8 +1,9 @@
-#include "engine/mysql/render/bodies.hpp"
-
 #include <algorithm>
 #include <initializer_list>
 #include <vector>
+
+#include "engine/mysql/render/mysql.hpp"
+#include "engine/mysql/render/sql_mode.hpp"
 
 namespace varve::mysql {
 namespace {
@@ -12,7 +13,7 @@ bool is_any(const Token& token, std::initializer_list<std::string_view> keywords
 }
 
 /// The server reads a compound statement without any DELIMITER line, so files written for a driver have none.
-class CompoundBodies final : public BodyRules {
+class CompoundBodies final : public SplittingRules {
  public:
   void start_statement() override {
     state_ = State::start;
@@ -46,6 +47,10 @@ class CompoundBodies final : public BodyRules {
   }
 
   [[nodiscard]] bool in_body() const override { return !blocks_.empty(); }
+
+  Quoting quoting_after(std::string_view statement, Quoting before) override {
+    return mode_.after(statement, before);
+  }
 
  private:
   enum class State : std::uint8_t { start, after_begin, defining, program };
@@ -83,10 +88,11 @@ class CompoundBodies final : public BodyRules {
   Previous previous_ = Previous::other;
   std::vector<Block> blocks_;
   std::size_t depth_ = 0;
+  SqlModeTracker mode_;
 };
 
 }  // namespace
 
-std::unique_ptr<BodyRules> body_rules() { return std::make_unique<CompoundBodies>(); }
+std::unique_ptr<SplittingRules> splitting_rules() { return std::make_unique<CompoundBodies>(); }
 
 }  // namespace varve::mysql

@@ -1,0 +1,28 @@
+#include "engine/common/rules.hpp"
+
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+#include "engine/common/ddl.hpp"
+
+namespace varve {
+
+std::string Rules::typed(const std::string& value, const ColumnType& type) const {
+  // An enum type may not exist yet, and a cast to a length would cut silently.
+  return fmt::format("CAST({} AS {})", value, is_textual(type) ? "text" : type_sql(type));
+}
+
+Handling Rules::handling_of(const StatementHead& statement, bool no_transaction) const {
+  if (statement.action == StatementHead::Action::begin) return Handling::begin;
+  if (statement.action == StatementHead::Action::commit) return Handling::commit;
+  if (statement.action == StatementHead::Action::rollback) return Handling::rollback;
+  return handling_of_work(statement, no_transaction);
+}
+
+bool calls_function(const StatementHead& statement, std::string_view function) {
+  const Token& verb = statement.verb;
+  return (verb.is("SELECT") || verb.is("DO") || verb.is("SET")) &&
+         lower(statement.sql).find(std::string(function) + "(") != std::string::npos;
+}
+
+}  // namespace varve

@@ -1,0 +1,124 @@
+#pragma once
+
+// What an engine does in its own way, and needs no database for. `rules_of` gives each dialect's.
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/diagnostic.hpp"
+#include "engine/common/script.hpp"
+#include "schema/change.hpp"
+#include "schema/plan.hpp"
+#include "sql/cursor.hpp"
+#include "sql/effects.hpp"
+#include "sql/splitter.hpp"
+
+namespace varve {
+
+/// How one statement of a file must be run.
+enum class Handling : std::uint8_t {
+  transactional,
+  alone,  ///< The engine refuses it in a transaction, or commits around it.
+  /// MySQL's SET TRANSACTION, which the next transaction uses up whoever starts it.
+  next_transaction,
+  // The file's own transaction statements, which never reach the engine as written.
+  begin,
+  commit,
+  rollback,
+};
+
+/// Something in a table that the engine would refuse, or would accept and then get wrong.
+struct TableFlaw {
+  Diagnostic problem;
+  std::string member;  ///< Where to point the user. Empty for the table itself.
+};
+
+/// The parts of the ledger's SQL that differ between engines.
+struct LedgerSql {
+  /// A query for those of the tables `{0}`, a list in parentheses, that exist in the schema `{1}`.
+  std::string_view existing_tables;
+  /// A query for the columns of `migrations` in the schema `{}`: the name, whether an INSERT must give a
+  /// value, and whether it can hold any file's name.
+  std::string_view ledger_columns;
+  std::string_view ledger_definition;  ///< What follows the name in its CREATE TABLE, exactly as in Stacks.
+  /// A statement of a dump that needs a table which the engine makes along with the ledger.
+  std::string_view clears_counters;
+
+  // For varve's own tables.
+  std::string_view table_options;
+  std::string_view key_type = "TEXT";
+  std::string_view note_type = "TEXT";
+  bool binary = false;      ///< Those two types hold bytes, whatever character set a file has switched to.
+  bool has_replace = true;  ///< REPLACE INTO
+};
+
+class Rules {
+ public:
+  Rules() = default;
+  Rules(const Rules&) = delete;
+  Rules& operator=(const Rules&) = delete;
+  virtual ~Rules() = default;
+
+  // Schemas.
+
+  [[nodiscard]] virtual Table physical_form(const PlanTable& table) const = 0;
+  /// Whether two types that are spelled differently hold and compare values in the same way.
+  [[nodiscard]] virtual bool stores_alike(const ColumnType& /*a*/, const ColumnType& /*b*/) const {
+    return false;
+  }
+  /// Beyond those that `Capabilities` describe.
+  [[nodiscard]] virtual std::vector<TableFlaw> flaws_of(const Table& /*table*/) const { return {}; }
+  /// Corrects the collations in `merged`, which came of merging `wanted` into tables whose columns and keys
+  /// were those of `old`. Only an engine with `table_collations` is asked.
+  virtual void settle_collations(Schema& /*merged*/, const Schema& /*old*/, const Schema& /*wanted*/) const {}
+
+  // Writing SQL.
+
+  /// The SQL for changes to `schema`, which is how the database stands before the first of them.
+  [[nodiscard]] virtual Script render(const Changes& changes, Schema schema, RenderOptions options) const = 0;
+  [[nodiscard]] virtual std::string type_sql(const ColumnType& type) const = 0;
+  /// A condition that holds where the SQL `value`, of the column's old type and not NULL, would not fit
+  /// its new type or would be changed by it. Empty only when no value can.
+  [[nodiscard]] virtual std::string misfit_condition(const AlterColumn& change,
+                                                     const std::string& value) const = 0;
+  /// The SQL `value`, made to compare as one of that type does.
+  [[nodiscard]] virtual std::string typed(const std::string& value, const ColumnType& type) const;
+  /// The same for a column's own collation, which may be empty.
+  [[nodiscard]] virtual std::string collated(const std::string& value,
+                                             const std::string& /*collation*/) const {
+    return value;
+  }
+  [[nodiscard]] virtual const LedgerSql& ledger_sql() const = 0;
+
+  // Running a file's SQL.
+
+  [[nodiscard]] virtual std::unique_ptr<SplittingRules> splitting_rules() const = 0;
+  /// `no_transaction` is the file's marker, under which a routine may commit.
+  [[nodiscard]] Handling handling_of(const StatementHead& statement, bool no_transaction) const;
+  /// Whether the statement means something else if the file's own COMMIT, before or after it, is put off.
+  [[nodiscard]] virtual bool depends_on_a_commit(const StatementHead& /*statement*/) const { return false; }
+  /// Whether it would release the lock that keeps other runners out.
+  [[nodiscard]] virtual bool releases_locks(const StatementHead& /*statement*/) const { return false; }
+  /// What in a statement would reach outside a server's database, if anything does: other databases, roles,
+  /// the server's settings or its files. It is a guard against accidents, not against an attacker.
+  /// `elsewhere` is from `ServerSession::names_outside`.
+  [[nodiscard]] virtual std::optional<std::string> reach_outside(
+      std::string_view /*sql*/, const std::set<std::string>& /*elsewhere*/) const {
+    return std::nullopt;
+  }
+
+ protected:
+  /// For a statement that neither starts nor ends a transaction.
+  [[nodiscard]] virtual Handling handling_of_work(const StatementHead& statement,
+                                                  bool no_transaction) const = 0;
+};
+
+/// Whether a SELECT, DO or SET calls the function, whose name is given in lower case.
+bool calls_function(const StatementHead& statement, std::string_view function);
+
+}  // namespace varve
