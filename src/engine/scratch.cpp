@@ -44,7 +44,7 @@ void clean_up(const Target& scratch, Action action) noexcept {
 
 [[noreturn]] void refuse(const Target& scratch, std::string_view problem) {
   throw Error(
-      {.code = "bad-scratch",
+      {.code = "no-scratch",
        .message = fmt::format("the scratch database {} {}", describe(scratch), problem),
        .hint = "varve empties it after each use, so name a database that is set aside for that alone"});
 }
@@ -210,7 +210,7 @@ class Temporary final : public Scratch {
   static constexpr const char* kOneDatabase = "a proxy leads every database's name to the same one";
 
   [[noreturn]] static void decline(std::string reason) {
-    throw Error({.code = "bad-scratch", .message = std::move(reason)});
+    throw Error({.code = "no-scratch", .message = std::move(reason)});
   }
 
   /// MySQL's locks hold on one node of a cluster only, so each node looks after its own.

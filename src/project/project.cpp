@@ -176,7 +176,6 @@ std::unique_ptr<Scratch> Project::open_scratch() const {
     if (!is_production()) return Scratch::beside(database.target());
   } catch (const Error& error) {
     const Diagnostic& first = error.diagnostics().front();
-    if (first.code == "no-scratch") throw;
     cause = first.hint.empty() ? first.message : fmt::format("{} ({})", first.message, first.hint);
   }
   throw Error({.code = "no-scratch",

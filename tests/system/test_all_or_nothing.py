@@ -51,7 +51,7 @@ class AllOrNothing(unittest.TestCase):
         limited = project.spawn(
             ["bash", "-c", 'trap "" XFSZ; ulimit -f 4; exec "$0" generate', str(settings.binary())]
         )
-        outcome = project.finish(limited)
+        outcome = project.finish(limited).require_refusal("io")
         self.assertIn("cannot write", outcome.stderr)
         self.assertEqual(project.tree(), before)
 

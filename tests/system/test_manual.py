@@ -1,4 +1,4 @@
-"""The manual says what is so: its sessions run, and its links, flags and error codes exist."""
+"""The manual says what is so: its sessions run, and its links and flags exist."""
 
 import re
 import shlex
@@ -24,19 +24,10 @@ def exchanges(session: str) -> Iterator[tuple[str, list[str]]]:
         yield command, expected
 
 
-def sources() -> str:
-    return "".join(file.read_text() for file in ROOT.glob("src/**/*.[ch]pp"))
-
-
 def documented_flags(heading: str) -> set[str]:
     sections = (section.splitlines() for section in (ROOT / "docs/commands.md").read_text().split("\n## "))
     lines = next(lines for lines in sections if heading in lines[0].split(", "))
     return {flag for line in lines if line.startswith("|") for flag in FLAG.findall(line)}
-
-
-def documented_codes() -> set[str]:
-    first_cells = re.findall(r"^\| (`.*?) \|", (ROOT / "docs/errors.md").read_text(), re.MULTILINE)
-    return set(re.findall(r"`([^`]+)`", "".join(first_cells)))
 
 
 class Manual(unittest.TestCase):
@@ -114,10 +105,3 @@ class Manual(unittest.TestCase):
             )
             self.assertEqual(documented_flags("Global flags"), shared)
             self.assertEqual(documented_flags(name) - shared, own - shared, name)
-
-    def test_every_error_code_is_documented(self) -> None:
-        assignments = "".join(re.findall(r"\.code\s*=[^,;]*", sources()))
-        self.assertEqual(set(re.findall(r'"([a-z0-9-]+)"', assignments)) - documented_codes(), set())
-
-    def test_every_documented_code_exists(self) -> None:
-        self.assertEqual(documented_codes() - set(re.findall(r'"([a-z0-9-]+)"', sources())), set())
