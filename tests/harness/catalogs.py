@@ -1,83 +1,157 @@
-"""Queries that describe a schema, one fact a row: its kind, its table, then the rest.
+"""Turns an engine's own dump of a schema into facts that can be compared: `kind|name|definition`.
 
-They leave out what may differ between equal schemas: column order, and index and constraint names.
+A table gives one fact for each column and constraint, and one for its options. Left out is only what two
+right histories of one schema may differ in: the order of those, layout, counters, and varve's own tables.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-_SQLITE_TABLES = "FROM sqlite_master t, {} WHERE t.type = 'table' AND t.name NOT LIKE 'sqlite_%';"
-SQLITE = f"""
-SELECT 'column', t.name, c.name, upper(c.type), c."notnull", c.dflt_value, c.pk
-  {_SQLITE_TABLES.format("pragma_table_xinfo(t.name) c")}
-SELECT 'index', t.name, i."unique",
-    (SELECT group_concat(coalesce(name, 'expression')) FROM pragma_index_info(i.name)),
-    (SELECT lower(replace(replace(substr(sql, instr(upper(sql), 'WHERE')), '"', ''), char(10), ' '))
-       FROM sqlite_master WHERE name = i.name AND i.partial)
-  {_SQLITE_TABLES.format("pragma_index_list(t.name) i")}
-SELECT 'key', t.name, k."from", k."table", k."to", k.on_delete, k.on_update
-  {_SQLITE_TABLES.format("pragma_foreign_key_list(t.name) k")}
-SELECT 'definition', name, hex(sql) FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite_%';
-"""
+LEDGER_TABLES = ("migrations", "varve_checksums", "varve_progress")
 
-POSTGRES = r"""
-SELECT 'column', c.relname, a.attname, a.attnotnull, a.attidentity,
-    coalesce((SELECT string_agg(enumlabel, ',' ORDER BY enumlabel) FROM pg_enum WHERE enumtypid = a.atttypid),
-             format_type(a.atttypid, a.atttypmod)),
-    regexp_replace(pg_get_expr(d.adbin, d.adrelid), '(?<=^nextval).*|::[\w" ]+', '', 'g')
-  FROM pg_class c JOIN pg_attribute a ON a.attrelid = c.oid
-  LEFT JOIN pg_attrdef d ON d.adrelid = c.oid AND d.adnum = a.attnum
-  WHERE c.relnamespace = 'public'::regnamespace AND c.relkind = 'r' AND a.attnum > 0 AND NOT a.attisdropped;
-SELECT 'index', c.relname, i.indisunique, i.indisprimary, i.indisvalid,
-    regexp_replace(pg_get_indexdef(i.indexrelid), '^.*? USING |::[\w"]+', '', 'g')
-  FROM pg_index i JOIN pg_class c ON c.oid = i.indrelid WHERE c.relnamespace = 'public'::regnamespace;
-SELECT CASE k.contype WHEN 'f' THEN 'key' ELSE 'check' END, c.relname,
-    regexp_replace(pg_get_constraintdef(k.oid), '::[\w"]+|[()]', '', 'g')
-  FROM pg_constraint k JOIN pg_class c ON c.oid = k.conrelid
-  WHERE k.contype IN ('f', 'c') AND c.relnamespace = 'public'::regnamespace;
-"""
-
-# The engine itself adds and removes a plain index on a foreign key's column, so those are left out.
-_MYSQL_FAMILY = """
-SELECT 'column', table_name, column_name, column_type, is_nullable, column_default, extra,
-    generation_expression
-  FROM information_schema.columns WHERE table_schema = database();
-SELECT 'index', s.table_name, min(s.non_unique), group_concat(s.column_name ORDER BY s.seq_in_index)
-  FROM information_schema.statistics s WHERE s.table_schema = database() GROUP BY s.table_name, s.index_name
-  HAVING min(s.non_unique) = 0 OR count(*) > 1 OR (s.table_name, min(s.column_name)) NOT IN (
-    SELECT table_name, column_name FROM information_schema.key_column_usage
-    WHERE table_schema = database() AND referenced_table_name IS NOT NULL);
-SELECT 'key', k.table_name, k.column_name, k.referenced_table_name, k.referenced_column_name,
-    replace(r.delete_rule, 'NO ACTION', 'RESTRICT'), replace(r.update_rule, 'NO ACTION', 'RESTRICT')
-  FROM information_schema.key_column_usage k JOIN information_schema.referential_constraints r
-    ON r.table_name = k.table_name AND r.constraint_name = k.constraint_name
-  WHERE k.table_schema = database() AND r.constraint_schema = database()
-    AND k.referenced_table_name IS NOT NULL;
-"""
-MARIADB = f"""{_MYSQL_FAMILY}
-SELECT 'check', table_name, check_clause
-  FROM information_schema.check_constraints WHERE constraint_schema = database();
-"""
-MYSQL = f"""{_MYSQL_FAMILY}
-SELECT 'check', t.table_name, c.check_clause
-  FROM information_schema.check_constraints c JOIN information_schema.table_constraints t
-    ON t.constraint_schema = c.constraint_schema AND t.constraint_name = c.constraint_name
-  WHERE c.constraint_schema = database() AND t.constraint_type = 'CHECK';
-"""
-
-_TOKEN = re.compile(r"""'(?:[^']|'')*'|"(?:[^"]|"")*"|--[^\n]*|\w+|\S""")
+_TOKEN = re.compile(r"""'(?:[^']|'')*'|"(?:[^"]|"")*"|`[^`]*`|--[^\n]*|/\*.*?\*/|\w+|\S""", re.DOTALL)
+_CONSTRAINT = re.compile(r"(CONSTRAINT|PRIMARY KEY|FOREIGN KEY|UNIQUE|CHECK)\b", re.IGNORECASE)
 
 
-def sqlite_checks(definition: str) -> Iterator[str]:
-    """The checks of a CREATE TABLE statement, which no pragma of SQLite's lists."""
-    tokens = iter(_TOKEN.findall(definition))
-    for token in tokens:
-        if token.upper() != "CHECK":
-            continue
-        depth, words = 0, []
-        for word in tokens:
-            depth += {"(": 1, ")": -1}.get(word, 0)
-            words.append(word if word.startswith("'") else word.strip('"').lower())
+def _fact(kind: str, name: str, definition: str) -> str:
+    return f"{kind}|{name}|{definition.strip()}".replace("\n", "\\n")
+
+
+def _table_facts(name: str, sql: str) -> Iterator[str]:
+    """Cuts CREATE TABLE at the commas between its first pair of parentheses."""
+    depth, start, head = 0, 0, ""
+    for token in _TOKEN.finditer(sql):
+        depth += {"(": 1, ")": -1}.get(token[0], 0)
+        if (token[0], depth) == ("(", 1):
+            head, start = sql[: token.start()], token.end()
+        elif (token[0], depth) in ((",", 1), (")", 0)):
+            if item := sql[start : token.start()].strip():
+                yield _fact("constraint" if _CONSTRAINT.match(item) else "column", name, item)
+            start = token.end()
             if depth == 0:
                 break
-        yield " ".join(words)
+    yield _fact("table", name, head + sql[start:])
+
+
+def _plain_sqlite(sql: str) -> str:
+    """SQLite keeps a statement as it was typed, and adds quotes when it renames something."""
+    tokens = (token for token in _TOKEN.findall(sql) if not token.startswith(("--", "/*")))
+    return " ".join(
+        token if token.startswith("'") else re.sub(r"""^["`](\w+)["`]$""", r"\1", token.lower())
+        for token in tokens
+    )
+
+
+_SQLITE_ACTION = r" on (?:delete|update) (?:set null|set default|cascade|restrict|no action)"
+_SQLITE_INLINE = re.compile(
+    r"'(?:[^']|'')*'|(?P<name> constraint \S+)?(?: (?P<unique>unique)(?P<conflict> on conflict \w+)?(?= |$)|"
+    rf" (?P<key>references \S+(?: \( \S+ \))?(?:{_SQLITE_ACTION}|(?: not)? deferrable| initially \w+)*))"
+)
+
+
+def _sqlite_table_facts(table: str, sql: str) -> Iterator[str]:
+    """A key that is written after its column is given as the constraint of the table that means the same."""
+    for fact in _table_facts(table, sql):
+        prefix = f"column|{table}|"
+        column, rest = fact.removeprefix(prefix).partition(" ")[0], fact
+        for inline in _SQLITE_INLINE.finditer(fact if fact.startswith(prefix) else ""):
+            if inline["unique"] or inline["key"]:
+                rest = rest.replace(inline[0], "")
+                kind, tail = (
+                    ("foreign key", f" {inline['key']}") if inline["key"] else ("unique", inline["conflict"])
+                )
+                yield _fact("constraint", table, f"{inline['name'] or ''} {kind} ( {column} ){tail or ''}")
+        yield rest
+
+
+def of_sqlite(rows: Iterable[dict[str, str]]) -> Iterator[str]:
+    """From the rows of sqlite_master."""
+    for row in rows:
+        table = row["tbl_name"]
+        if not row["sql"] or table in LEDGER_TABLES or table.startswith("sqlite_"):
+            continue
+        sql = _plain_sqlite(row["sql"])
+        if sql.startswith("create table"):
+            yield from _sqlite_table_facts(table, sql)
+        else:
+            yield _fact(row["type"], table, sql)
+
+
+_POSTGRES_ENTRY = re.compile(r"^--\n-- Name: (.*); Type: (.*); Schema: (.*); Owner: .*\n--\n", re.MULTILINE)
+_POSTGRES_NOISE = re.compile(
+    r"^(SET default_table.*|--\n-- PostgreSQL database dump.*\n--|\\(un)?restrict .*)$", re.MULTILINE
+)
+# The server names the sequence after its table, and keeps that name when the table is renamed.
+_POSTGRES_IDENTITY = re.compile(
+    r"ALTER TABLE (?:public\.)?(?P<table>.*?) ALTER COLUMN (.*?)SEQUENCE NAME [^\n]*(.*)", re.DOTALL
+)
+_POSTGRES_OWNER = re.compile(r"^ALTER .* OWNER TO .*;$", re.MULTILINE)
+
+
+def of_postgres(dump: str) -> Iterator[str]:
+    """From the output of pg_dump. A name outside `public` starts with its schema."""
+    _, *entries = _POSTGRES_ENTRY.split(_POSTGRES_NOISE.sub("", dump))
+    for bare_name, title, schema, text in zip(*(entries[part::4] for part in range(4)), strict=True):
+        name = bare_name if schema in ("public", "-") else f"{schema}.{bare_name}"
+        yield from (_fact("owner", name, owner) for owner in _POSTGRES_OWNER.findall(text))
+        sql = _POSTGRES_OWNER.sub("", text).strip()
+        if title == "TABLE":
+            yield from _table_facts(name, sql)
+        elif identity := _POSTGRES_IDENTITY.match(sql):
+            yield _fact("identity", identity["table"], " ".join(identity.expand(r"\2 \3").split()))
+        elif title.endswith("ACL"):
+            yield from (_fact("grant", name, line) for line in sql.splitlines() if line)
+        else:
+            yield _fact(title.lower().removeprefix("fk "), name, sql)
+
+
+# Each object's kind and name, and then what its definition does not tell.
+MYSQL_OBJECTS = """
+SELECT if(table_type = 'VIEW', 'view', 'table'), table_name, ''
+  FROM information_schema.tables WHERE table_schema = database();
+SELECT 'trigger', trigger_name, action_order
+  FROM information_schema.triggers WHERE trigger_schema = database();
+SELECT lower(routine_type), routine_name, ''
+  FROM information_schema.routines WHERE routine_schema = database();
+SELECT 'event', event_name, '' FROM information_schema.events WHERE event_schema = database();
+SELECT 'grant', table_name, concat_ws(' ', privilege_type, grantee, is_grantable)
+  FROM information_schema.table_privileges WHERE table_schema = database();
+SELECT 'grant', table_name, concat_ws(' ', privilege_type, column_name, grantee, is_grantable)
+  FROM information_schema.column_privileges WHERE table_schema = database();
+"""
+_MYSQL_INDEX = re.compile(r"(\w+ )?KEY ")
+
+
+def _mysql_table_facts(name: str, sql: str) -> Iterator[str]:
+    head, *lines = sql.split("\\n")
+    for line in lines:
+        if line.startswith("  "):
+            item = line.strip().removesuffix(",")
+            # InnoDB does not tell these apart, and prints either.
+            item = re.sub(r" ON (DELETE|UPDATE) (RESTRICT|NO ACTION)", "", item)
+            other = "index" if _MYSQL_INDEX.match(item) else "constraint"
+            yield _fact("column" if item.startswith("`") else other, name, item)
+        else:
+            head += re.sub(r" AUTO_INCREMENT=\d+", "", line)
+    yield _fact("table", name, head)
+
+
+def of_mysql(kind: str, name: str, detail: str, shown: list[str]) -> Iterator[str]:
+    """From a row of MYSQL_OBJECTS, and the values that SHOW CREATE gives after the object's name."""
+    if kind == "table":
+        yield from _mysql_table_facts(name, shown[0])
+        return
+    if kind == "trigger":
+        shown = shown[:-1]  # The time at which it was made.
+    definition = " ".join([*shown, detail])
+    yield _fact(kind, name, re.sub(r" STARTS '[^']*'", "", definition) if kind == "event" else definition)
+
+
+_DECLARABLE = re.compile(
+    r"(table|column|constraint|index|invalid index|default|identity|sequence[a-z ]*)\|[^.|]*\||type\|"
+)
+
+
+def declarable(facts: list[str]) -> list[str]:
+    """Those of the kinds that models can declare."""
+    return [fact for fact in facts if _DECLARABLE.match(fact)]

@@ -1,9 +1,11 @@
 """Throwaway databases, reached through each engine's own command-line client."""
 
+import json
 import os
 import subprocess
 import uuid
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -11,6 +13,8 @@ from harness import catalogs
 
 ENGINES = ("sqlite", "postgres", "mariadb", "mysql")
 TIMEOUT_SECONDS = 180
+# Otherwise OpenSSL reads the system's authorities at each connection, which takes longer than most commands.
+NO_AUTHORITIES = {"SSL_CERT_FILE": os.devnull}
 
 
 class SqlError(Exception):
@@ -21,7 +25,7 @@ class Database(ABC):
     """One database. A row is a line of text, with `|` between its values and `NULL` for none."""
 
     dialect: str
-    catalog_sql: str
+    tables_sql: str
     url: str
 
     @abstractmethod
@@ -38,6 +42,9 @@ class Database(ABC):
     @abstractmethod
     def drop(self) -> None: ...
 
+    @abstractmethod
+    def _facts(self) -> Iterable[str]: ...
+
     def sql(self, statements: str) -> list[str]:
         """Runs standard SQL in one session, and returns the rows."""
         return self.native(statements)
@@ -47,22 +54,19 @@ class Database(ABC):
         return self._feed(self.client(), statements)
 
     def catalog(self) -> list[str]:
-        """The schema as the engine reports it, sorted, without varve's own tables."""
-        facts = [(*row.split("|"), "") for row in self._facts()]
-        return sorted(
-            "|".join(f[:-1]) for f in facts if f[1] != "migrations" and not f[1].startswith("varve_")
-        )
+        """All that the engine's own dump shows of the schema, as the sorted facts of `catalogs`."""
+        return sorted(self._facts())
 
     def tables(self) -> list[str]:
-        return sorted({row.split("|")[1] for row in self.catalog() if row.startswith("column|")})
-
-    def _facts(self) -> list[str]:
-        return self.native(self.catalog_sql)
+        return sorted(set(self.native(self.tables_sql)) - set(catalogs.LEDGER_TABLES))
 
     def _client_environment(self) -> dict[str, str]:
-        return {"PATH": os.environ["PATH"], "LC_ALL": "C.UTF-8"}
+        return {"PATH": os.environ["PATH"], "LC_ALL": "C.UTF-8"} | NO_AUTHORITIES
 
     def _feed(self, command: list[str], statements: str) -> list[str]:
+        return self._output(command, statements).replace("\t", "|").splitlines()
+
+    def _output(self, command: list[str], statements: str = "") -> str:
         done = subprocess.run(
             command,
             input=statements,
@@ -75,12 +79,12 @@ class Database(ABC):
         )
         if done.returncode != 0:
             raise SqlError(done.stderr.strip())
-        return done.stdout.replace("\t", "|").splitlines()
+        return done.stdout
 
 
 class Sqlite(Database):
     dialect = "sqlite"
-    catalog_sql = catalogs.SQLITE
+    tables_sql = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite_%'"
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -102,15 +106,9 @@ class Sqlite(Database):
     def sql(self, statements: str) -> list[str]:
         return self.native(f"PRAGMA foreign_keys = ON;\n{statements}")
 
-    def _facts(self) -> list[str]:
-        facts = []
-        for row in super()._facts():
-            if row.startswith("definition|"):
-                table, _, text = row.removeprefix("definition|").rpartition("|")
-                facts += [f"check|{table}|{c}" for c in catalogs.sqlite_checks(bytes.fromhex(text).decode())]
-            else:
-                facts.append(row)
-        return facts
+    def _facts(self) -> Iterable[str]:
+        rows = self._output(self.client(), ".mode json\nSELECT * FROM sqlite_master;")
+        return catalogs.of_sqlite(json.loads(rows or "[]"))
 
 
 class Server(Database):
@@ -159,7 +157,7 @@ class Server(Database):
 
 class Postgres(Server):
     dialect = "postgres"
-    catalog_sql = catalogs.POSTGRES
+    tables_sql = "SELECT tablename FROM pg_tables WHERE schemaname = 'public'"
     default_port = 5432
 
     def client_of(self, database: str | None) -> list[str]:
@@ -171,17 +169,25 @@ class Postgres(Server):
     def drop(self) -> None:
         self.on_server(f"DROP DATABASE IF EXISTS {self.name} WITH (FORCE)")
 
+    def _facts(self) -> Iterable[str]:
+        program = Path(self.client()[0]).with_name("pg_dump")
+        ledger = [f"--exclude-table=*.{name}" for name in (*catalogs.LEDGER_TABLES, "migrations_id_seq")]
+        dump = self._output([str(program), "--schema-only", "--encoding=UTF8", *ledger, self.url])
+        yield from catalogs.of_postgres(dump)
+        # What a failed CREATE INDEX CONCURRENTLY leaves is in no dump.
+        yield from self.native(
+            "SELECT 'invalid index', indrelid::regclass, indexrelid::regclass FROM pg_index WHERE NOT indisvalid"
+        )
+
 
 class Mysql(Server):
     dialect = "mysql"
     default_port = 3306
-
-    def __init__(self, engine: str) -> None:
-        super().__init__(engine)
-        self.catalog_sql = catalogs.MARIADB if engine == "mariadb" else catalogs.MYSQL
+    tables_sql = "SELECT table_name FROM information_schema.tables WHERE table_schema = database() AND table_type <> 'VIEW'"
 
     def client_of(self, database: str | None) -> list[str]:
         options = ["--no-defaults", "-NBr", "--default-character-set=utf8mb4", "--skip-print-query-on-error"]
+        options.append("--init-command=SET NAMES utf8mb4")  # Takes the server's collation, as varve does.
         address = ["-h", self.host, "-P", self.port, "-u", self.user, *([database] if database else [])]
         return ["mariadb", *options, *address]
 
@@ -191,6 +197,19 @@ class Mysql(Server):
 
     def drop(self) -> None:
         self.on_server(f"DROP DATABASE IF EXISTS {self.name}")
+
+    def _facts(self) -> Iterable[str]:
+        def rows(sql: str) -> list[list[str]]:
+            text = self._output([*self.client(), "--skip-raw"], f"SET sql_mode = '';\n{sql}")
+            return [line.split("\t") for line in text.replace(self.name, "DATABASE").split("\n")[:-1]]
+
+        objects = [row for row in rows(catalogs.MYSQL_OBJECTS) if row[1] not in catalogs.LEDGER_TABLES]
+        shows = [
+            f"SHOW CREATE {kind} `{name.replace('`', '``')}`;" for kind, name, _ in objects if kind != "grant"
+        ]
+        shown = iter(rows("\n".join(shows)) if shows else [])
+        for kind, name, detail in objects:
+            yield from catalogs.of_mysql(kind, name, detail, [] if kind == "grant" else next(shown)[1:])
 
 
 def name_database(engine: str, folder: Path) -> Database:

@@ -12,8 +12,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from harness import settings
-from harness.databases import TIMEOUT_SECONDS, Database, name_database
+from harness import catalogs, settings
+from harness.databases import NO_AUTHORITIES, TIMEOUT_SECONDS, Database, name_database
 
 _IN_BAND = re.compile(r"9\d{9}-")
 # An error's code as text, and as an annotation for GitHub.
@@ -74,7 +74,7 @@ class Project:
                 "HOME": str(self.scratch / "home"),
                 "XDG_CACHE_HOME": str(self.scratch / "cache"),
                 "LC_ALL": "C.UTF-8",
-            }
+            } | NO_AUTHORITIES
             self.write("package.json", '{"name": "app"}\n')
             self.use(self.new_database())
             self._cleanup = cleanup.pop_all()
@@ -159,11 +159,13 @@ class Project:
         """As `run`, and checks that varve failed with this error code and no other."""
         return self.run(*arguments, env=env).require_refusal(error)
 
-    def replays(self) -> None:
-        """The history builds the live schema on an empty database."""
+    def replays(self) -> list[str]:
+        """The history builds the live schema on an empty database. Gives the catalog of both."""
         empty = self.new_database()
         self.varve("migrate", env=empty.environment())
-        require_same(self.db.catalog(), empty.catalog(), "the live schema is not that of a replay from empty")
+        live = self.db.catalog()
+        require_same(live, empty.catalog(), "the live schema is not that of a replay from empty")
+        return live
 
     def client_replays(self) -> None:
         """The same, with the engine's own client in place of varve."""
@@ -177,7 +179,7 @@ class Project:
         before = self.tree()
         self.varve("generate")
         require(self.tree() == before, "generate still had something to write")
-        self.replays()
+        live = catalogs.declarable(self.replays())
         with Project(self.engine) as twin:
             history = shutil.ignore_patterns("varve.sum", "varve.state.json", "model-snapshot.*.json")
             shutil.copytree(self.root, twin.root, symlinks=True, ignore=history, dirs_exist_ok=True)
@@ -186,7 +188,9 @@ class Project:
             twin.varve("generate")
             twin.varve("migrate")
             require_same(
-                self.db.catalog(), twin.db.catalog(), "the live schema is not that of the models alone"
+                live,
+                catalogs.declarable(twin.db.catalog()),
+                "the live schema is not that of the models alone",
             )
 
 

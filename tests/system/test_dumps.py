@@ -7,6 +7,7 @@ from pathlib import Path
 
 from harness import Database, Project, on_engines
 from harness.databases import Server, Sqlite
+from harness.project import require_same
 
 DUMP = "database/migrations/0000000001-dump.sql"
 MODEL = "export default defineModel({ name: 'Note', attributes: { body: { type: 'string' } } })\n"
@@ -86,7 +87,12 @@ class Dumps(unittest.TestCase):
         project.varve("fresh", "--force")
         names = project.db.sql(f"SELECT {NAME_IN_HEX.get(project.engine, 'hex(name)')} FROM zones")
         self.assertEqual(names, ["it's; -- é\\\r\n😀".encode().hex().upper()])
-        self.assertEqual([fact for fact in project.db.catalog() if "|notes|" not in fact], source.catalog())
+        left_out = ("procedure|", "event|") if "--routines" not in flags else ()
+        require_same(
+            [fact for fact in project.db.catalog() if "|notes" not in fact],
+            [fact for fact in source.catalog() if not fact.startswith(left_out)],
+            "the dump did not restore its database",
+        )
 
     @on_engines("sqlite", "postgres")
     def test_as_it_comes(self, project: Project) -> None:

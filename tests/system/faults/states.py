@@ -1,11 +1,11 @@
-"""Reads all that a run may have changed with one call of the engine's client, and puts a database back."""
+"""Reads all that a run may have changed through the engine's client, and puts a database back."""
 
 import re
 import shutil
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from harness import Database, Project, catalogs
+from harness import Database, Project
 from harness.databases import Mysql, Postgres, Sqlite
 from harness.project import require_same
 from system.faults.application import Application
@@ -16,10 +16,6 @@ _POSTGRES_SESSION = (
     "SET client_encoding = 'UTF8'; SET TimeZone = 'UTC'; SET DateStyle = 'ISO, YMD';"
     "SET standard_conforming_strings = on;\n"
 )
-_POSTGRES_NAMES = """
-SELECT relname FROM pg_class WHERE relnamespace = current_schema()::regnamespace;
-SELECT typname FROM pg_type WHERE typnamespace = current_schema()::regnamespace AND typtype = 'e';
-SELECT conname, convalidated FROM pg_constraint WHERE connamespace = current_schema()::regnamespace"""
 
 
 def ask(database: Database, statements: list[str]) -> list[str]:
@@ -30,7 +26,7 @@ def ask(database: Database, statements: list[str]) -> list[str]:
 
 @dataclass(frozen=True)
 class State:
-    definitions: list[str]  # With the names of indexes and constraints, so that a leftover shows.
+    definitions: list[str]
     rows: list[str]
     ledger: list[str]
     checksums: list[str]
@@ -39,7 +35,6 @@ class State:
     @staticmethod
     def of(database: Database, application: Application) -> "State":
         questions = [
-            _definitions_sql(database, application),
             ";\n".join(table.select_sql() for table in application.tables),
             "SELECT migration FROM migrations ORDER BY id",
             "SELECT count(*) FROM varve_checksums",
@@ -51,9 +46,9 @@ class State:
                 answers.append([])
             else:
                 answers[-1].append(line)
-        definitions, rows, *records = answers
+        rows, *records = answers
         return State(
-            sorted(re.sub(r" AUTO_INCREMENT=\d+|,$", "", line) for line in definitions),
+            database.catalog(),
             sorted(re.sub(r"(?<=:\d\d)\+00\b", "", row) for row in rows),
             *records,
         )
@@ -61,14 +56,6 @@ class State:
     def require_same_as(self, undisturbed: "State") -> None:
         for part, expected in vars(undisturbed).items():
             require_same(getattr(self, part), expected, f"not as after an undisturbed run: the {part}")
-
-
-def _definitions_sql(database: Database, application: Application) -> str:
-    if database.dialect == "sqlite":
-        return "SELECT name, sql FROM sqlite_master"
-    if database.dialect == "postgres":
-        return catalogs.POSTGRES.replace("'public'", "current_schema()") + _POSTGRES_NAMES
-    return ";\n".join(["SHOW TABLES", *(f"SHOW CREATE TABLE {table.name}" for table in application.tables)])
 
 
 def save(project: Project) -> Callable[[], object]:
