@@ -1,11 +1,21 @@
-# Fails when one of SOURCES includes a header from a folder that is not in REACHABLE.
+# Fails when one of SOURCES, the files of the folder LAYER, includes a header from a folder that is not in
+# REACHABLE, or is outside engine/ and depends on one particular engine.
 cmake_minimum_required(VERSION 3.25)
+set(engines "(sqlite|postgres|mysql)")
+set(advice "call Rules or Connection, or read engine/capabilities")
+if(NOT LAYER MATCHES "^engine(/|$)")
+  set(outside_engine TRUE)
+endif()
+
 foreach(source IN LISTS SOURCES)
   file(STRINGS ${source} includes REGEX "^#include \".*/")
   foreach(include IN LISTS includes)
     string(REGEX REPLACE "^#include \"(.*)/[^/]*\".*" "\\1" folder "${include}")
     if(NOT folder STREQUAL "varve" AND NOT folder IN_LIST REACHABLE)
       message(FATAL_ERROR "${source} may not use ${folder}/: see src/CMakeLists.txt")
+    endif()
+    if(outside_engine AND folder MATCHES "^engine/${engines}")
+      message(FATAL_ERROR "${source} may not use ${folder}/: ${advice}")
     endif()
   endforeach()
 endforeach()

@@ -27,10 +27,10 @@ function(varve_layer folder)
 
   set(checked ${CMAKE_CURRENT_BINARY_DIR}/${target}.checked)
   add_custom_command(OUTPUT ${checked}
-    COMMAND ${CMAKE_COMMAND} "-DSOURCES=${sources}" "-DREACHABLE=${reachable}"
+    COMMAND ${CMAKE_COMMAND} -DLAYER=${folder} "-DSOURCES=${sources}" "-DREACHABLE=${reachable}"
             -P ${PROJECT_SOURCE_DIR}/cmake/check_includes.cmake
     COMMAND ${CMAKE_COMMAND} -E touch ${checked}
-    DEPENDS ${sources}
+    DEPENDS ${sources} ${PROJECT_SOURCE_DIR}/cmake/check_includes.cmake
     COMMENT "Checking the includes of ${folder}"
     VERBATIM)
 

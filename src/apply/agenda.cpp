@@ -88,7 +88,7 @@ class Planner {
       latest = std::max<std::string_view>(latest, row.name);
     }
     if (row.checksum == file->checksum) return;
-    agenda_.unvouched.emplace_back(file, row.ran ? Ledger::Entry::ran : Ledger::Entry::not_run);
+    agenda_.checksums_to_store.emplace_back(file, row.ran ? Ledger::Entry::ran : Ledger::Entry::not_run);
     if (row.checksum.empty()) return;
     Diagnostic edit{.code = "changed-after-applying",
                     .message = fmt::format("{} has changed since it was applied to this database", row.name),
@@ -134,7 +134,7 @@ class Planner {
     }
   }
 
-  /// It may be among the pending files under another name, where its first part would run again.
+  /// A file that was begun may be pending under another name, and its first part would then run again.
   void check_unfinished(const Progress& progress) {
     if (!progress.begun() || history_.find(progress.name) != nullptr) return;
     const bool is_rollback = progress.name.starts_with(kUndoing);

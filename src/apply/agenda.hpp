@@ -39,7 +39,7 @@ struct Agenda {
   std::vector<Step> steps;
   bool reaches_end = true;  ///< False when `to` leaves files pending.
   /// Applied files whose checksum the database lacks, or whose edit was accepted.
-  std::vector<Ledger::Recording> unvouched;
+  std::vector<Ledger::Recording> checksums_to_store;
   std::vector<Diagnostic> warnings;
 };
 

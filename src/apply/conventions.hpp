@@ -20,7 +20,7 @@ struct Substitution {
   std::string reason;
 };
 
-/// Something held until it goes away.
+/// A lock that is held until this object is destroyed.
 class Lease {
  public:
   Lease() = default;

@@ -14,7 +14,7 @@ constexpr std::string_view kSettled = "done";
 /// The footprint of a file's own transaction that writes to a table without transactions.
 constexpr std::string_view kInTransaction = "transaction";
 
-/// Like a file's checksum, it is blind to how lines end.
+/// Like a file's checksum, the digest is the same for LF and CRLF.
 std::string digest_with(const std::string& digest, std::string_view sql) {
   const bool plain = sql.find('\r') == std::string_view::npos;
   const std::string folded = plain ? "" : replace_all(sql, "\r\n", "\n");
@@ -62,7 +62,7 @@ void FileJournal::require_caught_up() const {
 }
 
 void FileJournal::recall(std::string_view sql) {
-  if (executor_.passes_over(sql)) return;
+  if (executor_.is_for_another_version(sql)) return;
   executor_.recall(sql);
   temporaries_.recall(sql);
 }
@@ -113,7 +113,7 @@ Diagnostic FileJournal::doubt(std::string_view footprint) const {
               setting(kSettled))};
 }
 
-// As a plain `Error`, which nobody tries again.
+// Not an `EngineError`, which the migrator would retry after a lock timeout.
 void FileJournal::fail_in_doubt(const EngineError& error, std::string_view footprint) const {
   Diagnostic cause = error.diagnostics().front();
   cause.hint.clear();
@@ -163,7 +163,7 @@ void FileJournal::run_alone(std::string_view sql, std::string_view written) {
   } catch (const EngineError& error) {
     if (footprint.empty() || error.is(Failure::Cause::connection_lost)) throw;
     if (executor_.failed_cleanly(sql, footprint, error.failure())) {
-      save(before);  // Then a person may mend the table by hand without raising doubt.
+      save(before);  // Without its footprint, so that a repair by hand is not taken for the statement's work.
     } else if (footprint == kNoFootprint) {
       fail_in_doubt(error, footprint);
     }

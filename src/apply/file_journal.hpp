@@ -13,7 +13,7 @@
 
 namespace varve {
 
-/// Where a stepwise file keeps its progress.
+/// Where a file that needs several transactions keeps its progress.
 struct Bookmark {
   Ledger& ledger;
   Progress saved;  ///< With no statements, when the file is yet to start.
@@ -26,7 +26,7 @@ class FileJournal {
   FileJournal(const std::string& file, Executor& executor, Observer& observer, const Bookmark* bookmark);
 
   [[nodiscard]] bool is_kept() const { return bookmark_ != nullptr; }
-  /// How many statements are behind, and how many of those are not committed.
+  /// How many statements have been passed, and how many of those are not committed.
   [[nodiscard]] std::size_t position() const { return position_; }
   [[nodiscard]] std::size_t uncommitted() const { return position_ - committed_; }
 
@@ -34,22 +34,22 @@ class FileJournal {
   bool has_taken_effect(std::string_view sql, std::uint32_t line);
   /// Moves on to the next statement.
   void pass(std::string_view sql);
-  /// After the last one. Throws if the file has become shorter than its applied part.
+  /// After the last statement. Throws if the file has become shorter than its applied part.
   void require_caught_up() const;
 
   /// Commits the statements so far, together with the record of them.
   void checkpoint();
   /// The present statement may be repeated, so the next checkpoint need not write for its sake.
   void leave_unrecorded() { committed_ = position_ + 1; }
-  /// Runs `sql` outside any transaction, just after a checkpoint, for the present statement, which is
-  /// `written`.
+  /// Runs `sql` outside any transaction, just after a checkpoint. `written` is the present statement as the
+  /// file has it, for which `sql` may be a substitute.
   void run_alone(std::string_view sql, std::string_view written);
 
   /// Records that a transaction is to start whose rollback may leave something behind: at the present
   /// statement, or just past it if that is given.
   void mark_transaction(std::optional<std::string_view> past);
-  /// After a statement has failed in a transaction: keeps what can be kept, and throws if that leaves a
-  /// doubt. `session` is what `Executor::session_sql` gave before the statement.
+  /// After a statement has failed in a transaction: keeps what can be kept, and throws if it is unknown
+  /// what took effect. `session` is what `Executor::session_sql` gave before the statement.
   void note_failure(const EngineError& error, const std::string& session, bool in_own_transaction);
 
  private:
@@ -71,8 +71,8 @@ class FileJournal {
   std::size_t position_ = 0;
   std::size_t committed_ = 0;
   std::string digest_;
-  std::optional<Progress>
-      unmarked_;  ///< While `mark_transaction`'s record stands: the same without its doubt.
+  /// While `mark_transaction`'s record stands: that record without its footprint.
+  std::optional<Progress> unmarked_;
 };
 
 }  // namespace varve

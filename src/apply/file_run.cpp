@@ -101,19 +101,19 @@ class FileRun {
   }
 
   [[nodiscard]] Handling handling(const StatementHead& head) const {
-    return rules_of(dialect_).handling_of(head, work_.survey.no_transaction && !bracketed_);
+    return rules_of(dialect_).handling_of(head, work_.survey.no_transaction && !in_own_transaction_);
   }
 
   void take(const SourceStatement& statement) {
     const std::string_view sql = statement.sql;
     substituted_ = false;
-    if (executor_.passes_over(sql)) return;
+    if (executor_.is_for_another_version(sql)) return;
     require_same_quoting(statement);
     if (is_due_to_commit()) checkpoint();
     const StatementHead head = head_of(dialect_, sql);
     switch (const Handling how = handling(head)) {
       case Handling::transactional:
-        if (journal_.is_kept() && !bracketed_ && executor_.outlives_rollback(sql)) {
+        if (journal_.is_kept() && !in_own_transaction_ && executor_.outlives_rollback(sql)) {
           take_alone(sql);
         } else {
           take_in_transaction(sql);
@@ -125,16 +125,17 @@ class FileRun {
       case Handling::next_transaction:
         checkpoint();
         executor_.run(sql);
-        journal_.leave_unrecorded();  // The record's transaction would use it up.
+        journal_.leave_unrecorded();  // The setting would apply to the transaction that records it.
         break;
       case Handling::begin:
-        if (bracketed_ && capabilities_of(dialect_).begin_commits) close_bracket(/*keep=*/true);
-        open_bracket(head.modes);
+        if (in_own_transaction_ && capabilities_of(dialect_).begin_commits)
+          end_own_transaction(/*keep=*/true);
+        begin_own_transaction(head.modes);
         break;
       case Handling::commit:
       case Handling::rollback:
-        close_bracket(/*keep=*/how == Handling::commit);
-        if (head.chains) open_bracket({});
+        end_own_transaction(/*keep=*/how == Handling::commit);
+        if (head.chains) begin_own_transaction({});
         break;
     }
   }
@@ -151,7 +152,7 @@ class FileRun {
   }
 
   [[nodiscard]] bool is_due_to_commit() const {
-    if (!work_.survey.stepwise || bracketed_ || !executor_.can_commit()) return false;
+    if (!work_.survey.stepwise || in_own_transaction_ || !executor_.can_commit()) return false;
     return ends_transaction_ ||
            journal_.uncommitted() >= (work_.survey.no_transaction ? 1 : executor_.statements_per_commit());
   }
@@ -172,19 +173,20 @@ class FileRun {
       for (const std::string& each : instead->statements) executor_.run(each);
       return;
     }
-    // Before the executor hears of a statement that may fail.
+    // Taken first, since the executor tracks what a statement sets even if the statement then fails.
     const std::string session = journal_.is_kept() ? executor_.session_sql() : "";
     try {
       executor_.run(sql);
     } catch (const EngineError& error) {
       if (error.is(Failure::Cause::connection_lost)) throw;
-      const bool by_itself = work_.survey.no_transaction && !bracketed_ && journal_.uncommitted() == 0;
+      const bool by_itself =
+          work_.survey.no_transaction && !in_own_transaction_ && journal_.uncommitted() == 0;
       if (by_itself && rejects_transaction(error)) {
         executor_.roll_back();
         take_alone(sql);
         return;
       }
-      journal_.note_failure(error, session, bracketed_);
+      journal_.note_failure(error, session, in_own_transaction_);
       if (!rejects_transaction(error) || work_.survey.no_transaction) throw;
       Failure failure = error.failure();
       failure.hint =
@@ -201,7 +203,7 @@ class FileRun {
     for (std::size_t i = 0; instead && i + 1 < instead->statements.size(); ++i)
       executor_.run_alone(instead->statements[i], nullptr);
     journal_.run_alone(instead ? instead->statements.back() : sql, sql);
-    if (bracketed_ && bracket_outlives_rollback()) journal_.mark_transaction(sql);
+    if (in_own_transaction_ && own_transaction_outlives_rollback()) journal_.mark_transaction(sql);
   }
 
   void checkpoint() {
@@ -211,20 +213,20 @@ class FileRun {
 
   // The file's own transactions become part of varve's, so that its ledger row commits with them.
 
-  void open_bracket(std::string_view modes) {
-    if (bracketed_) return;
+  void begin_own_transaction(std::string_view modes) {
+    if (in_own_transaction_) return;
     if (work_.survey.stepwise) checkpoint();
-    if (bracket_outlives_rollback()) journal_.mark_transaction(std::nullopt);
+    if (own_transaction_outlives_rollback()) journal_.mark_transaction(std::nullopt);
     executor_.begin(modes);
     read_only_ = upper(modes).find("ONLY") != std::string::npos;
     has_savepoint_ = work_.survey.rolls_back;
     if (has_savepoint_) executor_.db().query("SAVEPOINT varve_file");
-    bracketed_ = true;
-    executor_.set_bracketed(true);
+    in_own_transaction_ = true;
+    executor_.set_in_own_transaction(true);
   }
 
   /// Reads ahead to the end of the file's own transaction.
-  bool bracket_outlives_rollback() {
+  bool own_transaction_outlives_rollback() {
     if (!journal_.is_kept() || !executor_.has_tables_without_transactions()) return false;
     bool found = false;
     bool ended = false;
@@ -237,14 +239,15 @@ class FileRun {
     return found;
   }
 
-  void close_bracket(bool keep) {
+  void end_own_transaction(bool keep) {
     if (!keep && !has_savepoint_) executor_.db().query("ROLLBACK");
     if (!keep && has_savepoint_) executor_.db().query("ROLLBACK TO SAVEPOINT varve_file");
     if (has_savepoint_) executor_.db().query("RELEASE SAVEPOINT varve_file");
-    if (std::exchange(read_only_, false)) executor_.commit();  // It could not hold the record of itself.
+    if (std::exchange(read_only_, false))
+      executor_.commit();  // A read-only transaction cannot record its progress.
     has_savepoint_ = false;
-    ends_transaction_ = std::exchange(bracketed_, false);
-    executor_.set_bracketed(false);
+    ends_transaction_ = std::exchange(in_own_transaction_, false);
+    executor_.set_in_own_transaction(false);
   }
 
   const Work& work_;
@@ -255,7 +258,7 @@ class FileRun {
   FileJournal journal_;
 
   std::uint32_t line_ = 0;
-  bool bracketed_ = false;
+  bool in_own_transaction_ = false;
   bool read_only_ = false;
   bool ends_transaction_ = false;  ///< The file's own transaction has ended, and varve's has yet to.
   bool has_savepoint_ = false;     ///< A statement that commits by itself destroys it.

@@ -130,7 +130,7 @@ void Ledger::create() {
   }
 }
 
-std::string Ledger::vouching(const std::vector<Recording>& files) const {
+std::string Ledger::storing_checksums(const std::vector<Recording>& files) const {
   const auto key_of = [this](const Recording& each) { return key(each.first->name); };
   const auto row_of = [&](const Recording& each) {
     return fmt::format("({}, {}, '{}', {})", key_of(each), kFormat, each.first->checksum,
@@ -143,18 +143,18 @@ void Ledger::record(const std::vector<Recording>& files) {
   if (files.empty()) return;
   const auto name_of = [this](const Recording& each) { return quote_text(db_.dialect(), each.first->name); };
   db_.query(fmt::format("INSERT INTO {} (migration) VALUES ({}); {}", qualified(kLedger),
-                        join(files, "), (", name_of), vouching(files)));
+                        join(files, "), (", name_of), storing_checksums(files)));
 }
 
-void Ledger::vouch_for(const std::vector<Recording>& files) {
-  if (!files.empty()) db_.query(vouching(files));
+void Ledger::store_checksums(const std::vector<Recording>& files) {
+  if (!files.empty()) db_.query(storing_checksums(files));
 }
 
 void Ledger::repoint(const LedgerRow& row, const Migration& file) {
   db_.query(fmt::format("UPDATE {} SET migration = {} WHERE migration = {}; {}; {}", qualified(kLedger),
                         quote_text(db_.dialect(), file.name), quote_text(db_.dialect(), row.name),
                         deleting(kChecksumsTable, row.name),
-                        vouching({{&file, row.ran ? Entry::ran : Entry::not_run}})));
+                        storing_checksums({{&file, row.ran ? Entry::ran : Entry::not_run}})));
 }
 
 void Ledger::remove(const std::string& name) {

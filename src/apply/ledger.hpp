@@ -48,7 +48,8 @@ struct Progress {
   [[nodiscard]] bool begun() const { return statements > 0 || !footprint.empty(); }
 };
 
-/// Reading changes nothing. Whoever writes must hold a `Migrator`, and have called `create`.
+/// Reads and writes those three tables. A caller that writes must hold a `Migrator`, and have called
+/// `create`.
 class Ledger {
  public:
   explicit Ledger(Connection& db);
@@ -66,14 +67,14 @@ class Ledger {
   using Recording = std::pair<const Migration*, Entry>;
   /// Adds their rows, in order. A file that was begun stepwise needs `forget_progress` too.
   void record(const std::vector<Recording>& files);
-  /// Keeps the present checksums of files that have rows.
-  void vouch_for(const std::vector<Recording>& files);
+  /// For files that have rows already.
+  void store_checksums(const std::vector<Recording>& files);
   /// Gives a row to the same migration under its new name.
   void repoint(const LedgerRow& row, const Migration& file);
   /// With all that is kept about the file and its reversal.
   void remove(const std::string& name);
 
-  /// The statement that saves this. Its `session` is SQL, so that the server can work it out.
+  /// The statement that saves the progress, whose `session` is an SQL expression for the server to evaluate.
   [[nodiscard]] std::string saving(const Progress& progress) const;
   void keep_note(std::string_view name, std::string_view text);
   void forget_progress(std::string_view name);
@@ -88,12 +89,12 @@ class Ledger {
   /// `rows` are those of `keys`, as SQL.
   [[nodiscard]] std::string replacing(std::string_view table, std::string_view keys,
                                       std::string_view rows) const;
-  [[nodiscard]] std::string vouching(const std::vector<Recording>& files) const;
+  [[nodiscard]] std::string storing_checksums(const std::vector<Recording>& files) const;
   bool exists(std::string_view table);
   std::vector<Row> own_rows(std::string_view table, std::string_view columns);
 
   Connection& db_;
-  /// Stated in every statement, since a file may change the session's default.
+  /// Qualifies the tables in every statement, since a file may change the session's default schema.
   std::string schema_;
   std::vector<std::string> tables_;  ///< Those of the three that are known to exist.
 };

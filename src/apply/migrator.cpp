@@ -85,12 +85,13 @@ Migrator::Migrator(Connection& db, Conventions& conventions, Observer& observer,
     : db_(db),
       conventions_(conventions),
       observer_(observer),
-      patience_(lock_timeout ? std::optional(*lock_timeout * kAttempts) : std::nullopt),
-      others_(conventions.exclude_others(db, observer, patience_)),
+      longest_wait_(lock_timeout ? std::optional(*lock_timeout * kAttempts) : std::nullopt),
+      others_(conventions.exclude_others(db, observer, longest_wait_)),
       ledger_(db),
       lock_(lock_name(db, ledger_.schema())),
       executor_(db.make_executor({lock_timeout.value_or(kDefaultLockTimeout), ledger_.progress_table()})) {
-  if (!db_.pooled()) wait_for_lock(kLockHolder, [this] { return db_.try_lock(lock_); }, patience_, observer_);
+  if (!db_.pooled())
+    wait_for_lock(kLockHolder, [this] { return db_.try_lock(lock_); }, longest_wait_, observer_);
 }
 
 Migrator::~Migrator() {
@@ -105,7 +106,7 @@ void Migrator::begin() {
     executor_->abandon();
     return false;
   };
-  wait_for_lock(kLockHolder, try_begin, patience_, observer_);
+  wait_for_lock(kLockHolder, try_begin, longest_wait_, observer_);
 }
 
 void Migrator::with_retries(std::string_view what, const std::function<void()>& attempt) {
@@ -163,7 +164,7 @@ std::vector<Work> Migrator::survey(std::span<const Step> steps) const {
     stop_if_cancelled(observer_);
     Work& work = works.emplace_back();
     if (!step.runs()) continue;
-    work = read_work(db_.dialect(), held < kMostHeldBytes ? held_if_short(*step.file) : *step.file);
+    work = read_work(db_.dialect(), held < kMostHeldBytes ? with_text_if_short(*step.file) : *step.file);
     require_fit_to_apply(work, ledger_.schema());
     require_direct(work);
     held += work.file.text ? work.file.text->size() : 0;

@@ -15,7 +15,7 @@
 namespace varve {
 
 /// The right to change a database. While it lives, no other varve does, nor the framework's own runner.
-/// Behind a pooler that holds within each transaction only.
+/// Behind a connection pooler, the others are kept out only during each transaction.
 class Migrator {
  public:
   /// Waits for the locks. `lock_timeout` is `MigrateOptions`'. It changes nothing yet.
@@ -29,7 +29,7 @@ class Migrator {
   Ledger& ledger() { return ledger_; }
   /// Creates the ledger where it is missing, and makes the edits in one transaction.
   void edit_ledger(const std::function<void(Ledger&)>& edit);
-  /// Does work that looks after its own transactions. It is tried again when a table is in use.
+  /// Calls `work`, which manages its own transactions, and calls it again after a lock timeout.
   void exclusively(const std::function<void()>& work);
 
   /// Reads the files of the steps that run. Throws for one that cannot run here.
@@ -57,7 +57,7 @@ class Migrator {
   Connection& db_;
   Conventions& conventions_;
   Observer& observer_;
-  std::optional<std::chrono::milliseconds> patience_;  ///< With another runner.
+  std::optional<std::chrono::milliseconds> longest_wait_;  ///< For another runner to finish.
   std::unique_ptr<Lease> others_;
   Ledger ledger_;
   std::string lock_;

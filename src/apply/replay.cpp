@@ -8,14 +8,14 @@
 namespace varve {
 namespace {
 
-// On a large schema each statement empties the processor's caches, so reading between them is slow.
+// Files are read in groups: on a large schema each statement evicts the reader from the processor's caches.
 constexpr std::size_t kFilesReadAhead = 128;
 
 std::vector<Work> read_ahead(Dialect dialect, std::span<const Migration> files) {
   std::vector<Work> works;
   for (const Migration& file : files.first(std::min(files.size(), kFilesReadAhead))) {
     try {
-      works.push_back(read_work(dialect, held_if_short(file)));
+      works.push_back(read_work(dialect, with_text_if_short(file)));
     } catch (const Error&) {
       if (works.empty()) rethrow_in(file);
       break;  // The files before it run first, and may fail first.

@@ -38,7 +38,7 @@ Header header_in(std::string_view opening, const Migration& file) {
 
 }  // namespace
 
-Migration held_if_short(Migration file) {
+Migration with_text_if_short(Migration file) {
   if (file.text) return file;
   TextReader reader(file.path, TextDecoder::LineEnds::as_written);
   std::string text;

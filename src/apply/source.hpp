@@ -13,7 +13,7 @@
 namespace varve {
 
 /// The same file with its `text`, if that is short, so that it is read from the disk only once.
-Migration held_if_short(Migration file);
+Migration with_text_if_short(Migration file);
 
 Header read_header(const Migration& file);
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// How a file must be run, as far as its words tell.
+// A first pass over a migration, before any of it runs: how it must be run, and whether it can be.
 
 #include <cstdint>
 #include <map>

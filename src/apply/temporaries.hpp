@@ -14,11 +14,11 @@ class TemporaryObjects {
  public:
   explicit TemporaryObjects(Executor& executor) : executor_(executor) {}
 
-  /// Hears each statement that has taken effect already, in order.
+  /// Called with each statement that has taken effect already, in order.
   void recall(std::string_view sql);
-  /// After the last of those: keeps in mind the ones that this session lacks, of those and of `more`.
+  /// After the last `recall`: notes which of the objects, and of the tables in `more`, this session lacks.
   void find_lost(const std::vector<std::string>& more);
-  /// Hears each statement before it runs, and throws if it needs a lost one.
+  /// Called with each statement before it runs, and throws if it needs a lost one.
   void require_for(std::string_view sql);
 
  private:

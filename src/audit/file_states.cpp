@@ -50,7 +50,7 @@ class Assessor {
     return artifact.removed_by && ran(*artifact.removed_by);
   }
 
-  /// From the last name that the ledger vouches for.
+  /// The name that the applied files leave it with, and those that later files give it.
   [[nodiscard]] std::span<const Naming> possible_names(const Artifact& artifact) const {
     std::size_t first = artifact.names.size() - 1;
     while (first > 0 && !ran(artifact.names[first].file)) --first;

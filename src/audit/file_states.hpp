@@ -12,7 +12,7 @@
 namespace varve {
 
 struct Evidence {
-  std::vector<bool> ran;  ///< For each file, whether the ledger vouches for it.
+  std::vector<bool> ran;  ///< For each file, whether the ledger records it as applied.
   std::set<Address> live;
   /// What those files really build, where they were replayed; and that with the framework's additions.
   std::optional<std::set<Address>> built;

@@ -11,7 +11,7 @@ namespace varve {
 
 /// The ledger rows without a file, each with the file that it was renamed to if only one can be.
 /// `candidates` are the unrecorded files that the schema does not rule out. A row with a checksum goes by
-/// that alone, and may be any of `unrecorded`; one without goes by its label.
+/// that alone, and may be any of `unrecorded`; one without goes by the words after its ordinal.
 std::vector<Orphan> find_orphans(const History& history, std::span<const LedgerRow> ledger,
                                  std::span<const Migration> unrecorded,
                                  std::span<const Migration> candidates);

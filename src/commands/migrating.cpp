@@ -53,7 +53,7 @@ std::vector<Migration> files_to_run(const Agenda& agenda) {
 }
 
 bool changes_ledger(const Agenda& agenda) {
-  return !agenda.unvouched.empty() || std::ranges::any_of(agenda.steps, [](const Step& step) {
+  return !agenda.checksums_to_store.empty() || std::ranges::any_of(agenda.steps, [](const Step& step) {
     return step.outcome != MigratedFile::Outcome::gated;
   });
 }
@@ -212,7 +212,7 @@ MigrateResult Migrating::run(Start start) {
 
   if (start == Start::from_nothing) migrator.exclusively([this] { territory_of(*db_, history_).clear(); });
   if (past.rows.empty() || changes_ledger(agenda)) {
-    migrator.edit_ledger([&](Ledger& rows) { rows.vouch_for(agenda.unvouched); });
+    migrator.edit_ledger([&](Ledger& rows) { rows.store_checksums(agenda.checksums_to_store); });
   }
   apply(migrator, agenda, works);
   return std::move(result_);

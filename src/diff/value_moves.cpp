@@ -25,10 +25,12 @@ using Move = Moves::value_type;
                    move.first, move.second)});
 }
 
-/// The moves lead in no circle.
-class Judge {
+/// Tells the renames of values that are still to be made from those that an earlier migration made. They must
+/// not lead in a circle.
+class MoveClassifier {
  public:
-  Judge(const ColumnType& before, const ColumnType& after, const Moves& moves, const ColumnHint& hint)
+  MoveClassifier(const ColumnType& before, const ColumnType& after, const Moves& moves,
+                 const ColumnHint& hint)
       : before_(before.values), after_(after.values), moves_(moves), made_(hint.moves_made) {}
 
   [[nodiscard]] bool is_due(const std::string& subject, const Move& move) const {
@@ -101,10 +103,10 @@ Moves due_moves(const std::string& subject, const ColumnType& before, const Colu
   });
   if (before.kind != TypeKind::enumeration) return moves;  // Only an enum can have spent them.
   refuse_circular_moves(subject, hint);
-  const Judge judge(before, after, moves, hint);
+  const MoveClassifier classifier(before, after, moves, hint);
   Moves due;
   for (const Move& move : moves) {
-    if (hint.moves_are_due ? contains(before.values, move.first) : judge.is_due(subject, move))
+    if (hint.moves_are_due ? contains(before.values, move.first) : classifier.is_due(subject, move))
       due.insert(move);
   }
   return due;

@@ -1,7 +1,7 @@
 #pragma once
 
 // A model's `renamedValues` stays in the model after its migration is written, so each run must tell the
-// entries that are due from those that are spent.
+// entries that are still to be made (due) from those that an earlier migration made (spent).
 
 #include <map>
 #include <string>

@@ -129,12 +129,12 @@ class Lent final : public Scratch {
  private:
   static constexpr std::string_view kLock = "varve-scratch";
   /// A killed run's session keeps the lock until its statement ends.
-  static constexpr std::chrono::seconds kPatience{5};
+  static constexpr std::chrono::seconds kLongestWait{5};
 
   void take_over() {
     Observer silent;
     try {
-      wait_for_lock("", [this] { return db_->try_lock(kLock); }, kPatience, silent);
+      wait_for_lock("", [this] { return db_->try_lock(kLock); }, kLongestWait, silent);
     } catch (const EngineError&) {
       throw;
     } catch (const Error&) {

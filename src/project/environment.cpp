@@ -127,7 +127,7 @@ std::size_t Environment::strength(std::string_view name) const {
   return entry.assignment.value.empty() && entry.assignment.problem.empty() ? 0 : entry.file + 1;
 }
 
-// The line itself is left out, since it may hold a password.
+// Without the text of the line, which may hold a password.
 std::optional<Location> Environment::location(std::string_view name) const {
   const std::optional<std::size_t> index = last_entry(name, entries_.size());
   if (process_value(name) != nullptr || !index) return std::nullopt;

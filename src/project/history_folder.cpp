@@ -16,7 +16,7 @@ namespace {
 
 bool is_migration(const FolderEntry& entry) { return !entry.is_folder && entry.name.ends_with(".sql"); }
 
-// Not what editors and merges leave behind, nor Stacks' `.sql.disabled`: those are not meant to run.
+// Backups that editors and merges leave, and Stacks' `.sql.disabled` files, are not meant to run.
 bool resembles_migration(const FolderEntry& entry) {
   if (is_migration(entry) || entry.name.starts_with('.')) return false;
   std::string name = lower(entry.name);

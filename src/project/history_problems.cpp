@@ -104,7 +104,7 @@ std::vector<Diagnostic> history_problems(const Project& project, const History& 
     problems.push_back(misnamed(project, file, "holds a control character"));
   });
   if (!project.forbids_handwritten()) return problems;
-  // Listed files are from before the policy, so a project with an old history can take it up.
+  // The policy spares the files in varve.sum, so that a project with an old history can adopt it.
   for (const ApplicationFile& file : history.application) {
     if (!listed.contains(file.name) && read_header(file).author == Author::person) {
       problems.push_back(forbidden(project, file));

@@ -95,7 +95,8 @@ std::string read_kind(Cursor& sql, Effect& effect) {
     }
   }
   effect.kind = kind_named(sql.peek());
-  if (sql.at_any({"EVENT TRIGGER", "USER MAPPING", "UNDO TABLESPACE", "RESOURCE GROUP", "LOGFILE GROUP"}))
+  if (sql.at_any({"EVENT TRIGGER", "AGGREGATE FUNCTION", "USER MAPPING", "UNDO TABLESPACE", "RESOURCE GROUP",
+                  "LOGFILE GROUP"}))
     take();
   take();
   return words;

@@ -37,7 +37,8 @@ class SplittingRules {
   virtual ~SplittingRules() = default;
 
   virtual void start_statement() = 0;
-  /// Hears each token in turn. False once the statement can have no body, after which it hears no more.
+  /// Called with each token in turn. False once the statement can have no body, after which it is not called
+  /// again.
   virtual bool follow(const Token& token) = 0;
   [[nodiscard]] virtual bool in_body() const = 0;
 
@@ -54,8 +55,8 @@ class Splitter {
   using Visit = std::function<void(const SourceStatement&)>;
   Splitter(Dialect dialect, std::unique_ptr<SplittingRules> rules, Visit visit);
 
-  /// Hears the rows that follow PostgreSQL's `COPY ... FROM STDIN`, piece by piece, and then an empty piece.
-  /// They are passed over otherwise.
+  /// Called with the rows that follow PostgreSQL's `COPY ... FROM STDIN`, piece by piece, and then an empty
+  /// piece. They are passed over otherwise.
   using VisitRows = std::function<void(std::string_view)>;
   void on_copied_rows(VisitRows visit) { visit_rows_ = std::move(visit); }
 

@@ -60,7 +60,7 @@ class MysqlExecutor final : public Executor {
 
   void finish_file() override { reset_session(Temporaries::drop); }
 
-  [[nodiscard]] bool passes_over(std::string_view sql) const override {
+  [[nodiscard]] bool is_for_another_version(std::string_view sql) const override {
     bool skipping = false;
     while (!sql.empty()) {
       const Lexeme lexeme = scan(Dialect::mysql, sql);
@@ -76,20 +76,20 @@ class MysqlExecutor final : public Executor {
 
   void run(std::string_view sql) override {
     require_fit(sql);
-    const std::string first = hear(sql);
+    const std::string first = observe(sql);
     if (!first.empty()) db_.query(first);
     db_.execute(sql);
   }
 
   void run_alone(std::string_view sql, const JournalEntries* entries) override {
     require_fit(sql);
-    hear(sql);
+    observe(sql);
     if (entries == nullptr) {
       db_.execute(without_semicolon(sql));
     } else {
       run_recorded(locking_progress_too(without_semicolon(sql)), *entries);
     }
-    untransactional_.hear(sql);
+    untransactional_.observe(sql);
     // The statement may have turned autocommit off, or left a transaction open.
     if (db_.in_transaction()) commit_transaction();
   }
@@ -131,7 +131,7 @@ class MysqlExecutor final : public Executor {
 
   [[nodiscard]] std::string session_sql() const override { return memory_.values_sql(); }
 
-  void recall(std::string_view sql) override { hear(sql); }
+  void recall(std::string_view sql) override { observe(sql); }
 
   std::vector<std::string> resume(const std::string& session) override {
     memory_.restore(db_, session);
@@ -157,14 +157,15 @@ class MysqlExecutor final : public Executor {
     if (temporaries == Temporaries::drop) settings_.drop_temporaries();
   }
 
-  std::string hear(std::string_view sql) {
+  std::string observe(std::string_view sql) {
     const Cursor start(Dialect::mysql, sql);
-    if (!generated_ || !start.at_any({"CREATE TABLE", "CREATE INDEX", "ALTER", "DROP"})) settings_.hear(sql);
-    if (start.at("USE")) untransactional_.hear(sql);
+    if (!generated_ || !start.at_any({"CREATE TABLE", "CREATE INDEX", "ALTER", "DROP"}))
+      settings_.observe(sql);
+    if (start.at("USE")) untransactional_.observe(sql);
     if (start.at_any({"CREATE TABLE", "ALTER TABLE", "RENAME"})) note_spellings(sql);
     if (start.at("SET") || runs_others(sql)) keep_settings_of(sql);
-    if (runs_others(sql)) hear_routines();
-    return memory_.hear(sql);
+    if (runs_others(sql)) observe_routines();
+    return memory_.observe(sql);
   }
 
   void keep_settings_of(std::string_view sql) {
@@ -172,12 +173,12 @@ class MysqlExecutor final : public Executor {
   }
 
   /// Those that the statement, or one that it leads to, may call: an EXECUTE hides which.
-  void hear_routines() {
+  void observe_routines() {
     for (const std::string& body :
          db_.column("SELECT routine_definition FROM information_schema.routines "
                     "WHERE routine_schema = DATABASE() AND routine_type = 'PROCEDURE'")) {
-      settings_.hear_routine(body);
-      memory_.hear_routine(body);
+      settings_.observe_routine(body);
+      memory_.observe_routine(body);
       keep_settings_of(body);
     }
   }

@@ -3,11 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <optional>
+#include <array>
 #include <set>
 
 #include "base/hash.hpp"
 #include "base/text.hpp"
+#include "base/values.hpp"
 #include "engine/session/catalog.hpp"
 #include "sql/cursor.hpp"
 #include "sql/effects.hpp"
@@ -21,13 +22,10 @@ using Verb = Effect::Verb;
 constexpr std::string_view kPresent = "present";
 constexpr std::string_view kAbsent = "absent";
 
-/// "TRIGGER", "PROCEDURE", "FUNCTION", "EVENT" or "SEQUENCE", with the cursor just past it.
-std::optional<std::string> take_program_kind(Cursor& sql) {
-  if (!sql.accept_any({"CREATE OR REPLACE", "CREATE", "ALTER", "DROP"})) return std::nullopt;
-  if (sql.at_any({"DEFINER", "AGGREGATE"}))
-    sql.skip_to({"VIEW", "TRIGGER", "PROCEDURE", "FUNCTION", "EVENT"});
-  if (!sql.at_any({"TRIGGER", "PROCEDURE", "FUNCTION", "EVENT", "SEQUENCE"})) return std::nullopt;
-  return upper(sql.next().text);
+/// `trigger`, `procedure`, `function`, `event` or `sequence`, if the statement makes, alters or drops one.
+std::string_view program_kind(const StatementHead& head) {
+  const std::string_view kind = std::string_view(head.object).substr(head.object.rfind(' ') + 1);
+  return contains(std::array{"trigger", "procedure", "function", "event", "sequence"}, kind) ? kind : "";
 }
 
 bool can_repeat(const Cursor& sql, const std::vector<Effect>& effects) {
@@ -96,16 +94,19 @@ std::string hash_of_definitions(Session& db, const std::vector<Effect>& effects)
 
 std::string footprint_of(Session& db, std::string_view sql) {
   const Cursor start(Dialect::mysql, sql);
-  const std::vector<Effect> effects = effects_of(Dialect::mysql, sql).changes;
+  const Effects statement = effects_of(Dialect::mysql, sql);
+  const std::vector<Effect>& effects = statement.changes;
   if (is_compound(Dialect::mysql, sql) && !defines_program(sql)) return std::string(kNoFootprint);
   if (can_repeat(start, effects)) return "";
-  Cursor program = start;
-  if (const std::optional<std::string> kind = take_program_kind(program)) {
-    if (start.at_any({"ALTER", "CREATE OR"})) return std::string(*kind == "SEQUENCE" ? kNoFootprint : "");
-    const Token first = program.peek();
-    program.qualified_name();
-    return std::string(
-        db.try_query(fmt::format("SHOW CREATE {} {}", *kind, program.text_from(first))) ? kPresent : kAbsent);
+  if (const std::string_view kind = program_kind(statement); !kind.empty() && !effects.empty()) {
+    const Effect& program = effects.front();
+    if (program.verb == Verb::alter || program.replaces)
+      return std::string(kind == "sequence" ? kNoFootprint : "");
+    const std::string database =
+        program.qualifier.empty() ? "" : quote_name(Dialect::mysql, program.qualifier) + ".";
+    const std::string show =
+        fmt::format("SHOW CREATE {} {}{}", kind, database, quote_name(Dialect::mysql, program.name));
+    return std::string(db.try_query(show) ? kPresent : kAbsent);
   }
   if (!shows_in_definitions(start, effects, db.database())) return std::string(kNoFootprint);
   return hash_of_definitions(db, effects);
@@ -123,8 +124,8 @@ Executor::Outcome outcome_of(Session& db, std::string_view sql, const std::strin
 }
 
 bool defines_program(std::string_view sql) {
-  Cursor cursor(Dialect::mysql, sql);
-  return !cursor.at("DROP") && take_program_kind(cursor).value_or("SEQUENCE") != "SEQUENCE";
+  const StatementHead head = head_of(Dialect::mysql, sql);
+  return !head.verb.is("DROP") && !program_kind(head).empty() && head.object != "sequence";
 }
 
 }  // namespace varve::mysql

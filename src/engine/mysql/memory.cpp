@@ -78,7 +78,7 @@ std::string in_hex(std::string_view text) {
 
 }  // namespace
 
-std::string SessionMemory::hear(std::string_view statement) {
+std::string SessionMemory::observe(std::string_view statement) {
   note_variables(statement, variables_);
   Cursor sql(Dialect::mysql, statement);
   // The next INSERT uses this one up, so only its value tells whether it still holds.
@@ -95,7 +95,7 @@ std::string SessionMemory::hear(std::string_view statement) {
   return fmt::format("SET {} = {}", text_of(name), sql.text_from(first));
 }
 
-void SessionMemory::hear_routine(std::string_view body) { note_variables(body, named_); }
+void SessionMemory::observe_routine(std::string_view body) { note_variables(body, named_); }
 
 std::string SessionMemory::values_sql() const {
   std::string sql = "CONCAT_WS(_binary',', CONCAT(_binary'number:', LAST_INSERT_ID())";

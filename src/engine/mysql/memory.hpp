@@ -14,12 +14,12 @@ namespace varve::mysql {
 /// filled them may give another answer by then.
 class SessionMemory {
  public:
-  /// Hears each statement. Gives one to run just before it, or "".
-  std::string hear(std::string_view statement);
+  /// Called with each statement. Gives one to run just before it, or "".
+  std::string observe(std::string_view statement);
   /// Also keeps the value of this, which is SQL for a variable or a setting.
   void keep(std::string name) { named_.insert(std::move(name)); }
   /// Keeps the variables of a routine that the file may call.
-  void hear_routine(std::string_view body);
+  void observe_routine(std::string_view body);
 
   /// SQL for the values, as one text.
   [[nodiscard]] std::string values_sql() const;

@@ -16,7 +16,7 @@ namespace varve::mysql {
 namespace {
 
 /// These move by themselves.
-constexpr auto kRestless = std::to_array<std::string_view>(
+constexpr auto kSelfChanging = std::to_array<std::string_view>(
     {"timestamp", "rand_seed1", "rand_seed2", "insert_id", "last_insert_id", "identity", "error_count",
      "warning_count", "in_transaction", "statement_id", "last_gtid", "gtid_executed", "gtid_binlog_pos",
      "gtid_binlog_state", "gtid_current_pos", "original_commit_timestamp"});
@@ -35,7 +35,7 @@ std::string literal(const std::string& value) {
 SessionSettings::Values SessionSettings::system_variables() {
   Values values;
   for (const Row& row : db_.query("SHOW SESSION VARIABLES")) {
-    if (!contains(kRestless, field(row, 0))) values[field(row, 0)] = field(row, 1);
+    if (!contains(kSelfChanging, field(row, 0))) values[field(row, 0)] = field(row, 1);
   }
   return values;
 }
@@ -53,7 +53,7 @@ std::set<std::string> SessionSettings::user_variables() {
   return names;
 }
 
-void SessionSettings::hear(std::string_view statement) {
+void SessionSettings::observe(std::string_view statement) {
   if (at_start_.empty()) {
     at_start_ = system_variables();
     variables_at_start_ = user_variables();

@@ -16,14 +16,14 @@ class SessionSettings {
  public:
   explicit SessionSettings(Session& db) : db_(db) {}
 
-  /// Hears each statement that may leave something in the session, before it runs.
-  void hear(std::string_view statement);
+  /// Called with each statement that may leave something in the session, before it runs.
+  void observe(std::string_view statement);
   /// `variables` and `prepared` are the file's, as SQL.
   void restore(std::set<std::string> variables, const std::set<std::string>& prepared);
   void drop_temporaries();
 
-  /// Hears the body of a routine that the file may call.
-  void hear_routine(std::string_view body) { note_names(body, /*hidden=*/true); }
+  /// Called with the body of a routine that the file may call.
+  void observe_routine(std::string_view body) { note_names(body, /*hidden=*/true); }
   /// The settings that a SET in this SQL may assign, as SQL.
   [[nodiscard]] std::vector<std::string> settings_in(std::string_view sql) const;
   /// The temporary tables that strings and routines may have made.

@@ -35,7 +35,7 @@ bool names_any(std::string_view sql, const std::set<std::string>& names) {
 
 }  // namespace
 
-void TablesWithoutTransactions::hear(std::string_view statement) {
+void TablesWithoutTransactions::observe(std::string_view statement) {
   const Effects effects = effects_of(Dialect::mysql, statement);
   all_stale_ = all_stale_ || Cursor(Dialect::mysql, statement).at_any({"CALL", "EXECUTE", "USE"}) ||
                is_compound(Dialect::mysql, statement);

@@ -14,8 +14,8 @@ class TablesWithoutTransactions {
  public:
   explicit TablesWithoutTransactions(Session& db) : db_(db) {}
 
-  /// Hears each statement that may have changed the schema.
-  void hear(std::string_view statement);
+  /// Called with each statement that may have changed the schema.
+  void observe(std::string_view statement);
   bool any();
   /// Whether the statement names one, or a view, routine or trigger's table that leads to one.
   bool reached_by(std::string_view statement);

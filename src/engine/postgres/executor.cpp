@@ -59,7 +59,7 @@ class PostgresExecutor final : public Executor {
   }
 
   // A newer pg_dump turns this off for every server.
-  [[nodiscard]] bool passes_over(std::string_view sql) const override {
+  [[nodiscard]] bool is_for_another_version(std::string_view sql) const override {
     return sql == "SET transaction_timeout = 0" && db_.version() < kFirstWithTransactionTimeout;
   }
 
@@ -68,7 +68,7 @@ class PostgresExecutor final : public Executor {
   void run(std::string_view statement) override {
     const Cursor sql(Dialect::postgres, statement);
     const bool defines = sql.at_any({"CREATE", "ALTER", "DROP", "TRUNCATE", "COMMENT"});
-    if (!generated_ || !defines) hear(statement);
+    if (!generated_ || !defines) observe(statement);
     // Then a policy that would hide rows from a backfill is an error.
     if (generated_ && !defines) db_.query("SET LOCAL row_security = off");
     if (defines && may_have_deferred_) {
@@ -89,7 +89,7 @@ class PostgresExecutor final : public Executor {
   }
 
   void run_alone(std::string_view sql, const JournalEntries* entries) override {
-    hear(sql);
+    observe(sql);
     if (!is_concurrent(sql)) {
       Executor::run_alone(sql, entries);
       return;
@@ -141,7 +141,7 @@ class PostgresExecutor final : public Executor {
   [[nodiscard]] std::string session_sql() const override { return "'unread'"; }
 
   void recall(std::string_view statement) override {
-    hear(statement);
+    observe(statement);
     if (sets_session(Cursor(Dialect::postgres, statement))) recalled_.emplace_back(statement);
   }
 
@@ -166,9 +166,9 @@ class PostgresExecutor final : public Executor {
   }
 
  private:
-  void hear(std::string_view statement) {
+  void observe(std::string_view statement) {
     touched_session_ = true;
-    settings_.hear(statement);
+    settings_.observe(statement);
   }
 
   void open_transaction(std::string_view modes) override {

@@ -45,7 +45,7 @@ void SessionSettings::note_start() {
   at_start_ = row.at(2).value_or("{}");
 }
 
-void SessionSettings::hear(std::string_view statement) {
+void SessionSettings::observe(std::string_view statement) {
   Cursor sql(Dialect::postgres, statement);
   prepared_ = prepared_ || sql.at("PREPARE");
   if (sql.at_any({"INSERT", "COPY"})) return;

@@ -19,8 +19,8 @@ class SessionSettings {
 
   /// Notes how the session is now. Behind a pooler each transaction may have another.
   void note_start();
-  /// Hears each statement before it runs.
-  void hear(std::string_view statement);
+  /// Called with each statement before it runs.
+  void observe(std::string_view statement);
   /// The statements that undo all but temporary objects.
   std::string restoring();
   /// The statements that make the rest of a transaction run as the role that the session began with.

@@ -93,7 +93,7 @@ class Connection {
   /// transaction: `try_lock` must be called inside one, and holds until it ends.
   [[nodiscard]] virtual bool pooled() const { return false; }
 
-  /// Shows `screen` whatever is given to `execute`, first. It refuses by throwing.
+  /// From now on `execute` first passes each statement to `screen`, which refuses one by throwing.
   void screen_with(std::function<void(std::string_view)> screen) { screen_ = std::move(screen); }
 
  protected:

@@ -21,7 +21,8 @@ struct ExecutorOptions {
   std::string progress_table;  ///< Empty when no progress is recorded.
 };
 
-/// The footprint of a statement that may leave nothing in the catalog to tell whether it ran.
+/// A footprint describes what a statement is about to change, so that after a crash the catalog can show
+/// whether it ran. This is the footprint of a statement for which the catalog cannot.
 inline constexpr std::string_view kNoFootprint = "unknown";
 
 /// The statements that record a statement which runs outside any transaction.
@@ -39,7 +40,7 @@ class Executor {
 
   [[nodiscard]] Connection& db() const { return db_; }
 
-  // Each of these does nothing when things are that way already.
+  // `begin` does nothing in an open transaction, and the other two do nothing outside one.
   void begin(std::string_view modes = {});
   void commit();
   void roll_back() noexcept;
@@ -51,11 +52,11 @@ class Executor {
   virtual void start_file(const Header& header) = 0;
   /// Makes the file's last checks, and undoes what it has done to the session.
   virtual void finish_file() = 0;
-  /// Hears when the file enters and leaves a transaction of its own.
-  virtual void set_bracketed(bool /*inside*/) {}
+  /// Called when the file enters and leaves a transaction of its own.
+  virtual void set_in_own_transaction(bool /*inside*/) {}
 
   /// Whether the statement is meant for another version of the engine, and nothing to this one.
-  [[nodiscard]] virtual bool passes_over(std::string_view /*sql*/) const { return false; }
+  [[nodiscard]] virtual bool is_for_another_version(std::string_view /*sql*/) const { return false; }
   /// Whether the session now takes a backslash in a string for an escape.
   [[nodiscard]] virtual bool backslash_escapes() const { return false; }
 
@@ -91,7 +92,8 @@ class Executor {
   /// How whatever a statement changes looks now. Empty if running it again can do no harm.
   virtual std::string footprint(std::string_view /*sql*/) { return ""; }
   enum class Outcome : std::uint8_t { no_effect, took_effect, unknown };
-  /// What became of a statement that was under way, with that footprint before it. It removes debris.
+  /// What became of a statement that was under way, with that footprint before it. It drops what a failed
+  /// statement left, such as an invalid index.
   virtual Outcome outcome_of(std::string_view /*sql*/, const std::string& /*footprint*/) {
     return Outcome::no_effect;
   }
@@ -101,11 +103,11 @@ class Executor {
     return true;
   }
 
-  /// SQL for the part of the session that only its values can bring back.
+  /// An SQL expression for the session's variables and settings, which `resume` restores in a later attempt.
   [[nodiscard]] virtual std::string session_sql() const { return "NULL"; }
-  /// Hears each statement that has taken effect already, in order.
+  /// Called with each statement that has taken effect already, in order.
   virtual void recall(std::string_view sql) = 0;
-  /// After the last of those, with what `session_sql` gave then. Gives the temporary tables that the
+  /// After the last `recall`, with what `session_sql` gave then. Gives the temporary tables that the
   /// session may have had besides those which a CREATE of its own has made.
   virtual std::vector<std::string> resume(const std::string& /*session*/) { return {}; }
   virtual bool has_temporary(const std::string& name) = 0;

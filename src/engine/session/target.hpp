@@ -36,7 +36,7 @@ struct Target {
   std::string password;
   Tls tls = Tls::unstated;
   std::string certificate_authority;  ///< A PEM file, `kSystemAuthorities`, or empty when none is named.
-  /// Vouches that a proxy in between keeps one session of the server for each of its clients.
+  /// The user has stated that a proxy in between keeps one session of the server for each of its clients.
   bool keeps_session = false;
   std::map<std::string, std::string> parameters;  ///< The rest of a PostgreSQL URL's query, for libpq.
   std::string escaped_path;  ///< An SQLite URL's path as it was written, if it has percent escapes.

@@ -26,8 +26,8 @@ std::string describe(std::chrono::milliseconds duration);
 /// Sleeps, but throws as soon as the observer cancels.
 void pause_for(std::chrono::milliseconds duration, Observer& observer);
 
-/// Tries to take a lock until that works, sleeping here in between: a wait inside PostgreSQL would
-/// deadlock with the holder's concurrent index build. Throws when `limit` has passed.
+/// Tries to take a lock until that works, and sleeps in the client between attempts: a wait inside PostgreSQL
+/// would deadlock with the holder's concurrent index build. Throws when `limit` has passed.
 void wait_for_lock(std::string_view holder, const std::function<bool()>& try_lock,
                    std::optional<std::chrono::milliseconds> limit, Observer& observer);
 

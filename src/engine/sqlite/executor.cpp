@@ -45,19 +45,19 @@ class SqliteExecutor final : public Executor {
     reset_session(Temporaries::drop);
   }
 
-  void set_bracketed(bool inside) override {
-    bracketed_ = inside;
+  void set_in_own_transaction(bool inside) override {
+    in_own_transaction_ = inside;
     if (!inside) savepoints_.clear();
   }
 
   void run(std::string_view sql) override {
-    const std::optional<Pragma> pragma = pragma_in(sql);
+    const std::optional<SettingChange> pragma = pragma_in(sql);
     if (pragma && pragma->name == "foreign_keys" && !pragma->value.empty()) {
       switch_foreign_keys(means_on(pragma->value));
       return;
     }
     sets_pragmas_ = sets_pragmas_ || (pragma && !generated_);
-    settings_.hear(sql);
+    settings_.observe(sql);
     // A rename or a drop reads the whole schema again, with whatever strings others have put in it.
     db_.accept_quoted_strings(takes_quoted_strings_ || rereads_schema(sql));
     db_.execute(sql);
@@ -65,7 +65,7 @@ class SqliteExecutor final : public Executor {
   }
 
   void run_alone(std::string_view sql, const JournalEntries* entries) override {
-    settings_.hear(sql);
+    settings_.observe(sql);
     Executor::run_alone(sql, entries);
   }
 
@@ -82,8 +82,8 @@ class SqliteExecutor final : public Executor {
   }
 
   void recall(std::string_view sql) override {
-    const std::optional<Pragma> pragma = pragma_in(sql);
-    const bool lasts = pragma ? pragma->sets_connection() || pragma->name == "foreign_keys"
+    const std::optional<SettingChange> pragma = pragma_in(sql);
+    const bool lasts = pragma ? sets_connection(*pragma) || pragma->name == "foreign_keys"
                               : Cursor(Dialect::sqlite, sql).at_any({"ATTACH", "DETACH"});
     if (lasts) run(sql);
   }
@@ -107,7 +107,7 @@ class SqliteExecutor final : public Executor {
 
   void reset_session(Temporaries temporaries) override {
     orphans_.reset();
-    set_bracketed(false);
+    set_in_own_transaction(false);
     settings_.restore();
     if (temporaries == Temporaries::drop && !generated_) settings_.drop_temporaries();
     db_.enforce_foreign_keys(true);
@@ -118,7 +118,7 @@ class SqliteExecutor final : public Executor {
   /// would then cascade into its children. Inside the file's own transaction it would ignore it too, so
   /// there keys may go off, as the author meant, but never come back on.
   void switch_foreign_keys(bool on) {
-    if (on && (bracketed_ || !savepoints_.empty())) return;
+    if (on && (in_own_transaction_ || !savepoints_.empty())) return;
     // A generated file has guards of its own.
     if (!on && !generated_ && !orphans_) {
       orphans_ = count_orphans(db_);
@@ -144,7 +144,7 @@ class SqliteExecutor final : public Executor {
   bool takes_quoted_strings_ = true;
   bool generated_ = false;
   bool sets_pragmas_ = false;
-  bool bracketed_ = false;
+  bool in_own_transaction_ = false;
   std::vector<std::string> savepoints_;
   std::optional<Orphans> orphans_;   ///< From when the file turned foreign keys off.
   std::vector<std::string> tables_;  ///< Likewise.

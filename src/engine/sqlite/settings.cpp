@@ -5,7 +5,6 @@
 #include <array>
 #include <utility>
 
-#include "base/text.hpp"
 #include "base/values.hpp"
 #include "engine/session/catalog.hpp"
 #include "sql/cursor.hpp"
@@ -34,21 +33,19 @@ constexpr auto kOfTheConnection =
 
 }  // namespace
 
-bool Pragma::sets_connection() const { return !value.empty() && contains(kOfTheConnection, name); }
-
-std::optional<Pragma> pragma_in(std::string_view statement) {
-  Cursor sql(Dialect::sqlite, statement);
-  if (!sql.accept("PRAGMA")) return std::nullopt;
-  Pragma pragma{.name = lower(sql.qualified_name().name)};
-  if (sql.accept_any({"=", "("}) && !sql.at_end())
-    pragma.value = lower(value_of(Dialect::sqlite, sql.next()));
-  return pragma;
+std::optional<SettingChange> pragma_in(std::string_view statement) {
+  if (!Cursor(Dialect::sqlite, statement).at("PRAGMA")) return std::nullopt;
+  return effects_of(Dialect::sqlite, statement).settings.front();
 }
 
-void SessionSettings::hear(std::string_view statement) {
+bool sets_connection(const SettingChange& pragma) {
+  return !pragma.value.empty() && contains(kOfTheConnection, pragma.name);
+}
+
+void SessionSettings::observe(std::string_view statement) {
   attached_ = attached_ || Cursor(Dialect::sqlite, statement).at("ATTACH");
-  const std::optional<Pragma> pragma = pragma_in(statement);
-  if (!pragma || !pragma->sets_connection() || before_.contains(pragma->name)) return;
+  const std::optional<SettingChange> pragma = pragma_in(statement);
+  if (!pragma || !sets_connection(*pragma) || before_.contains(pragma->name)) return;
   const std::string value = db_.value("PRAGMA " + pragma->name);
   before_[pragma->name] = value.empty() ? "0" : value;  // `case_sensitive_like` cannot be asked.
 }

@@ -6,26 +6,21 @@
 #include <string_view>
 
 #include "engine/sqlite/session.hpp"
+#include "sql/effects.hpp"
 
 namespace varve::sqlite {
 
-struct Pragma {
-  std::string name;
-  std::string value;  ///< Empty when it only asks.
-
-  /// Whether it sets something that ends with the connection.
-  [[nodiscard]] bool sets_connection() const;
-};
-
-std::optional<Pragma> pragma_in(std::string_view statement);
+std::optional<SettingChange> pragma_in(std::string_view statement);
+/// Whether the pragma sets something that ends with the connection.
+bool sets_connection(const SettingChange& pragma);
 
 /// What a file has done to a SQLite connection, so that it can be undone.
 class SessionSettings {
  public:
   explicit SessionSettings(Session& db) : db_(db) {}
 
-  /// Hears each statement before it runs.
-  void hear(std::string_view statement);
+  /// Called with each statement before it runs.
+  void observe(std::string_view statement);
   /// Puts the pragmas back and detaches databases. Some of that works only outside a transaction, as did
   /// the statements that it undoes.
   void restore();
