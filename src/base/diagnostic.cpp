@@ -10,7 +10,7 @@
 namespace varve {
 namespace {
 
-// A minified file is one line of megabytes, which helps nobody in a message.
+// A diagnostic quotes its source line, and in a minified file that can be megabytes long.
 constexpr std::size_t kLongestQuotedLine = 400;
 
 std::string place(const Location& at) {

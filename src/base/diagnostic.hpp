@@ -13,10 +13,10 @@ namespace varve {
 /// The place of the bytes [begin, end) of `text`, which is the content of `file`.
 Location locate(std::string file, std::string_view text, std::size_t begin, std::size_t end);
 
-/// The same diagnostic, as something that does not stop the command.
+/// The same diagnostic, as a warning.
 Diagnostic as_warning(Diagnostic diagnostic);
 
-/// Throws them all as one `Error`, unless there are none.
+/// Throws the diagnostics as one `Error`, unless there are none.
 void throw_if_any(std::vector<Diagnostic> errors);
 
 }  // namespace varve

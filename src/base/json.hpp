@@ -13,8 +13,8 @@ namespace varve {
 
 class JsonDocument;
 
-/// Whether the whole number that is written so fits in 64 bits, signed or not. JSON loses a larger one's last
-/// digits.
+/// Whether the integer with these digits fits in 64 bits, signed or not. A larger one loses its last digits
+/// when it is read from JSON.
 bool fits_in_64_bits(std::string_view digits);
 
 /// A value inside a `JsonDocument`, which must outlive it. Asking for the wrong type throws an `Error`

@@ -117,7 +117,7 @@ void JsonWriter::break_line() {
   text_.append(2 * closers_.size(), ' ');
 }
 
-// A key's closing quote sorts before any letter, so members sort as their keys do.
+// Sorting the members' text sorts them by key, because a key's closing quote sorts before any letter.
 void JsonWriter::sort_members() {
   std::vector<std::string_view> members;
   members.reserve(keys_.size());

@@ -38,7 +38,7 @@ class JsonWriter {
 
   /// Makes room for a text of this size.
   void reserve(std::size_t bytes) { text_.reserve(bytes); }
-  /// The text so far, which the writer then forgets.
+  /// Returns the text so far, and empties the writer.
   std::string take();
 
  private:

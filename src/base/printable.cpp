@@ -25,7 +25,8 @@ Character first_character(std::string_view text) {
   return {bytes, bytes < "\u00A0" || bytes == "\u2028" || bytes == "\u2029" ? control : plain};
 }
 
-/// A command starts with `::` after any kind of space, or with `##[` anywhere in a line.
+/// Visits each character with its kind. A workflow command of GitHub Actions starts with `::` at the start of
+/// a line, after any kind of space, or with `##[` anywhere.
 template <class Visit>
 void for_each_character(std::string_view text, Visit visit) {
   bool line_has_begun = false;
@@ -65,7 +66,7 @@ std::string printable(std::string_view text) {
   return shown;
 }
 
-// Whatever needs an escape can only stand inside a string.
+// In JSON, a character that needs escaping can only be inside a string, where `\u` escapes are valid.
 std::string printable_json(std::string_view json) {
   std::string shown;
   for_each_character(json, [&](const Character& next) {

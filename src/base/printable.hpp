@@ -1,6 +1,6 @@
 #pragma once
 
-// Names and SQL may hold any bytes, while terminals and CI logs obey some of what they are shown.
+// Names and SQL may hold any bytes, and terminals and CI logs take some byte sequences for commands.
 
 #include <string>
 #include <string_view>
@@ -8,7 +8,7 @@
 namespace varve {
 
 /// Valid UTF-8 with no control character but tab and line feed, and no workflow command of GitHub Actions.
-/// The bytes that would be one are written as `\xNN`.
+/// The offending bytes are written as `\xNN`.
 std::string printable(std::string_view text);
 
 /// The same for a JSON text, which keeps its meaning. A byte that is not UTF-8 becomes U+FFFD.

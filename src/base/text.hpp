@@ -33,7 +33,7 @@ std::size_t character_count(std::string_view text);
 /// "1 file", "2 files".
 std::string counted(std::size_t count, std::string_view noun);
 
-/// The candidate that `word` is most likely a slip for, if any is near enough.
+/// The candidate that `word` is most likely a misspelling of, if any is near enough.
 std::optional<std::string> closest(std::string_view word, const std::vector<std::string>& candidates);
 
 template <class Range, class Format>

@@ -34,9 +34,9 @@ void annotate(const std::string& root, const std::vector<Diagnostic>& diagnostic
       if (at->column > 0) properties += fmt::format("col={},", at->column);
     }
     const std::string hint = diagnostic.hint.empty() ? "" : "\nhint: " + diagnostic.hint;
-    print_result(fmt::format("::{} {}title={}::{}\n",
-                             diagnostic.severity == Severity::error ? "error" : "warning", properties,
-                             escape_property(diagnostic.code), escape_message(diagnostic.message + hint)));
+    print_to_stdout(fmt::format("::{} {}title={}::{}\n",
+                                diagnostic.severity == Severity::error ? "error" : "warning", properties,
+                                escape_property(diagnostic.code), escape_message(diagnostic.message + hint)));
   }
 }
 

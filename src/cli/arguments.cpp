@@ -13,7 +13,7 @@ namespace {
 
 bool is_flag(std::string_view word) { return word.size() > 1 && word.front() == '-'; }
 
-/// A misplaced word may be a URL with a password, or a mistyped flag that holds one.
+/// The word in quotes, for a message. A URL, or the value after `=`, is left out: it may hold a password.
 std::string quoted_safely(std::string_view word) {
   if (is_flag(word)) word = word.substr(0, word.find('='));
   if (word.find('@') == std::string_view::npos && word.find("://") == std::string_view::npos) {
@@ -133,7 +133,7 @@ class ArgumentReader {
 
   [[noreturn]] void refuse_unknown_flag(std::string_view word) const {
     std::vector<std::string> names;
-    for (const Flag& flag : offered(flags_)) names.push_back(fmt::format("--{}", flag.name));
+    for (const Flag& flag : visible_flags(flags_)) names.push_back(fmt::format("--{}", flag.name));
     throw UsageError(fmt::format("there is no flag {} here", quoted_safely(word)),
                      suggestion(word.substr(0, word.find('=')), names));
   }
@@ -161,9 +161,9 @@ std::string Arguments::value(std::string_view flag) const {
   return given.empty() ? "" : given.front();
 }
 
-void Arguments::allow_one_of(std::initializer_list<std::string_view> rivals) const {
+void Arguments::allow_one_of(std::initializer_list<std::string_view> alternatives) const {
   std::string_view first;
-  for (const std::string_view flag : rivals) {
+  for (const std::string_view flag : alternatives) {
     if (!has(flag)) continue;
     if (!first.empty()) throw UsageError(fmt::format("--{} and --{} do not go together", first, flag));
     first = flag;
@@ -205,7 +205,7 @@ std::vector<std::string> names_of(const Command& command) {
   return names;
 }
 
-std::vector<Flag> offered(std::span<const Flag> flags) {
+std::vector<Flag> visible_flags(std::span<const Flag> flags) {
   std::vector<Flag> shown(flags.begin(), flags.end());
   std::erase_if(shown, [](const Flag& flag) { return flag.refused; });
   return shown;

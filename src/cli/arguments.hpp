@@ -11,13 +11,13 @@
 
 namespace varve::cli {
 
-/// The command line itself is wrong, which has its own exit code.
+/// A mistake in the command line itself. It exits 2, where other errors exit 1.
 class UsageError : public Error {
  public:
   explicit UsageError(std::string message, std::string hint = "");
 };
 
-/// A command line, as read against the table.
+/// A parsed command line.
 struct Arguments {
   const Command* command = nullptr;  ///< Null when none was named.
   std::string operand;
@@ -30,20 +30,20 @@ struct Arguments {
   [[nodiscard]] std::string value(std::string_view flag) const;
 
   // These throw a `UsageError`.
-  void allow_one_of(std::initializer_list<std::string_view> rivals) const;
+  void allow_one_of(std::initializer_list<std::string_view> alternatives) const;
   void allow_only_with(std::string_view flag, std::string_view needed) const;
 };
 
 /// Throws a `UsageError` that suggests what was meant.
 Arguments read_arguments(std::vector<std::string> words);
 
-/// By its name or an alias. Throws a `UsageError` that suggests what was meant.
+/// The command with this name or alias. Throws a `UsageError` that suggests what was meant.
 const Command& command_named(std::string_view name);
 
-/// The name, then the aliases.
+/// The command's name, then its aliases.
 std::vector<std::string> names_of(const Command& command);
 
-/// Those that help and completions show.
-std::vector<Flag> offered(std::span<const Flag> flags);
+/// The flags that help and completions show: all but the refused ones.
+std::vector<Flag> visible_flags(std::span<const Flag> flags);
 
 }  // namespace varve::cli

@@ -20,7 +20,7 @@ Report perform(const Arguments& arguments, Console& console) {
   if (arguments.has("version")) return run_version(call);
   if (arguments.has("help")) return run_help(call);
   if (arguments.command == nullptr) {
-    print_aside(overview(Style()) + "\n");
+    print_to_stderr(overview(Style()) + "\n");
     throw UsageError("name a command");
   }
   arguments.allow_one_of({"quiet", "verbose"});
@@ -35,7 +35,7 @@ Report perform(const Arguments& arguments, Console& console) {
 }
 
 /// Prints what `action` reports or throws, and gives the exit code.
-int conclude(Console& console, const std::function<Report()>& action) {
+int run_and_report(Console& console, const std::function<Report()>& action) {
   Report report;
   int failure = kFailure;
   try {
@@ -65,9 +65,9 @@ int conclude(Console& console, const std::function<Report()>& action) {
 
 int run(std::vector<std::string> words) {
   catch_signals();
-  // A program that asked for JSON gets it even when the rest cannot be read.
+  // With `--json`, even a mistake in the rest of the command line is reported as JSON.
   Console console({.json = contains(words, "--json")});
-  return conclude(console, [&] {
+  return run_and_report(console, [&] {
     const Arguments arguments = read_arguments(std::move(words));
     console.configure({.json = arguments.has("json"),
                        .quiet = arguments.has("quiet"),

@@ -12,9 +12,9 @@ struct Flag {
   char letter = '\0';
   std::string_view value;  ///< What help calls its value. Empty for a switch.
   std::string_view help;
-  std::string_view choices;  ///< The values to offer in a shell, between spaces.
+  std::string_view choices;  ///< The values to offer in a shell, separated by spaces.
   bool repeats = false;
-  bool refused = false;  ///< A flag of Stacks' that cannot apply here. `help` says why.
+  bool refused = false;  ///< A flag of `buddy` that varve does not support. `help` says why.
 };
 
 struct Call;
@@ -22,12 +22,12 @@ struct Report;
 
 struct Command {
   std::string_view name;
-  std::string_view aliases;  ///< Between spaces.
+  std::string_view aliases;  ///< Separated by spaces.
   std::string_view operand;  ///< What help calls the one word that may follow. Empty if none may.
-  std::string_view choices;  ///< The operands to offer in a shell, between spaces.
+  std::string_view choices;  ///< The operands to offer in a shell, separated by spaces.
   std::string_view summary;
   std::string_view description;
-  std::string_view examples;  ///< One a line.
+  std::string_view examples;  ///< One per line.
   std::span<const Flag> flags;
   Report (*run)(const Call&) = nullptr;
 };

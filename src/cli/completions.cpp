@@ -54,7 +54,7 @@ std::string operands_of(const Command& command) {
 }
 
 std::string long_names(std::span<const Flag> flags) {
-  return join(offered(flags), " ", [](const Flag& flag) { return fmt::format("--{}", flag.name); });
+  return join(visible_flags(flags), " ", [](const Flag& flag) { return fmt::format("--{}", flag.name); });
 }
 
 std::string bash_pattern(const Flag& flag) {
@@ -63,7 +63,7 @@ std::string bash_pattern(const Flag& flag) {
 
 std::string bash() {
   std::string cases;
-  std::vector<Flag> valued = offered(global_flags());
+  std::vector<Flag> valued = visible_flags(global_flags());
   for (const Command& command : commands()) {
     cases += fmt::format("    {}) words='{} {}' ;;\n", join(names_of(command), "|"), operands_of(command),
                          long_names(command.flags));
@@ -79,7 +79,7 @@ std::string bash() {
 }
 
 std::string zsh_flags(std::span<const Flag> flags) {
-  return join(offered(flags), " ", [](const Flag& flag) {
+  return join(visible_flags(flags), " ", [](const Flag& flag) {
     std::string rest = fmt::format("[{}]", replace_all(replace_all(flag.help, "[", "\\["), "]", "\\]"));
     if (!flag.choices.empty()) {
       rest += fmt::format(":{}:({})", flag.name, flag.choices);
@@ -106,7 +106,7 @@ std::string zsh() {
 }
 
 std::string fish_flags(std::string_view condition, std::span<const Flag> flags) {
-  return join(offered(flags), "", [condition](const Flag& flag) {
+  return join(visible_flags(flags), "", [condition](const Flag& flag) {
     std::string line = fmt::format("complete -c varve{} -l {}", condition, flag.name);
     if (flag.letter != '\0') line += fmt::format(" -s {}", flag.letter);
     if (!flag.value.empty()) line += flag.choices.empty() ? " -rF" : fmt::format(" -xa '{}'", flag.choices);

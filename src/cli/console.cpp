@@ -13,7 +13,7 @@ namespace varve::cli {
 Console::Console(Settings settings)
     : settings_(settings), results_(Style::of(STDOUT_FILENO)), asides_(Style::of(STDERR_FILENO)) {}
 
-void Console::say(std::string_view text) const { print_aside(asides_.shown(text)); }
+void Console::say(std::string_view text) const { print_to_stderr(asides_.shown(text)); }
 
 void Console::warn(const Diagnostic& warning) {
   if (contains(warnings_, warning)) return;
@@ -30,7 +30,7 @@ void Console::detail(std::string_view line) {
 }
 
 std::optional<std::string> Console::ask(std::string_view question) {
-  if (!is_attended()) return std::nullopt;
+  if (!is_interactive()) return std::nullopt;
   say(std::string(trim(question)) + " ");
   return std::string(trim(read_answer()));
 }
@@ -40,11 +40,11 @@ bool Console::cancelled() { return interrupted(); }
 void Console::print(const Report& report) {
   if (report.silent) return;
   if (!report.data.empty()) {
-    print_result(settings_.json ? printable_json(report.data) : report.data);
+    print_to_stdout(settings_.json ? printable_json(report.data) : report.data);
   } else if (settings_.json) {
-    print_result(printable_json(json_document(report.json, report.errors, warnings_)));
+    print_to_stdout(printable_json(json_document(report.json, report.errors, warnings_)));
   } else if (!settings_.quiet) {
-    print_result(results_.shown(report.text));
+    print_to_stdout(results_.shown(report.text));
   }
   warnings_.clear();
   for (const Diagnostic& error : report.errors) say(asides_.diagnostic(error) + "\n");

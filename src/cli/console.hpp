@@ -14,12 +14,13 @@ namespace varve::cli {
 struct Report {
   std::string text;                       ///< For a person. `--quiet` and `--json` leave it out.
   std::function<void(JsonWriter&)> json;  ///< Writes the members of the object that `--json` prints.
-  std::string data;                       ///< Printed as it is whatever the flags, in place of those two.
-  std::vector<Diagnostic> errors;         ///< Any one fails the command.
-  bool silent = false;                    ///< All has been said already.
+  std::string data;                ///< Printed as it is whatever the flags, in place of `text` and `json`.
+  std::vector<Diagnostic> errors;  ///< Any one fails the command.
+  bool silent = false;             ///< The command has printed its own output.
 };
 
-/// Results go to standard output, and all else to standard error. All but plain `data` is made printable.
+/// Results go to standard output, and all else to standard error. Control characters are
+/// escaped in everything but `Report::data`.
 class Console : public Observer {
  public:
   struct Settings {
@@ -36,7 +37,7 @@ class Console : public Observer {
   std::optional<std::string> ask(std::string_view question) override;
   bool cancelled() override;
 
-  /// For the text of a report.
+  /// The style in which to write `Report::text`.
   [[nodiscard]] const Style& style() const { return results_; }
   void print(const Report& report);
 

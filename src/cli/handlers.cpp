@@ -31,7 +31,7 @@ Report document(const Call& call, std::string text) {
   return {.json = [text = std::move(text)](JsonWriter& json) { json.key("text").string(text); }};
 }
 
-/// An escape would change what SQL or a page means, so only a terminal gets any.
+/// Escaping control characters would change what SQL or HTML means, so it is done only for a terminal.
 std::string for_a_program(std::string text) {
   const Output output = kind_of_output();
   if (output == Output::terminal) return printable(text);

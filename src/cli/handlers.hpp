@@ -1,6 +1,6 @@
 #pragma once
 
-// Each turns a command's flags into its options, runs it, and turns its result into a report.
+// A handler turns a command's flags into its options, runs the command, and turns its result into a report.
 
 #include "cli/arguments.hpp"
 #include "cli/console.hpp"

@@ -11,7 +11,7 @@
 
 namespace varve::cli {
 
-/// One object on one line: what every command has, around the `members` of this one, if any.
+/// One object on one line, with the keys that every command prints and this command's own `members`.
 std::string json_document(const std::function<void(JsonWriter&)>& members,
                           const std::vector<Diagnostic>& errors, const std::vector<Diagnostic>& warnings);
 

@@ -56,8 +56,7 @@ std::string usage(const Command& command) {
   return fmt::format("varve {}{}{}", command.name, command.operand.empty() ? "" : " ", command.operand);
 }
 
-/// Breaks `text` into lines for a narrow terminal, the later ones starting at column `indent` as the first
-/// does.
+/// Breaks `text`, which starts at column `indent`, into lines of 80 columns with that indent.
 std::string wrap(std::string_view text, std::size_t indent) {
   constexpr std::size_t kWidth = 80;
   std::string wrapped;
@@ -86,7 +85,7 @@ std::string table(std::string_view heading, const Rows& rows, const Style& style
 
 Rows rows_of(std::span<const Flag> flags) {
   Rows rows;
-  for (const Flag& flag : offered(flags)) rows.emplace_back(spelling(flag), flag.help);
+  for (const Flag& flag : visible_flags(flags)) rows.emplace_back(spelling(flag), flag.help);
   return rows;
 }
 

@@ -13,7 +13,7 @@ std::string_view version();
 /// The commands and the global flags.
 std::string overview(const Style& style);
 std::string help(const Command& command, const Style& style);
-/// Both of those, in the language of man(7).
+/// The overview and the help of every command, as man(7) source.
 std::string man_page();
 
 }  // namespace varve::cli

@@ -29,7 +29,7 @@ bool write_all(int descriptor, std::string_view text) {
     if (written >= 0) {
       text.remove_prefix(static_cast<std::size_t>(written));
     } else if (errno == EAGAIN) {
-      // Node hands its children pipes that do not block.
+      // Node gives its child processes non-blocking pipes, so a full pipe means waiting, not failure.
       pollfd room{.fd = descriptor, .events = POLLOUT};
       ::poll(&room, 1, -1);
     } else if (errno != EINTR) {
@@ -70,7 +70,7 @@ bool await_input(int descriptor, int milliseconds) {
   return ::poll(&input, 1, milliseconds) > 0;
 }
 
-bool is_attended() {
+bool is_interactive() {
   for (const char* name : {"CI", "CONTINUOUS_INTEGRATION", "BUILD_NUMBER", "RUN_ID"}) {
     if (!variable(name).empty()) return false;
   }
@@ -87,15 +87,15 @@ std::string read_answer() {
     if (next == '\n') return line;
     line += next;
   }
-  print_aside("\n");
+  print_to_stderr("\n");
   return "";
 }
 
-void print_result(std::string_view text) {
+void print_to_stdout(std::string_view text) {
   if (!write_all(STDOUT_FILENO, text) && errno != EPIPE) fail_with_errno("write to", "standard output");
 }
 
-void print_aside(std::string_view text) { write_all(STDERR_FILENO, text); }
+void print_to_stderr(std::string_view text) { write_all(STDERR_FILENO, text); }
 
 Output kind_of_output() {
   if (::isatty(STDOUT_FILENO) != 0) return Output::terminal;

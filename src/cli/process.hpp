@@ -8,10 +8,10 @@
 
 namespace varve::cli {
 
-/// Empty when it is not set.
+/// An environment variable. Empty when it is not set.
 std::string_view variable(const char* name);
 
-/// Large blocks are used again, since fresh pages from the kernel cost more than most of what fills them.
+/// Makes malloc reuse large blocks, since getting new pages from the kernel is a large share of a short run.
 void keep_freed_memory();
 
 /// From now on a first SIGINT or SIGTERM only makes `interrupted` true. A second ends the process.
@@ -22,17 +22,16 @@ bool interrupted();
 bool await_input(int descriptor, int milliseconds);
 
 /// Whether a person is there: the streams are a terminal, and this is not CI.
-bool is_attended();
+bool is_interactive();
 /// A line of standard input without its end. What was typed so far is dropped on an interrupt.
 std::string read_answer();
 
-/// To standard output. Throws if that fails, unless the reader has merely gone.
-void print_result(std::string_view text);
-/// To standard error.
-void print_aside(std::string_view text);
+/// Throws if the write fails, unless the reader has closed the pipe.
+void print_to_stdout(std::string_view text);
+void print_to_stderr(std::string_view text);
 
 enum class Output : std::uint8_t { terminal, file, pipe };
-/// What standard output is. Whatever is neither of the first two counts as a pipe.
+/// What standard output is. Anything but a terminal or a file counts as a pipe.
 Output kind_of_output();
 
 }  // namespace varve::cli

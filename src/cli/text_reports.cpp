@@ -21,12 +21,12 @@ std::string section(std::string_view heading, const std::vector<std::string>& it
 }
 
 /// "wrote", or "would write".
-std::string verb(const Telling& telling, std::string_view past, std::string_view present) {
-  return telling.done ? std::string(past) : fmt::format("would {}", present);
+std::string verb(const TextOptions& options, std::string_view past, std::string_view present) {
+  return options.done ? std::string(past) : fmt::format("would {}", present);
 }
 
-std::string summary(const Telling& telling, std::string_view text) {
-  return (telling.done ? telling.style.green(text) : std::string(text)) + "\n";
+std::string summary(const TextOptions& options, std::string_view text) {
+  return (options.done ? options.style.green(text) : std::string(text)) + "\n";
 }
 
 std::string describe(const Risk& risk, const Style& style) {
@@ -36,25 +36,25 @@ std::string describe(const Risk& risk, const Style& style) {
                      risk.subject, risk.reason);
 }
 
-std::string plan(const std::vector<PlannedFile>& files, const Telling& telling) {
+std::string plan(const std::vector<PlannedFile>& files, const TextOptions& options) {
   std::string text;
   for (const PlannedFile& file : files) {
-    if (!file.name.empty()) text += telling.style.bold(file.name) + "\n";
+    if (!file.name.empty()) text += options.style.bold(file.name) + "\n";
     text += lines("  ", file.changes);
-    for (const Risk& risk : file.risks) text += describe(risk, telling.style);
-    if (!telling.done && !file.sql.empty()) text += fmt::format("\n{}\n\n", trim(file.sql));
+    for (const Risk& risk : file.risks) text += describe(risk, options.style);
+    if (!options.done && !file.sql.empty()) text += fmt::format("\n{}\n\n", trim(file.sql));
   }
   return text;
 }
 
-std::string describe(const MigratedFile& file, const Telling& telling) {
+std::string describe(const MigratedFile& file, const TextOptions& options) {
   switch (file.outcome) {
     case MigratedFile::Outcome::applied:
-      if (!telling.done) return fmt::format("would apply {}\n", file.name);
+      if (!options.done) return fmt::format("would apply {}\n", file.name);
       return fmt::format("applied {} {}\n", file.name,
-                         telling.style.faint(fmt::format("({} ms)", file.duration.count())));
+                         options.style.faint(fmt::format("({} ms)", file.duration.count())));
     case MigratedFile::Outcome::recorded:
-      return fmt::format("{} {} without running it: {}\n", verb(telling, "recorded", "record"), file.name,
+      return fmt::format("{} {} without running it: {}\n", verb(options, "recorded", "record"), file.name,
                          file.reason);
     case MigratedFile::Outcome::gated:
       break;
@@ -80,27 +80,27 @@ std::string_view name_of(MigratedFile::Outcome outcome) {
   return "gated";
 }
 
-std::string describe(const InitResult& result, const Telling& telling) {
+std::string describe(const InitResult& result, const TextOptions& options) {
   return lines("wrote ", result.written) + lines("kept ", result.kept) +
-         summary(telling, "next: `varve generate`, then `varve migrate`");
+         summary(options, "next: `varve generate`, then `varve migrate`");
 }
 
-std::string describe(const GenerateResult& result, const Telling& telling) {
+std::string describe(const GenerateResult& result, const TextOptions& options) {
   std::string text = section("adopted, until `varve generate --catch-up`", result.adopted);
   if (result.up_to_date()) return text + "no changes\n";
-  text += plan(result.files, telling) + lines(verb(telling, "staged", "stage") + " ", result.staged);
-  return text + summary(telling, fmt::format("{} {} to {}", verb(telling, "wrote", "write"),
+  text += plan(result.files, options) + lines(verb(options, "staged", "stage") + " ", result.staged);
+  return text + summary(options, fmt::format("{} {} to {}", verb(options, "wrote", "write"),
                                              counted(result.files.size() + result.staged.size(), "migration"),
                                              result.folder));
 }
 
-std::string describe(const MigrateResult& result, const Telling& telling) {
-  std::string text = result.generated ? describe(*result.generated, telling) : "";
+std::string describe(const MigrateResult& result, const TextOptions& options) {
+  std::string text = result.generated ? describe(*result.generated, options) : "";
   if (result.declined) return text + std::string(kDeclined);
   if (result.created_database) {
-    text += fmt::format("{} {}\n", verb(telling, "created", "create"), result.database);
+    text += fmt::format("{} {}\n", verb(options, "created", "create"), result.database);
   }
-  for (const MigratedFile& file : result.files) text += describe(file, telling);
+  for (const MigratedFile& file : result.files) text += describe(file, options);
   if (const std::size_t gated = count(result, MigratedFile::Outcome::gated); gated > 0) {
     text += fmt::format("held back {} of features that are off; see `varve status`\n",
                         counted(gated, "migration"));
@@ -108,57 +108,57 @@ std::string describe(const MigrateResult& result, const Telling& telling) {
   if (result.up_to_date())
     return text + fmt::format("nothing to migrate: {} is up to date\n", result.database);
   return text +
-         summary(telling, fmt::format("{} {} to {}", verb(telling, "applied", "apply"),
+         summary(options, fmt::format("{} {} to {}", verb(options, "applied", "apply"),
                                       counted(count(result, MigratedFile::Outcome::applied), "migration"),
                                       result.database));
 }
 
-std::string describe(const FreshResult& result, const Telling& telling) {
+std::string describe(const FreshResult& result, const TextOptions& options) {
   if (result.declined) return std::string(kDeclined);
-  const std::string dropped = telling.done
+  const std::string dropped = options.done
                                   ? fmt::format("dropped {}\n", counted(result.dropped.size(), "table"))
                                   : lines("would drop ", result.dropped);
-  return dropped + describe(result.migrated, telling);
+  return dropped + describe(result.migrated, options);
 }
 
-std::string describe(const RollbackResult& result, const Telling& telling) {
+std::string describe(const RollbackResult& result, const TextOptions& options) {
   if (result.declined) return std::string(kDeclined);
   if (result.files.empty()) return "nothing to roll back\n";
-  return plan(result.files, telling) +
-         summary(telling, fmt::format("{} {}", verb(telling, "rolled back", "roll back"),
+  return plan(result.files, options) +
+         summary(options, fmt::format("{} {}", verb(options, "rolled back", "roll back"),
                                       counted(result.files.size(), "migration")));
 }
 
-std::string describe(const SealResult& result, const Telling& /*telling*/) {
+std::string describe(const SealResult& result, const TextOptions& /*options*/) {
   const std::string text = lines("sealed ", result.listed) + lines("accepted ", result.accepted);
   return text.empty() ? "nothing to seal\n" : text;
 }
 
-std::string describe(const ResolveResult& result, const Telling& /*telling*/) {
+std::string describe(const ResolveResult& result, const TextOptions& /*options*/) {
   return (result.rewritten.empty() ? "nothing to resolve\n" : lines("rewrote ", result.rewritten)) +
          section("changed on both branches", result.overlaps) +
          section("left for `varve generate` to write", result.pending);
 }
 
-std::string describe(const RegenerateResult& result, const Telling& telling) {
+std::string describe(const RegenerateResult& result, const TextOptions& options) {
   if (result.files.empty() && result.staged.empty() && result.archived.empty())
     return "nothing to regenerate\n";
   std::string text = section("data statements that a fresh database no longer runs", result.data_statements);
-  text += lines(verb(telling, "archived", "archive") + " ", result.archived);
+  text += lines(verb(options, "archived", "archive") + " ", result.archived);
   text += describe(GenerateResult{.folder = result.folder, .files = result.files, .staged = result.staged},
-                   telling);
+                   options);
   if (result.archived.empty()) return text;
   return text +
          "Bring existing databases over with `varve migrate`: Stacks' runner does not know the archive.\n";
 }
 
-std::string describe(const PullResult& result, const Telling& telling) {
+std::string describe(const PullResult& result, const TextOptions& options) {
   std::string text = lines("wrote ", result.models);
   if (!result.baseline.empty())
     text +=
         fmt::format("wrote {}{}\n", result.baseline, result.recorded ? ", and recorded it as applied" : "");
   text += section("only in the SQL, since models cannot express it", result.unexpressed);
-  return text + summary(telling, "pulled " + counted(result.models.size(), "model"));
+  return text + summary(options, "pulled " + counted(result.models.size(), "model"));
 }
 
 }  // namespace varve::cli

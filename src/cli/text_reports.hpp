@@ -8,22 +8,22 @@
 
 namespace varve::cli {
 
-struct Telling {
+struct TextOptions {
   Style style;
   bool done = true;  ///< False when the result is only what would happen.
 };
 
 std::string_view name_of(MigratedFile::Outcome outcome);
 
-// Each is whole lines, and the last of them sums up.
-std::string describe(const InitResult& result, const Telling& telling);
-std::string describe(const GenerateResult& result, const Telling& telling);
-std::string describe(const MigrateResult& result, const Telling& telling);
-std::string describe(const FreshResult& result, const Telling& telling);
-std::string describe(const RollbackResult& result, const Telling& telling);
-std::string describe(const SealResult& result, const Telling& telling);
-std::string describe(const ResolveResult& result, const Telling& telling);
-std::string describe(const RegenerateResult& result, const Telling& telling);
-std::string describe(const PullResult& result, const Telling& telling);
+// Each returns whole lines, of which the last is a summary.
+std::string describe(const InitResult& result, const TextOptions& options);
+std::string describe(const GenerateResult& result, const TextOptions& options);
+std::string describe(const MigrateResult& result, const TextOptions& options);
+std::string describe(const FreshResult& result, const TextOptions& options);
+std::string describe(const RollbackResult& result, const TextOptions& options);
+std::string describe(const SealResult& result, const TextOptions& options);
+std::string describe(const ResolveResult& result, const TextOptions& options);
+std::string describe(const RegenerateResult& result, const TextOptions& options);
+std::string describe(const PullResult& result, const TextOptions& options);
 
 }  // namespace varve::cli

@@ -15,23 +15,24 @@
 namespace varve::cli {
 namespace {
 
-/// Not a log or a database file, which a running application writes all the time.
+/// Whether varve might read a file of this name. Logs and database files must not count, since a running
+/// application writes to them all the time.
 bool may_be_input(std::string_view name) {
   constexpr std::array kEndings{".ts", ".mts", ".js", ".mjs", ".json", ".toml", ".sql", ".sum"};
   return name.starts_with(".env") ||
          find_where(kEndings, [name](const char* ending) { return name.ends_with(ending); }) != nullptr;
 }
 
-/// Hears of saves in a whole tree, since a model may import a constant from anywhere in it.
-class Saves {
+/// Watches a whole folder tree, since a model may import a constant from anywhere in it.
+class FileWatcher {
  public:
-  explicit Saves(const std::string& root) : events_(::inotify_init1(IN_CLOEXEC)) {
+  explicit FileWatcher(const std::string& root) : events_(::inotify_init1(IN_CLOEXEC)) {
     if (!events_.is_open()) fail_with_errno("watch", root);
     add(root);
   }
 
   /// Returns once there has been a save and then a moment's quiet: editors and Git save in several steps.
-  void await() {
+  void wait_for_save() {
     constexpr int kQuiet = 50;
     bool saved = false;
     while (!interrupted()) {
@@ -49,7 +50,7 @@ class Saves {
                                           IN_CLOSE_WRITE | IN_MOVE | IN_CREATE | IN_DELETE | IN_ONLYDIR);
     if (watch < 0 && (errno == ENOENT || errno == EACCES)) return;
     if (watch < 0) fail_with_errno("watch (see the setting fs.inotify.max_user_watches)", folder);
-    // A link that leads back up gives a watch that is known.
+    // A symbolic link can lead back to a folder that is watched already.
     if (!watches_.insert(watch).second) return;
     for (const FolderEntry& entry : list_folder(folder)) {
       if (entry.is_folder && entry.name != "node_modules" && !entry.name.starts_with('.')) {
@@ -78,17 +79,18 @@ class Saves {
 
 }  // namespace
 
-void watch(const std::string& root, Console& console, const std::function<Report()>& look) {
+void watch(const std::string& root, Console& console, const std::function<Report()>& action) {
   while (!interrupted()) {
-    // Listening starts before looking, so that no save is missed, and anew, so that new folders count.
-    Saves saves(root);
+    // The watcher starts before the action, so that no save is missed. Each round has a new one, which also
+    // covers folders that were made meanwhile.
+    FileWatcher watcher(root);
     try {
-      console.print(look());
+      console.print(action());
     } catch (const Error& error) {
       console.print({.errors = error.diagnostics()});
     }
     console.progress("watching for changes; Ctrl-C stops\n");
-    saves.await();
+    watcher.wait_for_save();
   }
 }
 

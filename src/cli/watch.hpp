@@ -7,7 +7,7 @@
 
 namespace varve::cli {
 
-/// Prints what `look` reports or throws, now and after each save below `root`, until an interrupt.
-void watch(const std::string& root, Console& console, const std::function<Report()>& look);
+/// Prints what `action` reports or throws, now and after each save below `root`, until an interrupt.
+void watch(const std::string& root, Console& console, const std::function<Report()>& action);
 
 }  // namespace varve::cli

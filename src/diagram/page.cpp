@@ -56,7 +56,8 @@ std::string to_page(const std::vector<DrawnTable>& tables, Dialect dialect) {
   json.begin_object().key("dialect").string(name_of(dialect)).key("tables").begin_array();
   for (const DrawnTable& table : tables) write_table(json, table);
   json.end().end();
-  // Without a `<`, no name can end its script element. The scripts only ever show it as text.
+  // Escaping `<` keeps a name in the data from closing the script element. The scripts show names only as
+  // text.
   const std::string data = replace_all(json.take(), "<", "\\u003c");
   const std::string_view library = kLayoutLibrary.substr(0, kLayoutLibrary.rfind("\n/*!"));
   return fmt::format(

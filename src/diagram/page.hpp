@@ -14,7 +14,7 @@ enum class Pending : std::uint8_t { nothing, added, changed, removed };
 
 struct DrawnTable {
   PlanTable table;
-  bool has_model = true;  ///< Without one, only the names of its columns are known.
+  bool has_model = true;  ///< Of a table without a model, only the columns' names are known.
   std::string owner;
   std::string file;                  ///< Of its model.
   std::vector<std::string> parents;  ///< The tables that it refers to.

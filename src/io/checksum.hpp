@@ -4,7 +4,7 @@
 
 namespace varve {
 
-/// The SHA-256 of a file's decoded text, so that how it was saved does not count.
+/// The SHA-256 of a file's decoded text, so that its encoding and line ends do not count.
 std::string checksum_of(const std::string& path);
 
 }  // namespace varve

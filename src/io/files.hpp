@@ -53,7 +53,7 @@ inline constexpr std::size_t kNoLimit = std::numeric_limits<std::size_t>::max();
 
 /// Nothing when there is no such file. One of more than `limit` bytes is refused unread.
 std::optional<std::string> read_bytes(const std::string& path, std::size_t limit = kNoLimit);
-/// The same, through a `TextDecoder`.
+/// Like `read_bytes`, but decoded by a `TextDecoder`.
 std::optional<std::string> read_text(const std::string& path, std::size_t limit = kNoLimit);
 
 /// Reads decoded text piece by piece, for files too large to hold.

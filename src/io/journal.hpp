@@ -8,7 +8,7 @@
 
 namespace varve {
 
-/// Keeps other processes out until it goes away or its owner dies. It creates no file.
+/// A lock on a folder, held until this object is destroyed or its process dies. It creates no file.
 class FolderLock {
  public:
   enum class Mode : std::uint8_t { shared, exclusive };
@@ -22,7 +22,7 @@ class FolderLock {
 /// the list of moves there commits them: after any interruption, `recover` leaves all or none.
 class Journal {
  public:
-  /// The list names paths from `root`, so that a project can be moved before it is recovered.
+  /// The list of moves has paths relative to `root`, so that a project can be moved before it is recovered.
   Journal(std::string root, std::string drafts);
 
   void write(std::string path, std::string bytes);
@@ -30,7 +30,7 @@ class Journal {
   /// Makes the writes and moves, in the order in which they were given.
   void commit();
 
-  /// Whether a commit was cut short after its point of no return.
+  /// Whether a commit was interrupted after it had written its list of moves.
   [[nodiscard]] bool interrupted() const;
   void recover() const;
 

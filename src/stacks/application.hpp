@@ -13,7 +13,7 @@ namespace varve::stacks {
 
 inline constexpr std::string_view kDefaultModels = "storage/framework/defaults/app/Models";
 
-/// The profile's view of an application. Nothing is read until it is asked for.
+/// What the Stacks profile needs to know of an application. Nothing is read until it is asked for.
 struct Application {
   std::string root;
   std::string models_folder;
@@ -23,7 +23,7 @@ struct Application {
   std::function<const std::vector<ModelFacts>&(const std::string& folder)> models_in;
 
   [[nodiscard]] const std::vector<ModelFacts>& own_models() const { return models_in(models_folder); }
-  /// The framework's, in scope or not.
+  /// The framework's default models, whether they are in scope or not.
   [[nodiscard]] const std::vector<ModelFacts>& default_models() const;
   [[nodiscard]] std::string defaults_folder() const;
 

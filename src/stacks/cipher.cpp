@@ -36,7 +36,7 @@ using Owned = std::unique_ptr<T, Free>;
 Bytes bytes_of(std::string_view text) { return {text.begin(), text.end()}; }
 int size_of(View bytes) { return static_cast<int>(bytes.size()); }
 
-/// Either alphabet, padded or not. Empty when it is not base64.
+/// Accepts the standard and the URL alphabet, padded or not. Empty when the text is not base64.
 Bytes from_base64(std::string_view text) {
   Bytes digits = bytes_of(text.substr(0, text.find('=')));
   std::ranges::replace(digits, '-', '+');
@@ -107,7 +107,7 @@ std::optional<Secret> hkdf_sha256(View secret, View salt, View info) {
   return derived ? std::optional(key) : std::nullopt;
 }
 
-/// Its fields are in base64, as stored.
+/// The parts of an encrypted value, still in base64.
 struct Envelope {
   std::string public_key;
   std::string salt;

@@ -21,7 +21,7 @@ class FeatureGates {
   FeatureGates(const Application& application, Dialect dialect)
       : application_(application), dialect_(dialect) {}
 
-  /// Why the whole file waits, if it does.
+  /// If the file is about a hidden table, why it is neither run nor recorded for now.
   [[nodiscard]] std::optional<std::string> holds_back(const Migration& file) const;
   /// Skips a statement about a hidden table, in a file that runs.
   [[nodiscard]] std::optional<Substitution> filter(Connection& db, const Effects& effects) const;

@@ -20,7 +20,7 @@ namespace {
 constexpr std::string_view kSignature = R"({"varveFolders":)";
 
 /// While this is open, no other varve creates, joins or removes a lock file of the project.
-Descriptor take_turn(const std::string& root) {
+Descriptor lock_project_folder(const std::string& root) {
   Descriptor folder(::open(root.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   if (folder.is_open()) TEMP_FAILURE_RETRY(::flock(folder.get(), LOCK_EX));
   return folder;
@@ -57,15 +57,16 @@ LockFile::LockFile(std::string root, std::string path, std::optional<std::chrono
 
 LockFile::~LockFile() {
   if (!file_.is_open()) return;
-  const Descriptor turn = take_turn(root_);
+  const Descriptor project_lock = lock_project_folder(root_);
   struct stat status{};
   const bool in_place = ::fstat(file_.get(), &status) == 0 && status.st_nlink > 0;
   if (in_place && (::flock(file_.get(), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)) remove();
-  file_ = Descriptor();  // Within the turn, or the next to leave would think that it is not the last.
+  // Closed before `project_lock` is, or the next run to finish would still see this one as a holder.
+  file_ = Descriptor();
 }
 
 bool LockFile::try_take() {
-  const Descriptor turn = take_turn(root_);
+  const Descriptor project_lock = lock_project_folder(root_);
   if (join()) return true;
   if (has_expired()) ::unlink(path_.c_str());
   if (is_file(path_)) return false;
@@ -98,7 +99,8 @@ bool LockFile::join() {
   return true;
 }
 
-// The file appears whole, through a link: an empty one, left by a kill, would pass for `buddy`'s.
+// The file is written under another name and then linked, because an empty file left by a killed run would
+// look like `buddy`'s.
 bool LockFile::create() {
   folders_made_ = make_missing_folders(parent_of(path_));
   const std::string text = content(folders_made_);

@@ -10,7 +10,8 @@ namespace varve::stacks {
 
 /// A file whose existence keeps `buddy` out. Runs of varve exclude each other by the database's own lock,
 /// so they share the file: each holds a shared `flock`, and the last to leave removes it, with the folders
-/// that were made for it. One that a killed varve left behind is thus simply joined.
+/// that were made for it. A file that a killed varve left behind is shared in the same way, and blocks
+/// nobody.
 class LockFile {
  public:
   /// Another tool's file is taken over once it has not been touched for `expiry`.
@@ -19,9 +20,9 @@ class LockFile {
   LockFile& operator=(const LockFile&) = delete;
   ~LockFile();
 
-  /// False while another tool holds it. Where no file can be written, none can exclude, and this succeeds.
+  /// False while another tool holds the file. In a read-only folder nobody can hold one, so this succeeds.
   bool try_take();
-  /// Shows that the holder is alive.
+  /// Updates the file's time, so that other tools do not take it for abandoned.
   void touch() const;
 
  private:

@@ -113,7 +113,7 @@ function zoom(factor, x = canvas.clientWidth / 2, y = canvas.clientHeight / 2) {
 function draw(focus) {
   if (!arrangements.has(focus)) arrangements.set(focus, arrange(focus))
   shown = arrangements.get(focus)
-  scene.replaceChildren(...shown.islands.map(({ x, y, boxes, links }) =>
+  scene.replaceChildren(...shown.clusters.map(({ x, y, boxes, links }) =>
     svg('g', { transform: `translate(${x} ${y})` }, ...links.map(link => drawLink(link, boxes)), ...boxes.map(drawBox))))
   fit()
 }

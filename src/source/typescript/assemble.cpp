@@ -73,7 +73,7 @@ class Assembler {
   }
 
  private:
-  // A mistake in an imported file is met by every model that imports it, and is told once.
+  // A mistake in an imported file is found by every model that imports it, but is reported once.
   void report(Diagnostic diagnostic) {
     if (!reported_.insert(to_string(diagnostic)).second) return;
     (diagnostic.severity == Severity::error ? errors_ : result_.warnings).push_back(std::move(diagnostic));
@@ -146,7 +146,7 @@ class Assembler {
                        : "to refer to a table without a model, give an attribute `foreignKey: { table }`"}));
   }
 
-  /// False when the plan has a table of that name.
+  /// False, and nothing is added, when the plan already has a table of that name.
   bool add(PlanTable table, Origin origin) {
     if (!positions_.emplace(table.name, result_.plan.tables.size()).second) return false;
     result_.origins[table.name] = std::move(origin);
@@ -229,7 +229,7 @@ class Assembler {
   std::set<std::string> reported_;
   bool all_readable_ = true;
   std::map<std::string_view, const Model*> by_name_;
-  std::map<std::string, std::size_t> positions_;  ///< Of the plan's tables.
+  std::map<std::string, std::size_t> positions_;  ///< The position of each table in the plan, by name.
 };
 
 }  // namespace

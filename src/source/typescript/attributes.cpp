@@ -222,7 +222,7 @@ class AttributeReader {
   Value attribute_;
   PlanColumn column_;
   Value rule_;
-  Validator validator_;  ///< Says nothing when the attribute has none.
+  Validator validator_;  ///< Blank when the attribute has no validation rule.
 };
 
 }  // namespace

@@ -6,8 +6,8 @@
 
 namespace varve::models {
 
-/// Warns of tables or columns that would trade names. No name is ever free, so nothing is renamed, and
-/// nothing could tell a trade that is wanted from one that is done.
+/// Warns of tables or columns whose `renamedFrom` would swap their names. varve renames none of them: the
+/// same names exist before and after a swap, so it cannot tell whether the swap has been made.
 std::vector<Diagnostic> circular_renames(const Plan& plan, const Origins& origins);
 
 }  // namespace varve::models

@@ -19,7 +19,7 @@ std::string required_sql(Reader& reader, const Value& object) {
        {.code = "missing-key", .message = "this has no `expression`", .hint = "add `expression: 'SQL'`"});
 }
 
-/// Any other key of an index or a check asks for something that the database would not get.
+/// An unknown key of an index or a check gets a warning, since the database would not get what it asks for.
 void warn_of_other_keys(Reader& reader, const Value& object, const std::vector<std::string>& known) {
   for (const Property& property : *object.properties()) {
     if (contains(known, property.key)) continue;

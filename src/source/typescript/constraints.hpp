@@ -4,8 +4,8 @@
 
 namespace varve::models {
 
-/// Reads `indexes` and `checks`, and adds an index for each unique column. A column's name is only held
-/// against the table when `columns_known`, so that one mistake is not reported as many.
+/// Reads `indexes` and `checks`, and adds an index for each unique column. Column names are checked
+/// only when `columns_known`, so that one mistake is not reported as many.
 void read_constraints(Reader& reader, const Value& definition, bool columns_known);
 
 /// The error for a reference to a column that `table` lacks.

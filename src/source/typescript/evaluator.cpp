@@ -15,7 +15,7 @@
 namespace varve::models {
 namespace {
 
-// Constants and helpers nest within each other, so this is a multiple of what one expression may reach.
+// Constants and helpers nest within each other, so this is a multiple of the limit on one expression's depth.
 constexpr int kDeepestEvaluation = 4 * kDeepestNesting;
 
 std::string text_of(std::string_view body, const Site& site) {
@@ -118,7 +118,7 @@ Value Evaluator::force(Thunk& thunk) {
     try {
       thunk.value = thunk.compute();
     } catch (const Error&) {
-      thunk.computing = false;  // Its next use is to meet the same error, not a cycle.
+      thunk.computing = false;  // Its next use must report this error again, not a cycle.
       throw;
     }
   }
@@ -258,7 +258,8 @@ Value Evaluator::evaluate_enum(const Node& node, const Scope& scope) {
     const Value value = entry.kind == Kind::pair ? evaluate(entry.last(), scope) : Value{next, site};
     written.push_back({key, site, ready(value)});
     if (const auto* number = value.as<double>()) {
-      written.push_back({value.to_text(), site, ready({key, site})});  // TypeScript maps numbers back.
+      // A numeric enum also maps its values back to their names.
+      written.push_back({value.to_text(), site, ready({key, site})});
       next = *number + 1;
     }
   }

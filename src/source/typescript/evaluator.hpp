@@ -29,7 +29,7 @@ class Evaluator {
   Evaluator(const Module& entry, ModuleLoader& loader, ReadVariable variable = {})
       : entry_(entry), loader_(loader), variable_(std::move(variable)) {}
 
-  /// Nothing when the entry module has none.
+  /// Nothing when the entry module has no default export.
   std::optional<Value> default_export();
   Value force(Thunk& thunk);
   /// As `value?.[key]`. A missing member is undefined, at the site of `value`.

@@ -28,7 +28,7 @@ std::size_t mentions(const Node& code, std::string_view name) {
   return count;
 }
 
-/// The methods with which configuration files tidy a variable.
+/// The string methods that configuration files call on an environment variable.
 std::optional<Value> call_text_method(const std::string& text, std::string_view name, const Value& argument,
                                       const Site& site) {
   if (name == "trim") return Value{std::string(trim(text)), site};
@@ -161,7 +161,7 @@ Value Evaluator::continue_validator(Validator validator, const Node& call, const
   const Node& name = call.first().last();
   apply_method(validator, {scope.module, &name});
   if (name.text == "max" && has_width(validator)) {
-    // Lazy, since the limit of a number may well be `new Date().getFullYear()`, and sizes nothing.
+    // Not evaluated yet: a number's limit does not affect its column, and may be `new Date().getFullYear()`.
     validator.max = defer({scope.module, &call}, [this, earlier = validator.max, &call, &scope] {
       const Value first = earlier != nullptr ? force(*earlier) : Value{};
       return first.as<double>() != nullptr ? first : first_argument(call, scope);

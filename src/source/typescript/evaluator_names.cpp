@@ -153,7 +153,7 @@ Value Evaluator::import_from(const Namespace& from, std::string_view name, const
               .hint = "export it there, or correct the name"});
 }
 
-/// Null for a package.
+/// Null when the import names a package rather than a file.
 const Module* Evaluator::open(const Namespace& from) {
   spend(10);
   const std::vector<std::string> paths =

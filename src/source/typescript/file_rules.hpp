@@ -15,7 +15,7 @@ bool is_model_file_name(std::string_view name);
 bool collates_before(std::string_view a, std::string_view b);
 
 /// The paths of several roots as one list in reading order. A file replaces every file of the same bare
-/// name in the roots after its own. Namesakes within one root all stay, so that no table is lost.
+/// name in the roots after its own. Files of one name within one root all stay, so that no table is lost.
 std::vector<std::string> in_reading_order(const std::vector<std::vector<std::string>>& roots);
 
 }  // namespace varve

@@ -13,7 +13,7 @@ extern "C" const TSLanguage* tree_sitter_typescript();
 namespace varve::models {
 namespace {
 
-/// What becomes of one of the grammar's symbols.
+/// How a node of tree-sitter's tree is copied into ours.
 enum class Treatment : std::uint8_t { branch, leaf, unwrap, drop, comma };
 
 struct Rule {
@@ -127,7 +127,7 @@ Rule rule_for(TSSymbol symbol) {
   return symbol < rules.size() ? rules[symbol] : Rule{Kind::malformed, Treatment::leaf};
 }
 
-// These stand between an expression and its parts, and are no level of nesting to a reader.
+// Kinds that only connect an expression to its parts do not count towards the limit on nesting.
 bool adds_depth(Kind kind) {
   return kind != Kind::pair && kind != Kind::arguments && kind != Kind::spread &&
          kind != Kind::substitution && kind != Kind::declarator;

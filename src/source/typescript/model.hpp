@@ -14,7 +14,7 @@
 
 namespace varve::models {
 
-/// Bytes of a source file. It becomes a `Location` only when there is something to say about it.
+/// A range of bytes in a source file. It is turned into a `Location` only if a diagnostic needs it.
 struct Place {
   std::string file;
   std::uint32_t begin = 0;

@@ -85,7 +85,7 @@ class Encoder {
   std::string bytes_;
 };
 
-/// Past the end of its bytes it reads zeros, and remembers that it did.
+/// Reading past the end gives zeros, and makes `ended_well` false.
 class Decoder {
  public:
   explicit Decoder(std::string_view bytes) : rest_(bytes) {}

@@ -14,7 +14,7 @@
 namespace varve::models {
 namespace {
 
-// Fewer files than this do not repay the start of a thread.
+// Starting a thread for fewer files than this costs more than it saves.
 constexpr std::size_t kFilesPerThread = 16;
 
 /// One thread's share of the work.
@@ -37,7 +37,7 @@ class Worker {
       std::string digest = digest_of(text);
       model = read_model(file, std::move(*text), loader_, dialect_);
       model.sources[file] = std::move(digest);
-      // An error may come from the disk rather than from the text, so it is never remembered.
+      // An error may come from the disk rather than from the text, so a model with one is not cached.
       if (std::ranges::count(model.diagnostics, Severity::error, &Diagnostic::severity) > 0)
         model.sources.clear();
     } catch (const Error& error) {
@@ -90,7 +90,7 @@ ModelSet evaluate_models(const ReadSource& read, const std::vector<std::string>&
   const std::size_t threads =
       std::min<std::size_t>(std::thread::hardware_concurrency(), files.size() / kFilesPerThread);
   std::vector<std::future<std::size_t>> helpers;
-  // With both policies, work for which no thread can be started is done by the one that waits for it.
+  // With both launch policies, if no thread can be started, `get` does the work on this one.
   while (helpers.size() + 1 < threads)
     helpers.push_back(std::async(std::launch::async | std::launch::deferred, work));
   std::size_t evaluated = work();

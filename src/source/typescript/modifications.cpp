@@ -100,7 +100,7 @@ class Search {
     return function.child(function.children.size() - 2);
   }
 
-  /// Has the body searched of the function that `callee` is or names, and returns that function.
+  /// Returns the function that `callee` is or names, and includes its body in the search.
   const Node* enter(const Node& callee) {
     const Node* function = &callee;
     if (const Binding* named = callee.kind == Kind::identifier ? find_in(names_, callee.text) : nullptr) {

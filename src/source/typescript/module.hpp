@@ -30,7 +30,8 @@ using Bindings = std::map<std::string_view, Binding>;
 /// What loading a file does to the values of its names, each with the code that does it.
 struct Modifications {
   std::map<std::string_view, const Node*> changed;
-  std::map<std::string_view, const Node*> called_on;  ///< By a method, which changes a validator.
+  std::map<std::string_view, const Node*>
+      called_on;  ///< A method is called on it, which changes a validator.
 };
 
 struct Module {

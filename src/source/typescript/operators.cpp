@@ -24,7 +24,7 @@ std::optional<double> arithmetic(std::string_view symbol, double a, double b) {
   if (symbol == "/") return a / b;
   if (symbol == "%") return std::fmod(a, b);
   if (symbol == "**") return std::pow(a, b);
-  // Beyond 31 bits a shift wraps around, which nobody means.
+  // Beyond 31 bits a shift wraps around, which is surely a mistake, so it is not evaluated.
   const bool shifts = symbol == "<<" && a >= 0 && b >= 0 && b < 31;
   const double shifted = shifts ? std::ldexp(std::trunc(a), static_cast<int>(b)) : 0;
   return shifts && shifted < 0x1p31 ? std::optional(shifted) : std::nullopt;

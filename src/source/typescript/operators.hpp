@@ -1,6 +1,7 @@
 #pragma once
 
-// JavaScript's operators over values that are known. Nothing comes back where varve does not follow it.
+// JavaScript's operators over values that are known. They return nothing for a case that varve does not
+// support.
 
 #include <optional>
 #include <string_view>

@@ -1,7 +1,8 @@
 #pragma once
 
 // tree-sitter defines how TypeScript is read. Most model files use very little of the language, though, and
-// tree-sitter would be most of a run's time, so those take a short cut that gives the same tree.
+// tree-sitter would be most of a run's time, so a small parser of our own reads those files into the
+// same tree. docs/performance.md has the figures.
 
 #include <memory_resource>
 #include <optional>
@@ -19,7 +20,7 @@ Node parse_fully(std::string_view text, std::pmr::memory_resource& memory);
 /// The tree of `parse_fully`, or nothing for a file with any rarer construct or any mistake.
 std::optional<Node> parse_plain(std::string_view text, std::pmr::memory_resource& memory);
 
-/// Whether two trees say the same. Where a statement ends, before or after a comment, is of no account.
+/// Whether two trees say the same. It does not matter whether a statement ends before or after a comment.
 bool same_tree(const Node& a, const Node& b);
 
 /// Holds finished nodes until their parent is finished too.
@@ -29,7 +30,7 @@ class NodeStack {
 
   [[nodiscard]] std::size_t size() const { return nodes_.size(); }
   void push(const Node& node) { nodes_.push_back(node); }
-  /// Moves the nodes from position `first` on to lasting memory.
+  /// Moves the nodes from position `first` on into the tree's own memory.
   std::span<const Node> pop_from(std::size_t first);
 
  private:

@@ -52,7 +52,7 @@ std::vector<std::string> import_candidates(std::string_view importer, std::strin
   if (path.ends_with(".ts") || path.ends_with(".mts") || path.ends_with(".mjs") || path.ends_with(".json")) {
     return {path};
   }
-  // TypeScript has imports name the compiled file.
+  // In TypeScript, an import of `a.js` can mean the source file `a.ts`.
   if (path.ends_with(".js")) return {path, path.substr(0, path.size() - 2) + "ts"};
   const std::string index = normalise(*target + "/index");
   if (specifier.ends_with('/') || specifier.ends_with('.')) return {index + ".ts", index + ".js"};

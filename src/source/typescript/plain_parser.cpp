@@ -10,7 +10,7 @@ namespace {
 
 using Words = std::initializer_list<std::string_view>;
 
-// Far enough within the limit on nesting that `parse_fully` alone enforces it.
+// Well below the limit on nesting, so that only `parse_fully` has to enforce that limit.
 constexpr int kDeepestPlain = kDeepestNesting / 5;
 
 /// Whether a word has a meaning of its own somewhere in TypeScript, other than as a property's name.

@@ -12,7 +12,7 @@ bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z')
 }  // namespace
 
 PlainScanner::PlainScanner(std::string_view text) : text_(text) {
-  // NUL stands for the end here, and JavaScript takes the others for line breaks.
+  // The scanner uses NUL to mark the end, and JavaScript takes the other characters for line breaks.
   for (const std::string_view rare : {std::string_view("\0", 1), {"\r"}, {"\u2028"}, {"\u2029"}}) {
     require(text.find(rare) == std::string_view::npos);
   }

@@ -8,7 +8,7 @@
 
 namespace varve::models {
 
-/// Thrown at whatever is beyond the plain parser.
+/// Thrown at any construct that the plain parser does not support. tree-sitter then reads the file.
 struct NotPlain {};
 
 inline void require(bool condition) {

@@ -70,7 +70,7 @@ void read_attributes(Reader& reader, const Value& definition) {
     reader.add_column(key_column(snake(key_name)), key.site);
   }
   for (const Property& attribute : attributes) {
-    // One that cannot be read still has a name, which indexes may refer to.
+    // An attribute that cannot be read still has a name, which indexes may refer to.
     PlanColumn column{.name = snake(attribute.key)};
     reader.attempt([&] { column = read_attribute(reader, attribute, is_key(attribute)); });
     reader.attempt([&] { reader.add_column(std::move(column), attribute.site); });
@@ -108,7 +108,7 @@ void read_traits(Reader& reader, const Value& definition) {
   model.categorizable = reader.get(traits, "categorizable").truthy();
 }
 
-// It may name columns that `belongsTo` or a trait adds, so it comes after those.
+// The primary key may name columns that `belongsTo` or a trait adds, so it is read after those.
 void mark_composite_key(Reader& reader, const Value& definition) {
   PlanTable& table = reader.model().table;
   for (const std::string& name : table.composite_key) {
@@ -172,7 +172,8 @@ bool calls_define_model(const Node& code) {
          std::ranges::any_of(code.children, calls_define_model);
 }
 
-/// Stacks skips a file that exports no model. Where one was plainly meant, that would drop its table.
+/// Stacks skips a file that exports no model. If the file was clearly meant as a model, skipping it would
+/// drop its table.
 void refuse_if_meant_as_model(const Module& module, const std::optional<Value>& exported, Reader& reader) {
   const bool defines = calls_define_model(module.syntax.root());
   if (exported) {

@@ -11,7 +11,7 @@
 namespace varve::models {
 namespace {
 
-// Of each severity, in one file. More would help nobody, and each costs a pass over the file.
+// The most diagnostics of each severity for one file. Locating each one costs a pass over the file.
 constexpr std::size_t kMostDiagnostics = 100;
 
 const Property* property_of(const Value& object, std::string_view key) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// What the parts that read a model's keys have in common.
+// Shared by the files that read a model's attributes, relations, indexes and so on.
 
 #include <cstddef>
 #include <initializer_list>
@@ -61,7 +61,8 @@ class Reader {
   void warn(const Site& site, Diagnostic warning);
   /// Warns that Stacks does nothing with `key`, if the object has it.
   void warn_if_present(const Value& object, std::string_view key, std::string_view hint);
-  /// Warns of keys that look like a slip for one of `meaningful`. Keys in `inert` are known to be meant.
+  /// Warns of keys that look like a misspelling of one of `meaningful`. Keys in `inert` are valid, and
+  /// have no effect on the schema.
   void warn_of_slips(const Value& object, std::initializer_list<std::string_view> meaningful,
                      std::initializer_list<std::string_view> inert = {});
 

@@ -166,7 +166,7 @@ void read_foreign_keys(Reader& reader, const Value& definition) {
   const std::vector<Parent> parents = read_parents(reader, definition);
   for (const Property& attribute : Reader::members(reader.get(definition, "attributes"), "attributes")) {
     PlanColumn* column = find_named(reader.model().table.columns, snake(attribute.key));
-    if (column == nullptr) break;  // Why it has no column has been reported.
+    if (column == nullptr) break;  // The attribute's own error has been reported.
     reader.attempt([&] { link_attribute(reader, attribute, *column, parents); });
   }
   for (const Parent& parent : parents) add_parent_column(reader, parent);

@@ -74,7 +74,7 @@ struct Node {
   Kind kind = Kind::other;
   bool flawed = false;  ///< It is, or holds, something `malformed` or `too_deep`.
 
-  /// A child that is not there reads as an empty `other`, so no tree can lead a reader astray.
+  /// A missing child reads as an empty `other`, so callers need no bounds checks.
   [[nodiscard]] const Node& child(std::size_t position) const;
   [[nodiscard]] const Node& first() const { return child(0); }
   [[nodiscard]] const Node& last() const { return child(children.size() - 1); }

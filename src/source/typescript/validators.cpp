@@ -77,7 +77,7 @@ std::string hint_for_method(std::string_view name, const std::vector<std::string
       {"uuid", "use `.length(36)` or `.matches()`; the `useUuid` trait adds a uuid column"},
   };
   if (const std::string_view* hint = find_in(elsewhere, name)) return std::string(*hint);
-  // `maxLength` is too far from `max` to pass for a slip, yet it is the usual mistake.
+  // `maxLength` for `max` is the usual mistake, but the words differ too much for `closest` to find it.
   const auto* prefix =
       find_where(methods, [name](std::string_view method) { return name.starts_with(method); });
   const auto meant =

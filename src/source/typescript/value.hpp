@@ -62,7 +62,7 @@ struct Validator {
   const std::vector<std::string>* values = nullptr;  ///< Of `enum`.
 };
 
-/// What varve knows by name instead of reading it.
+/// A global or a package export that varve recognises by its name, without reading its source.
 enum class Builtin : std::uint8_t {
   define_model,
   stacks_validators,
