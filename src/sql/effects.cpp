@@ -133,6 +133,7 @@ Effect read_create(Cursor& sql, Effect effect) {
   if (effect.kind == Kind::index || effect.kind == Kind::trigger) read_owner(sql, effect);
   if (effect.kind == Kind::index) effect.members = indexed_columns(sql);
   if (effect.kind == Kind::type && sql.accept("AS ENUM")) {
+    effect.is_enum = true;
     effect.members = names_in(sql.dialect(), sql.parenthesized().value_or(""));
   }
   return effect;
@@ -180,6 +181,7 @@ void read_addition(Cursor& sql, Effect& effect) {
   effect.conditional = accept_condition(sql);
   effect.name = sql.name();
   if (effect.kind == Kind::index) effect.members = indexed_columns(sql);
+  if (sql.at("FOREIGN KEY")) effect.key_columns = indexed_columns(sql);
 }
 
 /// Reads the word that says what a DROP, RENAME or ALTER clause is about, and then its name.
@@ -229,6 +231,7 @@ Effect read_clause(Dialect dialect, std::string_view clause, const std::string& 
     }
   } else if (sql.accept_any({"ALTER", "MODIFY", "VALIDATE"})) {
     read_member(sql, effect);
+    if (sql.accept_any({"TYPE", "SET DATA TYPE"})) effect.new_type = sql.skip_to({"USING", "COLLATE"});
   }
   return effect;
 }

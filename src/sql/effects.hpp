@@ -27,10 +27,13 @@ struct Effect {
   /// A new table's columns, the plain columns of a new index, the values given to an enum type, or the index
   /// that becomes a partition of this one.
   std::vector<std::string> members;
-  bool unique = false;       ///< Of a new index.
-  bool conditional = false;  ///< IF EXISTS, IF NOT EXISTS or OR REPLACE.
-  bool replaces = false;     ///< OR REPLACE.
-  bool cascades = false;     ///< Of a drop.
+  std::vector<std::string> key_columns;  ///< Of a new foreign key.
+  std::string_view new_type;             ///< The SQL after ALTER COLUMN ... TYPE; a view into the input.
+  bool is_enum = false;                  ///< Of a new type.
+  bool unique = false;                   ///< Of a new index.
+  bool conditional = false;              ///< IF EXISTS, IF NOT EXISTS or OR REPLACE.
+  bool replaces = false;                 ///< OR REPLACE.
+  bool cascades = false;                 ///< Of a drop.
   bool temporary = false;
   /// Its clause of an ALTER TABLE, else the whole statement; a view into the input.
   std::string_view sql;
@@ -83,6 +86,11 @@ struct Effects : StatementHead {
   bool sets_counter = false;            ///< It gives a sequence or an AUTO_INCREMENT its next value.
   /// It empties a table, or gives it rows with their ids, as a dump does and a person would not.
   bool restores_rows = false;
+
+  /// Whether it is an ALTER TABLE, with one of `changes` for each of its clauses.
+  [[nodiscard]] bool alters_table() const {
+    return verb.is("ALTER") && object == "table" && !changes.empty();
+  }
 };
 
 // None of these throws.
@@ -92,6 +100,11 @@ StatementHead head_of(Dialect dialect, std::string_view statement);
 
 /// Of a data statement it reads only as far as the table's name.
 Effects effects_of(Dialect dialect, std::string_view statement);
+
+/// For each place where a data statement or a CREATE INDEX names `column`, the tables that it could belong
+/// to.
+std::vector<std::vector<std::string>> possible_owners_of(Dialect dialect, const Effects& statement,
+                                                         std::string_view column);
 
 /// Whether the text holds several statements, as it may under a DELIMITER, or a body of them.
 bool is_compound(Dialect dialect, std::string_view statement);

@@ -8,9 +8,9 @@
 #include "apply/source.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
+#include "engine/rules/rules.hpp"
+#include "engine/session/lookups.hpp"
 #include "io/files.hpp"
-#include "stacks/framework_sql.hpp"
-#include "stacks/live_catalog.hpp"
 
 namespace varve::stacks {
 namespace {
@@ -92,7 +92,7 @@ std::optional<Substitution> FeatureGates::filter(Connection& db, const Effects& 
       hides(table.starts_with(kCopy) ? table.substr(kCopy.size()) : table);
   if (!reason) return std::nullopt;
   // Stacks keeps data statements, and fails at them when the table is not there.
-  if (effects.changes_data() && !column_names(db, effects.table).empty()) return std::nullopt;
+  if (effects.changes_data() && !look_up_columns(db, effects.table).empty()) return std::nullopt;
   return Substitution{.reason = *reason};
 }
 
@@ -107,7 +107,8 @@ std::vector<std::string> FeatureGates::tables_of(const Migration& file) const {
     }
   } else if (header.role == Header::Role::framework) {
     for_each_statement(dialect_, file, [&](const SourceStatement& statement) {
-      const std::string sql = guarded_addition(statement.sql).value_or(std::string(statement.sql));
+      const std::string sql =
+          rules_of(dialect_).without_guard(statement.sql).value_or(std::string(statement.sql));
       tables.push_back(effects_of(dialect_, sql).table);
     });
   }

@@ -9,10 +9,11 @@
 
 #include "base/text.hpp"
 #include "base/values.hpp"
+#include "engine/rules/rules.hpp"
 #include "engine/session/engine_error.hpp"
+#include "engine/session/lookups.hpp"
 #include "io/files.hpp"
-#include "stacks/framework_sql.hpp"
-#include "stacks/live_catalog.hpp"
+#include "stacks/by_engine.hpp"
 #include "stacks/mentions.hpp"
 
 namespace varve::stacks {
@@ -21,67 +22,114 @@ namespace {
 using Group = FrameworkTable::Group;
 using Statements = std::vector<std::string>;
 
-const Column* column_of(Dialect dialect, const Table& table, const std::string& name) {
-  return find_where(table.columns,
-                    [&](const Column& column) { return comparable(dialect, column.name) == name; });
+/// Each statement does nothing where its work is done already, as far as the engine has words for that.
+Statements statements_for(Dialect dialect, const Changes& changes, const Schema& live) {
+  if (changes.empty()) return {};
+  Statements statements;
+  // The application wrote its times in the server's time zone, so a TIMESTAMP must be converted in that zone.
+  for (const Statement& each : render(dialect, changes, live, {.engine_converts = true}).statements)
+    statements.push_back(rules_of(dialect).if_missing(each.sql));
+  return statements;
 }
 
-/// What must be made: the table, or else its retrofitted columns.
-Statements essentials(Dialect dialect, const FrameworkTable& wanted, const std::string& needs,
-                      const Schema& live) {
-  const Table* table = find_in(live.tables, wanted.name);
+const Column* column_of(Dialect dialect, const Table& table, const std::string& name) {
+  return find_where(table.columns,
+                    [&](const Column& column) { return comparable_name(dialect, column.name) == name; });
+}
+
+/// An engine with index prefixes cannot index a whole TEXT column.
+Index with_prefixes(Dialect dialect, const Table& table, Index index) {
+  if (!syntax_of(dialect).index_prefixes) return index;
+  for (IndexPart& part : index.parts) {
+    const Column* column = find_named(table.columns, part.column);
+    if (column != nullptr &&
+        (column->type.kind == TypeKind::text || lower(column->type.name).ends_with("text")))
+      part.prefix = 255;
+  }
+  return index;
+}
+
+Change creation(Dialect dialect, Table table) {
+  for (Index& index : table.indexes) index = with_prefixes(dialect, table, index);
+  return CreateTable{std::move(table)};
+}
+
+/// The changes that must succeed: the table itself, or else the columns that it lacks.
+Changes required_changes(Dialect dialect, const FrameworkTable& wanted, const Schema& live) {
+  const Table* table = find_in(live.tables, wanted.definition.name);
   if (table == nullptr) {
-    const bool creates = wanted.group != Group::application && (needs.empty() || live.tables.contains(needs));
-    return creates ? create_table_sql(dialect, wanted) : Statements{};
+    const bool creates =
+        wanted.group != Group::application && (wanted.needs.empty() || live.tables.contains(wanted.needs));
+    return creates ? Changes{creation(dialect, wanted.definition)} : Changes{};
   }
-  std::vector<FrameworkColumn> missing;
-  for (const FrameworkColumn& column : wanted.columns) {
-    if (column.retrofitted && column_of(dialect, *table, column.name) == nullptr) missing.push_back(column);
+  Changes changes;
+  for (const Column& column : wanted.definition.columns) {
+    if (contains(wanted.added_if_missing, column.name) && column_of(dialect, *table, column.name) == nullptr)
+      changes.emplace_back(AddColumn{table->name, column});
   }
-  return add_columns_sql(dialect, wanted.name, missing);
+  return changes;
 }
 
 bool can_refer_to_users(Dialect dialect, const Table& table, const Schema& live) {
+  const Capabilities& engine = capabilities_of(dialect);
   const Table* users = find_in(live.tables, "users");
   const Column* key = column_of(dialect, table, "user_id");
-  if (users == nullptr || key == nullptr || users->primary_key.columns != Statements{"id"}) return false;
+  if (!engine.alters_constraints || users == nullptr || key == nullptr) return false;
+  if (users->primary_key.columns != Statements{"id"}) return false;
   const ColumnType& id = column_of(dialect, *users, "id")->type;
   const auto is_whole = [](const ColumnType& type) {
     return type.kind == TypeKind::integer || type.kind == TypeKind::bigint;
   };
-  return id == key->type || (dialect == Dialect::postgres && is_whole(id) && is_whole(key->type));
+  return id == key->type || (!engine.keys_need_same_type && is_whole(id) && is_whole(key->type));
 }
 
-bool lacks_user_key(const Table& table) {
-  return std::ranges::none_of(table.foreign_keys, [&](const ForeignKey& key) {
-    return key.name == table.name + "_user_id_fk" || key.columns == Statements{"user_id"};
+std::optional<ForeignKey> missing_user_key(Dialect dialect, const Table& table, const Schema& live) {
+  const ForeignKey wanted{.name = table.name + "_user_id_fk",
+                          .columns = {"user_id"},
+                          .target = "users",
+                          .target_columns = {"id"},
+                          .on_delete = "CASCADE"};
+  const bool exists = std::ranges::any_of(table.foreign_keys, [&](const ForeignKey& key) {
+    return key.name == wanted.name || key.columns == wanted.columns;
   });
+  if (exists || !can_refer_to_users(dialect, table, live)) return std::nullopt;
+  return wanted;
 }
 
-/// What rows, or a shape that the history chose, may stand in the way of.
-Statements refinements(Connection& db, const FrameworkTable& wanted, const Schema& live) {
+/// The changes that may fail, on existing rows or on a shape that the history gave the table.
+Changes optional_changes(Connection& db, const FrameworkTable& wanted, const Schema& live) {
   const Dialect dialect = db.dialect();
-  const Table* table = find_in(live.tables, wanted.name);
+  const Table* table = find_in(live.tables, wanted.definition.name);
   if (table == nullptr) return {};
-  Statements statements;
-  const auto has_column = [&](const std::string& name) {
-    return column_of(dialect, *table, name) != nullptr;
+  Changes changes;
+  const auto has_column = [&](const IndexPart& part) {
+    return column_of(dialect, *table, part.column) != nullptr;
   };
-  for (const FrameworkIndex& index : wanted.indexes) {
-    const bool missing = find_named(table->indexes, index.name) == nullptr &&
-                         std::ranges::all_of(index.columns, has_column) &&
-                         !has_index(db, table->name, index.name);
-    if (missing) statements.push_back(add_index_sql(dialect, *table, index));
+  for (const Index& index : wanted.definition.indexes) {
+    const bool missing = !index.constraint && find_named(table->indexes, index.name) == nullptr &&
+                         std::ranges::all_of(index.parts, has_column) &&
+                         !is_index_name_taken(db, table->name, index.name);
+    if (missing) changes.emplace_back(AddIndex{table->name, with_prefixes(dialect, *table, index)});
   }
-  if (dialect == Dialect::sqlite) return statements;
-  if (wanted.refers_to_user && lacks_user_key(*table) && can_refer_to_users(dialect, *table, live)) {
-    statements.push_back(add_user_key_sql(dialect, table->name));
-  }
+  if (const auto key = wanted.refers_to_user ? missing_user_key(dialect, *table, live) : std::nullopt)
+    changes.emplace_back(AddForeignKey{table->name, *key});
+  if (!by_engine(dialect).converts_timestamps) return changes;
   for (const Column& column : table->columns) {
-    const bool outdated = dialect == Dialect::mysql && equal_ignoring_case(column.type.name, "timestamp") &&
-                          find_named(wanted.columns, column.name) != nullptr;
-    if (outdated) statements.push_back(to_datetime_sql(table->name, column));
+    if (!equal_ignoring_case(column.type.name, "timestamp") ||
+        find_named(wanted.definition.columns, column.name) == nullptr)
+      continue;
+    Column converted = column;
+    converted.type = {TypeKind::datetime};
+    changes.emplace_back(AlterColumn{table->name, column, std::move(converted)});
   }
+  return changes;
+}
+
+/// Each change has its own statement, so that one failure does not stop the others.
+Statements optional_statements(Connection& db, const FrameworkTable& wanted, const Schema& live) {
+  Statements statements;
+  for (const Change& change : optional_changes(db, wanted, live))
+    append(statements, statements_for(db.dialect(), {change}, live));
   return statements;
 }
 
@@ -100,97 +148,97 @@ bool FrameworkSchema::wants(const FrameworkTable& table) const {
 const FrameworkSchema::WantedTables& FrameworkSchema::wanted() {
   if (wanted_) return *wanted_;
   WantedTables tables;
-  for (const FrameworkTable& table : fixed_tables()) {
-    if (wants(table)) tables[table.name].table = table;
+  for (const FrameworkTable& table : fixed_tables(dialect_)) {
+    if (wants(table)) tables.emplace(table.definition.name, table);
   }
-  if (auth_) tables[users_additions().name].table = users_additions();
+  if (auth_) tables.emplace("users", users_additions(dialect_));
 
   std::vector<ModelFacts> models = application_.own_models();
   append(models, application_.default_models());
   for (const ModelFacts& model : models) {
     if (auth_ && model.likes)
-      tables.try_emplace(model.likes->table, Wanted{likes_table(*model.likes), model.table});
+      tables.try_emplace(model.likes->table, likes_table(dialect_, model, *model.likes));
   }
+  const Column uuid = uuid_column(dialect_);
   for (const ModelFacts& model : models) {
     if (!model.uses_uuid) continue;
-    FrameworkTable& table = tables[model.table].table;
-    table.name = model.table;
-    if (FrameworkColumn* own = find_named(table.columns, uuid_column().name)) {
-      own->retrofitted = true;
-    } else {
-      table.columns.push_back(uuid_column());
-    }
+    FrameworkTable& table = tables[model.table];
+    table.definition.name = model.table;
+    if (find_named(table.definition.columns, uuid.name) == nullptr) table.definition.columns.push_back(uuid);
+    table.added_if_missing.push_back(uuid.name);
   }
   return wanted_.emplace(std::move(tables));
 }
 
 void FrameworkSchema::make_early_tables(Connection& db, std::span<const Migration> files) {
   const std::vector<std::string> present = db.table_names();
-  std::vector<std::string> absent;
-  for (const FrameworkTable& table : fixed_tables()) {
+  std::vector<FrameworkTable> absent = fixed_tables(dialect_);
+  std::erase_if(absent, [&](const FrameworkTable& table) {
     const bool early = table.group == Group::auth || table.group == Group::notification;
-    if (early && wants(table) && !contains(present, table.name)) absent.push_back(table.name);
-  }
-  const std::map<std::string, Mention> mentions = first_mentions(db.dialect(), files, absent);
-  Statements statements;
-  for (const std::string& name : absent) {
-    const FrameworkTable& table = *find_named(fixed_tables(), name);
-    const Mention* mention = find_in(mentions, name);
-    // Stacks makes the auth tables regardless, and then fails at a file that insists on creating one.
+    return !early || !wants(table) || contains(present, table.definition.name);
+  });
+  std::vector<std::string> names;
+  names.reserve(absent.size());
+  for (const FrameworkTable& table : absent) names.push_back(table.definition.name);
+  const std::map<std::string, Mention> mentions = first_mentions(dialect_, files, std::move(names));
+
+  Changes changes;
+  for (const FrameworkTable& table : absent) {
+    const Mention* mention = find_in(mentions, table.definition.name);
+    // Stacks makes the auth tables regardless, and then fails at a file that creates one unconditionally.
     const bool left_to_history =
         mention != nullptr && (*mention == Mention::creates ||
                                (*mention == Mention::creates_if_missing && table.group != Group::auth));
-    if (!left_to_history) append(statements, create_table_sql(db.dialect(), table));
+    if (!left_to_history) changes.push_back(creation(dialect_, table.definition));
   }
-  run(db, statements);
+  run(db, statements_for(dialect_, changes, {}));
 }
 
 void FrameworkSchema::make_the_rest(Connection& db) {
-  std::vector<std::string> names{users_additions().name};
-  for (const auto& [name, each] : wanted()) {
+  std::vector<std::string> names{"users"};
+  for (const auto& [name, table] : wanted()) {
     names.push_back(name);
-    if (!each.needs.empty()) names.push_back(each.needs);
+    if (!table.needs.empty()) names.push_back(table.needs);
   }
   Schema live = db.introspect(names);
-  Statements statements;
-  for (const auto& [name, each] : wanted())
-    append(statements, essentials(db.dialect(), each.table, each.needs, live));
-  if (!statements.empty()) {
-    run(db, statements);
+  Changes changes;
+  for (const auto& [name, table] : wanted()) append(changes, required_changes(dialect_, table, live));
+  if (!changes.empty()) {
+    run(db, statements_for(dialect_, changes, live));
     live = db.introspect(names);
   }
-  for (const auto& [name, each] : wanted()) {
-    for (const std::string& statement : refinements(db, each.table, live)) attempt(db, statement, statement);
+  for (const auto& [name, table] : wanted()) {
+    for (const std::string& statement : optional_statements(db, table, live))
+      attempt(db, statement, statement);
   }
   if (auth_) add_personal_client(db, live);
 }
 
-// On SQLite, Stacks' runner passes over a file that holds only columns that exist, and fails at one that
-// holds more. So columns and indexes come in separate batches.
+// On SQLite, Stacks' runner skips a file that only adds columns that exist, but fails at one that also does
+// anything else. So columns and indexes come in separate batches.
 Statements FrameworkSchema::next_statements(Connection& db, const std::string& table) {
-  const Wanted* each = find_in(wanted(), table);
+  const FrameworkTable* each = find_in(wanted(), table);
   if (each == nullptr) return {};
-  const Schema live = db.introspect({table, each->needs.empty() ? users_additions().name : each->needs});
-  Statements statements = essentials(db.dialect(), each->table, each->needs, live);
-  if (statements.empty()) statements = refinements(db, each->table, live);
-  if (db.dialect() != Dialect::mysql) return statements;
+  const Schema live = db.introspect({table, each->needs.empty() ? "users" : each->needs});
+  Statements statements = statements_for(dialect_, required_changes(dialect_, *each, live), live);
+  if (statements.empty()) statements = optional_statements(db, *each, live);
   Statements guarded;
-  for (const std::string& statement : statements) append(guarded, guarded_for_mysql(statement));
+  for (const std::string& statement : statements) append(guarded, rules_of(dialect_).with_guard(statement));
   return guarded;
 }
 
 void FrameworkSchema::run(Connection& db, const Statements& statements) {
   if (statements.empty()) return;
-  const bool brackets = db.dialect() != Dialect::mysql && !db.in_transaction();
-  if (brackets) db.execute(db.dialect() == Dialect::sqlite ? "BEGIN IMMEDIATE" : "BEGIN");
+  const bool own_transaction = capabilities_of(dialect_).transactional_ddl && !db.in_transaction();
+  if (own_transaction) db.execute(capabilities_of(dialect_).begin_writing);
   try {
     for (const std::string& statement : statements) {
       observer_.detail("for the framework: " + statement.substr(0, statement.find(" (\n")));
       db.execute(statement);
     }
-    if (brackets) db.execute("COMMIT");
+    if (own_transaction) db.execute("COMMIT");
   } catch (const EngineError& error) {
-    if (brackets) db.roll_back();
+    if (own_transaction) db.roll_back();
     Failure failure = error.failure();
     failure.message = "while making what Stacks keeps outside the history: " + failure.message;
     throw EngineError(std::move(failure));
@@ -198,14 +246,14 @@ void FrameworkSchema::run(Connection& db, const Statements& statements) {
 }
 
 void FrameworkSchema::attempt(Connection& db, const std::string& statement, const std::string& what) {
-  const bool shielded = db.dialect() == Dialect::postgres && db.in_transaction();
-  if (shielded) db.execute("SAVEPOINT varve_framework");
+  const bool needs_savepoint = capabilities_of(dialect_).error_aborts_transaction && db.in_transaction();
+  if (needs_savepoint) db.execute("SAVEPOINT varve_framework");
   try {
     db.execute(statement);
     observer_.detail("for the framework: " + what);
   } catch (const EngineError& error) {
     if (!error.is(Failure::Cause::statement)) throw;
-    if (shielded) db.execute("ROLLBACK TO varve_framework");
+    if (needs_savepoint) db.execute("ROLLBACK TO varve_framework");
     observer_.warn(
         {.code = "framework-object",
          .message = fmt::format("could not do this for the framework: {}: {}", what, error.failure().message),
@@ -221,7 +269,11 @@ void FrameworkSchema::add_personal_client(Connection& db, const Schema& live) {
   if (marker == nullptr) return;
   // '1' is true to a boolean and to an integer, on every engine.
   if (!db.query("SELECT 1 FROM oauth_clients WHERE personal_access_client = '1' LIMIT 1").empty()) return;
-  attempt(db, personal_client_sql(db.dialect(), random_secret()), "add the personal access client");
+  const std::string insert = fmt::format(
+      "INSERT INTO oauth_clients (name, secret, provider, redirect, personal_access_client, password_client, "
+      "revoked) VALUES ('Personal Access Client', '{0}', 'local', 'http://localhost', {1}, {2}, {2})",
+      random_secret(), by_engine(dialect_).true_value, by_engine(dialect_).false_value);
+  attempt(db, insert, "add the personal access client");
 }
 
 }  // namespace varve::stacks

@@ -18,30 +18,29 @@ namespace varve::stacks {
 class FrameworkSchema {
  public:
   /// Without `auth` there are no auth, role or trait tables, and no `users` columns.
-  FrameworkSchema(const Application& application, Observer& observer, bool auth)
-      : application_(application), observer_(observer), auth_(auth) {}
+  FrameworkSchema(const Application& application, Observer& observer, Dialect dialect, bool auth)
+      : application_(application), observer_(observer), dialect_(dialect), auth_(auth) {}
 
-  /// The tables that files may use without creating them.
+  /// Creates the tables that migrations may use without creating them.
   void make_early_tables(Connection& db, std::span<const Migration> files);
+  /// Adds whatever else is missing once the history has run.
   void make_the_rest(Connection& db);
   /// The next batch of what `make_the_rest` would do to one table, as statements for a migration.
   std::vector<std::string> next_statements(Connection& db, const std::string& table);
 
  private:
-  struct Wanted {
-    FrameworkTable table;
-    std::string needs;  ///< It is not created before this table exists.
-  };
-  using WantedTables = std::map<std::string, Wanted>;
+  using WantedTables = std::map<std::string, FrameworkTable>;
 
   [[nodiscard]] bool wants(const FrameworkTable& table) const;
   const WantedTables& wanted();
   void run(Connection& db, const std::vector<std::string>& statements);
+  /// A failure of the statement is only a warning, which calls the statement `what`.
   void attempt(Connection& db, const std::string& statement, const std::string& what);
   void add_personal_client(Connection& db, const Schema& live);
 
   const Application& application_;
   Observer& observer_;
+  Dialect dialect_;
   bool auth_;
   std::optional<WantedTables> wanted_;
 };

@@ -4,44 +4,13 @@
 
 #include <cstdint>
 #include <string>
-#include <string_view>
 #include <vector>
 
+#include "schema/dialect.hpp"
+#include "schema/schema.hpp"
 #include "source/typescript/facts.hpp"
 
 namespace varve::stacks {
-
-struct FrameworkColumn {
-  enum class Type : std::uint8_t {
-    id,
-    big_id,
-    string,
-    text,
-    integer,
-    bigint,
-    big_reference,
-    boolean,
-    timestamp,
-    uuid
-  };
-
-  std::string name;
-  Type type = Type::string;
-  int length = 255;
-  bool required = false;
-  std::string_view default_sql;  ///< `CURRENT_TIMESTAMP` stands for the time in UTC.
-  bool retrofitted = false;      ///< Also added to a table that exists without it.
-
-  [[nodiscard]] FrameworkColumn not_null() const;
-  [[nodiscard]] FrameworkColumn with_default(std::string_view sql) const;
-  [[nodiscard]] FrameworkColumn added_if_missing() const;
-};
-
-struct FrameworkIndex {
-  std::string name;
-  std::vector<std::string> columns;
-  bool unique = false;
-};
 
 struct FrameworkTable {
   enum class Group : std::uint8_t {
@@ -49,21 +18,23 @@ struct FrameworkTable {
     notification,
     role,
     trait,
-    application,  ///< Never created, only added to.
+    application,  ///< The application's own table. Stacks never creates it, and only adds to it.
   };
 
-  std::string name;
+  Table definition;
+  /// The columns that are also added when the table exists without them.
+  std::vector<std::string> added_if_missing;
+  bool refers_to_user = false;  ///< `user_id` gets a foreign key to `users`, where it can have one.
   Group group = Group::application;
-  std::vector<FrameworkColumn> columns;
-  std::vector<FrameworkIndex> indexes;
-  std::vector<std::string> key;     ///< Of a table without an `id`.
-  std::vector<std::string> unique;  ///< The columns of an unnamed constraint.
-  bool refers_to_user = false;      ///< On a server, `user_id` gets a foreign key where it can.
+  std::string needs;  ///< It is not created before this other table exists.
 };
 
-const std::vector<FrameworkTable>& fixed_tables();
-FrameworkTable likes_table(const Likes& likes);
-const FrameworkTable& users_additions();
-FrameworkColumn uuid_column();
+/// The tables that every application gets, whatever its models.
+std::vector<FrameworkTable> fixed_tables(Dialect dialect);
+/// The table of a `likeable` model's likes.
+FrameworkTable likes_table(Dialect dialect, const ModelFacts& model, const Likes& likes);
+/// What Stacks adds to the application's `users`.
+FrameworkTable users_additions(Dialect dialect);
+Column uuid_column(Dialect dialect);
 
 }  // namespace varve::stacks

@@ -2,15 +2,17 @@
 
 #include <fmt/core.h>
 
-#include <array>
+#include <algorithm>
 #include <chrono>
 #include <future>
 #include <optional>
 #include <thread>
 #include <vector>
 
+#include "engine/capabilities/capabilities.hpp"
 #include "engine/session/engine_error.hpp"
 #include "engine/session/waiting.hpp"
+#include "stacks/by_engine.hpp"
 #include "stacks/lock_file.hpp"
 
 namespace varve::stacks {
@@ -21,7 +23,7 @@ using namespace std::chrono_literals;
 constexpr std::string_view kRuntimeFile = "storage/framework/runtime/migrations.lock";
 constexpr std::string_view kSqliteFile = "database/.migration.lock";
 constexpr std::chrono::seconds kSqliteFileExpiry = 60s;
-/// A file does not die with its owner, so the wait for one must end.
+/// A lock file outlives a killed `buddy`, so the wait for one needs a limit.
 constexpr std::chrono::seconds kFilePatience = 30s;
 
 void wait_for_file(LockFile& file, std::string_view name, Observer& observer,
@@ -56,19 +58,8 @@ class Heartbeat {
   std::thread thread_;
 };
 
-// `buddy`'s lock, and then its query builder's.
-constexpr std::array kPostgresKeys{"-2012371714, -481306629", "1199333838"};
-constexpr std::array kMysqlKeys{"'stacks_migrations'", "'bqb:bun-query-builder:migrate'"};
-
-bool try_server_lock(Connection& db, std::string_view key) {
-  if (db.dialect() == Dialect::postgres)
-    return db.value(fmt::format("SELECT pg_try_advisory_lock({})", key)) == "t";
-  return db.value(fmt::format("SELECT GET_LOCK({}, 0)", key)) == "1";
-}
-
-void release_server_lock(Connection& db, std::string_view key) {
-  db.query(fmt::format("SELECT {}({})",
-                       db.dialect() == Dialect::postgres ? "pg_advisory_unlock" : "RELEASE_LOCK", key));
+bool ask_about_lock(Connection& db, std::string_view query, std::string_view key) {
+  return db.value(fmt::format(fmt::runtime(query), key)) == "1";
 }
 
 class Locks final : public Lease {
@@ -83,7 +74,7 @@ class Locks final : public Lease {
 
   ~Locks() override {
     try {
-      for (const std::string_view key : held_) release_server_lock(db_, key);
+      for (const std::string_view key : held_) ask_about_lock(db_, by_engine(db_.dialect()).unlock, key);
     } catch (const Error& error) {
       observer_.detail(fmt::format("Stacks' locks end with the session: {}", error.what()));
     }
@@ -91,16 +82,18 @@ class Locks final : public Lease {
 
   void take(Patience patience) {
     wait_for_file(runtime_file_, kRuntimeFile, observer_, patience.value_or(kFilePatience));
-    if (db_.dialect() == Dialect::sqlite) {
+    if (!capabilities_of(db_.dialect()).has_server) {
       wait_for_file(sqlite_file_, kSqliteFile, observer_, patience.value_or(kFilePatience));
       heartbeat_.emplace(sqlite_file_);
       return;
     }
-    // Behind a pooler a session's lock would outlive this run, and would not even exclude.
+    // Behind a pooler a session's lock would outlive this run, and would keep nobody out.
     if (db_.pooled()) return;
-    for (const std::string_view key : db_.dialect() == Dialect::postgres ? kPostgresKeys : kMysqlKeys) {
+    const ByEngine& sql = by_engine(db_.dialect());
+    for (const std::string_view key : sql.lock_keys) {
       wait_for_lock(
-          "another run of varve or `buddy`", [&] { return try_server_lock(db_, key); }, patience, observer_);
+          "another run of varve or `buddy`", [&] { return ask_about_lock(db_, sql.try_lock, key); }, patience,
+          observer_);
       held_.push_back(key);
     }
   }
@@ -124,8 +117,10 @@ std::unique_ptr<Lease> take_locks(const std::string& root, Connection& db, Obser
 }
 
 bool try_locks_in_transaction(Connection& db) {
-  return db.value(fmt::format("SELECT pg_try_advisory_xact_lock({}) AND pg_try_advisory_xact_lock({})",
-                              kPostgresKeys[0], kPostgresKeys[1])) == "t";
+  const ByEngine& sql = by_engine(db.dialect());
+  return std::ranges::all_of(sql.lock_keys, [&](std::string_view key) {
+    return ask_about_lock(db, sql.try_lock_in_transaction, key);
+  });
 }
 
 }  // namespace varve::stacks

@@ -11,7 +11,7 @@ namespace {
 class Profile final : public Conventions {
  public:
   Profile(const Application& application, Observer& observer, ProfileOptions options)
-      : application_(application), schema_(application, observer, options.auth) {
+      : application_(application), schema_(application, observer, options.dialect, options.auth) {
     if (options.gates) gates_.emplace(application, options.dialect);
   }
 
@@ -36,7 +36,7 @@ class Profile final : public Conventions {
     }
     const Effects effects = effects_of(db.dialect(), statement);
     std::optional<Substitution> skipped = gates_ ? gates_->filter(db, effects) : std::nullopt;
-    return skipped ? skipped : replay_foreign(db, statement, effects);
+    return skipped ? skipped : replay_foreign(db, effects);
   }
 
   std::vector<std::string> framework_statements(Connection& db, const std::string& table) override {

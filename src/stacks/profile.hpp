@@ -8,7 +8,7 @@
 namespace varve::stacks {
 
 struct ProfileOptions {
-  Dialect dialect = Dialect::sqlite;
+  Dialect dialect = kDefaultDialect;
   bool gates = true;  ///< Hold back the tables of features that are off.
   bool auth = true;   ///< Make the auth, role and trait tables, and the `users` columns.
 };

@@ -12,8 +12,7 @@
 namespace varve::stacks {
 
 /// For a statement that varve did not write.
-std::optional<Substitution> replay_foreign(Connection& db, std::string_view statement,
-                                           const Effects& effects);
+std::optional<Substitution> replay_foreign(Connection& db, const Effects& effects);
 
 /// For a statement that makes the framework's objects where they are missing.
 std::optional<Substitution> replay_framework(Connection& db, std::string_view statement);

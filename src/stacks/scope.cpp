@@ -17,11 +17,11 @@ const ModelFacts* model_of(const std::vector<ModelFacts>& models, const std::str
   return find_where(models, [&](const ModelFacts& model) { return model.table == table; });
 }
 
-// The framework would add these again at the next run, empty.
-bool is_ensured(const Application& application, const std::string& table, const std::string& column) {
-  if (table == users_additions().name && find_named(users_additions().columns, column) != nullptr)
-    return true;
-  if (column != uuid_column().name) return false;
+/// Whether Stacks adds this column by itself. Dropped, it would come back at the next run without its values.
+bool is_ensured(const Application& application, const std::string& table, const std::string& column,
+                Dialect dialect) {
+  if (table == "users" && contains(users_additions(dialect).added_if_missing, column)) return true;
+  if (column != uuid_column(dialect).name) return false;
   const ModelFacts* model = model_of(application.default_models(), table);
   return model != nullptr && model->uses_uuid;
 }
@@ -82,11 +82,11 @@ std::set<std::string> declared_among(const std::set<std::string>& tables, const 
 Departures kept_for_framework(const Application& application, const Departures& gone, Dialect dialect) {
   Departures kept;
   kept.tables = declared_among(gone.tables, application.read, application.default_models(), dialect);
-  for (const FrameworkTable& table : fixed_tables()) {
-    if (gone.tables.contains(table.name)) kept.tables.insert(table.name);
+  for (const FrameworkTable& table : fixed_tables(dialect)) {
+    if (gone.tables.contains(table.definition.name)) kept.tables.insert(table.definition.name);
   }
   for (const auto& [table, column] : gone.columns) {
-    if (is_ensured(application, table, column)) kept.columns.emplace(table, column);
+    if (is_ensured(application, table, column, dialect)) kept.columns.emplace(table, column);
   }
   return kept;
 }

@@ -12,6 +12,13 @@ std::string Rules::typed(const std::string& value, const ColumnType& type) const
   return fmt::format("CAST({} AS {})", value, is_textual(type) ? "text" : type_sql(type));
 }
 
+std::string Rules::if_missing(const std::string& statement) const {
+  for (const std::string_view start : {"CREATE TABLE ", "CREATE INDEX ", "CREATE UNIQUE INDEX "}) {
+    if (statement.starts_with(start)) return std::string(statement).insert(start.size(), "IF NOT EXISTS ");
+  }
+  return statement;
+}
+
 Handling Rules::handling_of(const StatementHead& statement, bool no_transaction) const {
   if (statement.action == StatementHead::Action::begin) return Handling::begin;
   if (statement.action == StatementHead::Action::commit) return Handling::commit;

@@ -95,6 +95,20 @@ class Rules {
   }
   [[nodiscard]] virtual const LedgerSql& ledger_sql() const = 0;
 
+  // Additions that may have been made already.
+
+  /// A statement from `render`, with IF NOT EXISTS or the like wherever the engine has such words.
+  [[nodiscard]] virtual std::string if_missing(const std::string& statement) const;
+  /// Where the engine lacks those words, the statement with others around it that ask the catalog first.
+  [[nodiscard]] virtual std::vector<std::string> with_guard(const std::string& statement) const {
+    return {statement};
+  }
+  /// Undoes `with_guard`: the addition for the statement that holds it, and "" for the rest of its guard.
+  /// Nothing for a statement that is no part of a guard.
+  [[nodiscard]] virtual std::optional<std::string> without_guard(std::string_view /*statement*/) const {
+    return std::nullopt;
+  }
+
   // Running a file's SQL.
 
   [[nodiscard]] virtual std::unique_ptr<SplittingRules> splitting_rules() const = 0;

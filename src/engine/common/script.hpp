@@ -28,6 +28,9 @@ struct Script {
 
 struct RenderOptions {
   bool online = false;  ///< Prefer statements that do not block writers.
+  /// MySQL: change a column's type with a bare MODIFY, which checks no values and converts times in the
+  /// session's zone.
+  bool engine_converts = false;
 };
 
 /// The statements as the body of a migration file.

@@ -46,8 +46,11 @@ bool is_read_by_a_backfill(const std::string& column, std::span<const Change> ch
 /// rows, and `late_` finishes; with nothing between them, the two are one statement.
 class Alteration {
  public:
-  Alteration(Schema& schema, std::span<const Change> changes)
-      : schema_(schema), changes_(changes), name_(table_of(changes.front())) {}
+  Alteration(Schema& schema, std::span<const Change> changes, bool engine_converts)
+      : schema_(schema),
+        changes_(changes),
+        name_(table_of(changes.front())),
+        engine_converts_(engine_converts) {}
 
   void add(const Change& change) {
     std::visit([this](const auto& each) { plan(each); }, change);
@@ -123,6 +126,7 @@ class Alteration {
   void plan(const AlterColumn& change) {
     const std::string& column = change.after.name;
     note_use(column);
+    if (engine_converts_) return late_.add("MODIFY COLUMN " + column_sql(change.after), Writers::wait);
     const bool same_type =
         change.before.type == change.after.type && change.before.collation == change.after.collation;
     const bool is_read = !change.before.auto_increment && is_read_by_a_backfill(column, changes_);
@@ -207,6 +211,7 @@ class Alteration {
   Schema& schema_;
   std::span<const Change> changes_;
   const std::string& name_;
+  bool engine_converts_;
   Clauses keys_;
   Clauses early_;
   Script between_;
@@ -238,7 +243,7 @@ std::string index_sql(const Index& index) {
 }
 
 void alter_table(Script& script, std::span<const Change> changes, Schema& schema, RenderOptions options) {
-  Alteration alteration(schema, changes);
+  Alteration alteration(schema, changes, options.engine_converts);
   for (const Change& change : changes) alteration.add(change);
   alteration.write(script, options);
 }

@@ -23,6 +23,8 @@ std::string_view base_name(const ColumnType& type);
 std::vector<TableFlaw> flaws_of(const Table& table);
 void settle_collations(Schema& merged, const Schema& old, const Schema& wanted);
 std::optional<std::string> reach_outside(std::string_view sql, const std::set<std::string>& elsewhere);
+std::vector<std::string> with_guard(const std::string& statement);
+std::optional<std::string> without_guard(std::string_view statement);
 Script render(const Changes& changes, Schema schema, RenderOptions options);
 
 }  // namespace varve::mysql

@@ -47,6 +47,12 @@ class MysqlRules final : public Rules {
                                              const std::string& value) const override {
     return mysql::misfit_condition(change, value);
   }
+  [[nodiscard]] std::vector<std::string> with_guard(const std::string& statement) const override {
+    return mysql::with_guard(statement);
+  }
+  [[nodiscard]] std::optional<std::string> without_guard(std::string_view statement) const override {
+    return mysql::without_guard(statement);
+  }
   [[nodiscard]] const LedgerSql& ledger_sql() const override { return kLedgerSql; }
   [[nodiscard]] std::unique_ptr<SplittingRules> splitting_rules() const override {
     return mysql::splitting_rules();

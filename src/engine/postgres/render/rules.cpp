@@ -57,6 +57,18 @@ class PostgresRules final : public Rules {
                                              const std::string& value) const override {
     return postgres::misfit_condition(change, value);
   }
+  [[nodiscard]] std::string if_missing(const std::string& statement) const override {
+    const Effects effects = effects_of(Dialect::postgres, statement);
+    if (!effects.alters_table() || effects.changes.front().verb != Effect::Verb::create)
+      return Rules::if_missing(statement);
+    const Effect& addition = effects.changes.front();
+    const auto start = static_cast<std::size_t>(addition.sql.data() - statement.data());
+    if (addition.kind == Effect::Kind::column)
+      return std::string(statement).insert(start + std::string_view("ADD COLUMN ").size(), "IF NOT EXISTS ");
+    // There is no ADD CONSTRAINT IF NOT EXISTS, but replacing the constraint has the same result.
+    return std::string(statement).insert(start,
+                                         "DROP CONSTRAINT IF EXISTS " + kDdl.name(addition.name) + ",\n  ");
+  }
   [[nodiscard]] const LedgerSql& ledger_sql() const override { return kLedgerSql; }
   [[nodiscard]] std::unique_ptr<SplittingRules> splitting_rules() const override {
     return postgres::splitting_rules();
