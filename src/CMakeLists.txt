@@ -11,8 +11,10 @@ varve_layer(engine/postgres/render USES engine/common)
 varve_layer(engine/mysql/render USES engine/common)
 varve_layer(engine/rules USES engine/sqlite/render engine/postgres/render engine/mysql/render)
 varve_layer(diff USES engine/rules)
-varve_layer(source/typescript USES schema LINKS varve_grammar Threads::Threads)
-varve_layer(source/typescript/pull USES source/typescript sql)
+varve_layer(source/typescript USES engine/rules LINKS varve_grammar Threads::Threads)
+varve_layer(source/typescript/pull USES source/typescript)
+# plan.hpp refuses to compile without this, even through another header.
+target_compile_definitions(varve_source_typescript PRIVATE VARVE_TYPESCRIPT_SOURCE)
 
 # The edge.
 varve_layer(io USES base LINKS ${CMAKE_DL_LIBS})

@@ -1,3 +1,6 @@
+# Tests may look into the TypeScript source.
+add_compile_definitions(VARVE_TYPESCRIPT_SOURCE)
+
 # One target per file under fuzz/, linking the layers whose headers it includes. Other builds only compile them.
 file(GLOB fuzzers CONFIGURE_DEPENDS fuzz/*.cpp)
 foreach(source IN LISTS fuzzers)

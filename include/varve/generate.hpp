@@ -8,7 +8,7 @@
 namespace varve {
 
 struct GenerateOptions {
-  bool check = false;    ///< Only compare models and snapshot. Needs no scratch database and writes nothing.
+  bool check = false;    ///< Only compare models and record. Needs no scratch database and writes nothing.
   bool dry_run = false;  ///< Do everything but write.
   bool force = false;    ///< Allow every hazard.
   std::vector<std::string> allow;    ///< `data-loss` or `needs-backfill`, each optionally `:TABLE[.COLUMN]`.

@@ -1,15 +1,19 @@
 #include "author/adoption.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <set>
 
+#include "apply/source.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
+#include "diff/commits.hpp"
 
 namespace varve {
 namespace {
 
-/// Stacks' generator writes the snapshot too, and its SQL differs from varve's in small ways.
+/// Stacks' SQL differs from varve's in small ways, so its snapshot is only contradicted by what is absent.
 bool contradicts_record(const Difference& difference, Trust trust) {
   const bool is_absent =
       difference.kind == Difference::Kind::missing && difference.part != Difference::Part::foreign_key;
@@ -32,11 +36,30 @@ bool is_fitted_collation(const Intent& intent, const Difference& difference) {
   return old == nullptr || wanted == nullptr || *old != *wanted;
 }
 
+/// The tables, columns and indexes that generated files made, as table and name. A table has no name.
+std::set<std::pair<std::string, std::string>> made_by_generated_files(const History& history) {
+  std::set<std::pair<std::string, std::string>> made;
+  for (const ApplicationFile& file : history.application) {
+    for (const Change& change : read_header(file).changes) {
+      const std::string& table = table_of(change);
+      if (is_one_of<CreateTable, RenameTable>(change)) made.emplace(table, "");
+      if (const auto* added = std::get_if<AddColumn>(&change)) made.emplace(table, added->column.name);
+      if (const auto* added = std::get_if<AddIndex>(&change)) made.emplace(table, added->index.name);
+      if (const auto* rename = std::get_if<RenameColumn>(&change)) made.emplace(table, rename->to);
+      const auto* create = std::get_if<CreateTable>(&change);
+      if (create == nullptr) continue;
+      for (const Column& column : create->definition.columns) made.emplace(table, column.name);
+      for (const Index& index : create->definition.indexes) made.emplace(table, index.name);
+    }
+  }
+  return made;
+}
+
 }  // namespace
 
 bool is_adopted(const State& state, const Difference& difference) {
   const auto* adopted = find_in(state.adopted, difference.table);
-  return adopted != nullptr && adopted->contains(describe(difference));
+  return adopted != nullptr && adopted->contains(difference);
 }
 
 std::vector<std::string> adopt(State& state, const Request& request,
@@ -55,19 +78,38 @@ std::vector<std::string> adopt(State& state, const Request& request,
       const bool was_owned = intent.before.tables.contains(difference.table) &&
                              !is_renamed(intent, difference.table) &&
                              !is_fitted_collation(intent, difference);
-      // A hand-written file has made this one since. It is for `verify` to report, not for a passing run to
-      // bless.
+      // A hand-written file made this difference. Adopting it here would hide it from `verify`.
       if (was_owned && request.trust == Trust::full) continue;
       (was_owned && contradicts_record(difference, request.trust) ? unmade : fresh)
           .push_back(describe(difference));
     }
-    state.adopted[difference.table].insert(describe(difference));
+    state.adopted[difference.table].insert(difference);
   }
   if (unmade.empty()) return fresh;
   throw Error(
       {.code = "snapshot-mismatch",
-       .message = "the snapshot claims what no migration makes: in the history, " + join(unmade, "; "),
+       .message = fmt::format("{} claims what no migration makes: in the history, {}",
+                              request.trust == Trust::snapshot_changed ? "the snapshot" : kStateFile,
+                              join(unmade, "; ")),
        .hint = "restore the missing migration; or `varve generate --catch-up` writes the differences anew"});
+}
+
+void refuse_to_adopt_changes(const Request& request, const History& history, const Schema& built,
+                             std::vector<std::string> fresh) {
+  const auto made = made_by_generated_files(history);
+  for (const Difference& each :
+       differences(built, request.intent.wanted, {request.intent.dialect, Strictness::structure})) {
+    if (each.kind == Difference::Kind::extra && made.contains({each.table, each.name}))
+      fresh.push_back(describe(each));
+  }
+  if (fresh.empty()) return;
+  throw Error(
+      {.code = "snapshot-missing",
+       .message = fmt::format(
+           "{} is in version 1, so without the snapshot varve cannot tell why, in the history, {}",
+           kStateFile, join(fresh, "; ")),
+       .hint = "run `varve generate` in a checkout that has the snapshot, and commit the upgraded state; or "
+               "`varve generate --catch-up` makes the history match the models, but drops nothing"});
 }
 
 }  // namespace varve

@@ -2,7 +2,7 @@
 
 #include "schema/change.hpp"
 #include "schema/hazard.hpp"
-#include "schema/plan.hpp"
+#include "schema/origins.hpp"
 #include "varve/generate.hpp"
 
 namespace varve {

@@ -31,7 +31,7 @@ void check_changes(const GenerateContext& context, const Schema& real, const Sch
   Observer& observer = context.project.observer();
   std::vector<Diagnostic> errors = stranded_triggers(intent.dialect, changes, real);
   append(errors, stale_labels(intent.dialect, changes, real));
-  for (Diagnostic& flaw : new_flaws(intent.dialect, real, target, context.origins)) {
+  for (Diagnostic& flaw : new_flaws(intent.dialect, real, target, context.request.origins)) {
     if (flaw.severity == Severity::warning) {
       observer.warn(flaw);
     } else {
@@ -40,7 +40,7 @@ void check_changes(const GenerateContext& context, const Schema& real, const Sch
   }
   throw_if_any(std::move(errors));
   if (!context.options.dry_run && !context.options.check)
-    obtain_consent(changes, context.options, context.origins, observer);
+    obtain_consent(changes, context.options, context.request.origins, observer);
 }
 
 /// The tables that the changes are about, and those that their new keys need and `real` cannot offer.
@@ -80,7 +80,7 @@ class MigrationAuthor {
 
   RehearsedDrafts run() {
     const History& history = context_.history;
-    const bool adopts = !context_.request.has_snapshot && !history.application.empty();
+    const bool adopts = !context_.request.has_before && !history.application.empty();
     const Schema likely = renamed(dialect_, intent_.hints, adopts ? intent_.wanted : intent_.before);
     rehearsal_.spell(intent_.wanted, table_names(likely));
     rehearsal_.start(as_migrations(history.application), as_migrations(history.packages));
@@ -231,10 +231,10 @@ Drafts draft_unrehearsed(const GenerateContext& context) {
   const Request& request = context.request;
   const Intent& intent = request.intent;
   if (intent.catch_up) refuse_unrehearsed("catching up");
-  if (!request.has_snapshot && !context.history.application.empty())
-    refuse_unrehearsed("adopting a history without a snapshot");
+  if (!request.has_before && !context.history.application.empty())
+    refuse_unrehearsed("adopting a history that varve has no record of");
   if (request.trust != Trust::none && request.trust != Trust::full)
-    refuse_unrehearsed("a snapshot that is not as varve left it");
+    refuse_unrehearsed("a history or snapshot that is not as varve left it");
 
   Changes changes = request.changes();
   for (const Change& change : changes) {

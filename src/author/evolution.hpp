@@ -9,13 +9,12 @@
 
 namespace varve {
 
-/// All that one run of `generate` has to go on.
+/// The inputs of one run of `generate`.
 struct GenerateContext {
   const Project& project;
   const GenerateOptions& options;
   const History& history;  ///< With the package files that are about to be staged.
   const Request& request;
-  const Origins& origins;
 };
 
 struct RehearsedDrafts {
@@ -28,7 +27,7 @@ struct RehearsedDrafts {
 /// Throws rather than return anything that did not do just what was asked.
 RehearsedDrafts draft_rehearsed(const GenerateContext& context, Rehearsal& rehearsal);
 
-/// Takes the snapshot's word for the history. Throws for any change that needs more than that.
+/// Assumes that the history builds what is recorded. Throws for any change that needs a replay.
 Drafts draft_unrehearsed(const GenerateContext& context);
 
 }  // namespace varve

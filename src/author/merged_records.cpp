@@ -60,27 +60,45 @@ std::map<std::string, std::string> subjects_of(const MergedRecords& records, std
   return subjects;
 }
 
+/// A side that has no record, or whose snapshot `buddy` wrote, is known only by that snapshot.
+void import_snapshots(MergedRecords& records, const HistoryStore& store, const ModelPlan& models) {
+  const std::vector<std::string> states = sides(store.state_record());
+  const std::vector<std::string> snapshots = sides(store.snapshot_record());
+  if (!snapshots.empty()) records.snapshot = snapshots.front();
+  const std::size_t count = snapshots.empty() ? 0 : std::max(snapshots.size(), states.size());
+  const auto of_side = [](const std::vector<std::string>& texts, std::size_t side) {
+    return texts.empty() ? std::string_view() : texts[std::min(side, texts.size() - 1)];
+  };
+  for (std::size_t side = 0; side < count; ++side) {
+    const FileText snapshot{store.snapshot_record().name, of_side(snapshots, side)};
+    const FileText state{store.state_record().name, of_side(states, side)};
+    const std::optional<RecordedSchema> recorded =
+        states.empty() ? std::nullopt : parse_recorded_schema(state.text, state.name);
+    if (recorded && !is_dated(snapshot)) continue;
+    records.schemas.push_back(models.import_snapshot(
+        snapshot, SnapshotAuthor::other,
+        recorded ? SnapshotSupplement{.recorded = &recorded->schema} : SnapshotSupplement{.state = state}));
+  }
+}
+
 }  // namespace
 
-MergedRecords read_merged_records(const HistoryStore& store, Dialect dialect) {
+MergedRecords read_merged_records(const HistoryStore& store, const ModelPlan& models, Dialect dialect) {
   MergedRecords records{.state = {.dialect = dialect}};
   for (const std::string& text : sides(store.checksum_record())) {
     records.checksums.push_back(parse_checksums(text, store.checksum_record().name));
   }
-  std::vector<State> states;
   for (const std::string& text : sides(store.state_record())) {
-    State& state = states.emplace_back(parse_state(text, store.state_record().name));
+    State state = parse_state(text, store.state_record().name);
     for (auto& [table, differences] : state.adopted) records.state.adopted[table].merge(differences);
     for (const Regeneration& each : state.regenerations) {
       if (!contains(records.state.regenerations, each)) records.state.regenerations.push_back(each);
     }
-    if (!state.snapshot_hash.empty()) records.state.snapshot_hash = state.snapshot_hash;
+    std::optional<RecordedSchema> recorded = parse_recorded_schema(text, store.state_record().name);
+    if (recorded || !state.snapshot_hash.empty()) records.varve_has_generated = true;
+    if (recorded) records.schemas.push_back(std::move(*recorded));
   }
-  for (const std::string& text : sides(store.snapshot_record())) {
-    Snapshot& snapshot = records.snapshots.emplace_back(parse_snapshot(text, store.snapshot_record().name));
-    if (!states.empty())
-      restore_own_keys(snapshot.plan, states[std::min(records.snapshots.size(), states.size()) - 1].tables);
-  }
+  import_snapshots(records, store, models);
   return records;
 }
 

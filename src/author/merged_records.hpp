@@ -11,11 +11,13 @@ namespace varve {
 
 struct MergedRecords {
   std::vector<Checksums> checksums;
-  std::vector<Snapshot> snapshots;
-  State state;  ///< The union of both sides.
+  std::vector<RecordedSchema> schemas;  ///< What each side was generated from.
+  State state;                          ///< The union of both sides.
+  bool varve_has_generated = false;
+  std::string snapshot;  ///< The text of the first side's, or empty.
 };
 
-MergedRecords read_merged_records(const HistoryStore& store, Dialect dialect);
+MergedRecords read_merged_records(const HistoryStore& store, const ModelPlan& models, Dialect dialect);
 
 /// The migrations that are in conflict themselves, since each branch gave its own the same name.
 std::vector<Diagnostic> same_name_conflicts(const MergedRecords& records, const History& history);

@@ -50,11 +50,12 @@ Owners owners_of(Dialect dialect, std::span<const PackageFile> packages, std::ve
 }
 
 /// What a package drops or renames of the tables that models declare.
-std::vector<Diagnostic> model_tables_changed_by(const PackageFile& file, const Plan& models) {
+std::vector<Diagnostic> model_tables_changed_by(Dialect dialect, const PackageFile& file,
+                                                const Schema& models) {
   std::vector<Diagnostic> found;
-  for_each_statement(models.dialect, file, [&](const SourceStatement& statement) {
-    for (const Effect& effect : effects_of(models.dialect, statement.sql).changes) {
-      const PlanTable* table = find_named(models.tables, effect.table);
+  for_each_statement(dialect, file, [&](const SourceStatement& statement) {
+    for (const Effect& effect : effects_of(dialect, statement.sql).changes) {
+      const Table* table = find_in(models.tables, effect.table);
       if (table == nullptr || (effect.verb != Effect::Verb::drop && effect.verb != Effect::Verb::rename))
         continue;
       const bool is_column =
@@ -122,30 +123,32 @@ std::vector<Diagnostic> unsound_keys(Dialect dialect, const Schema& schema, cons
 
 }  // namespace
 
-std::vector<Diagnostic> ownership_violations(std::span<const PackageFile> packages, const Plan& models,
-                                             const Origins& origins) {
+std::vector<Diagnostic> ownership_violations(Dialect dialect, std::span<const PackageFile> packages,
+                                             const Desired& desired) {
   std::vector<Diagnostic> found;
-  const Owners owners = owners_of(models.dialect, packages, found);
-  for (const PackageFile& file : packages) append(found, model_tables_changed_by(file, models));
+  const Owners owners = owners_of(dialect, packages, found);
+  for (const PackageFile& file : packages)
+    append(found, model_tables_changed_by(dialect, file, desired.schema));
   if (owners.empty()) return found;
-  for (const PlanTable& table : models.tables) {
+  for (const std::string& name : desired.order) {
+    const Table& table = desired.schema.tables.at(name);
     if (const auto* owner = find_in(owners, lower(table.name))) {
       found.push_back(
           {.code = "table-owned",
            .message = fmt::format("this model claims the table {}, which belongs to the package {}",
                                   table.name, (*owner)->package()),
            .hint = "give the model another table",
-           .location = declared_at(origins, table.name)});
+           .location = declared_at(desired.origins, table.name)});
     }
-    for (const PlanColumn& column : table.columns) {
-      const auto* owner = column.references ? find_in(owners, lower(column.references->table)) : nullptr;
-      if (owner == nullptr || !column.references) continue;
+    for (const ForeignKey& key : table.foreign_keys) {
+      const auto* owner = find_in(owners, lower(key.target));
+      if (owner == nullptr) continue;
       found.push_back(
           {.code = "key-into-package",
            .message = fmt::format("{}.{} refers to the table {}, which belongs to the package {}", table.name,
-                                  column.name, column.references->table, (*owner)->package()),
+                                  key.columns.front(), key.target, (*owner)->package()),
            .hint = "on a fresh install that table is made last; keep the column and set `foreignKey: false`",
-           .location = declared_at(origins, table.name, column.name)});
+           .location = declared_at(desired.origins, table.name, key.columns.front())});
     }
   }
   return found;

@@ -9,13 +9,13 @@
 
 #include "author/rehearsal.hpp"
 #include "history/history.hpp"
-#include "schema/plan.hpp"
+#include "schema/desired.hpp"
 
 namespace varve {
 
 /// The models that claim a package's table or point into one, and the tables that two packages create.
-std::vector<Diagnostic> ownership_violations(std::span<const PackageFile> packages, const Plan& models,
-                                             const Origins& origins);
+std::vector<Diagnostic> ownership_violations(Dialect dialect, std::span<const PackageFile> packages,
+                                             const Desired& desired);
 
 /// Runs the packages' files after whatever the rehearsal has played. Throws, naming the package, if one
 /// fails or if its keys would not do for PostgreSQL.

@@ -8,9 +8,7 @@
 #include "apply/source.hpp"
 #include "base/values.hpp"
 #include "diff/changes_between.hpp"
-#include "engine/common/working_schema.hpp"
-#include "engine/rules/rules.hpp"
-#include "history/older_snapshots.hpp"
+#include "history/schema_record.hpp"
 
 namespace varve {
 namespace {
@@ -22,7 +20,7 @@ namespace {
                .hint = std::move(hint)});
 }
 
-void add_rename(Hints& hints, const std::string& flag, const Plan& before, const Plan& models) {
+void add_rename(Hints& hints, const std::string& flag, const Schema& before, const Schema& models) {
   const auto refuse = [&](const std::string& problem) {
     refuse_flag("rename", flag, problem,
                 "write TABLE.OLD=NEW for a column or OLD=NEW for a table, with the names of the database");
@@ -35,11 +33,11 @@ void add_rename(Hints& hints, const std::string& flag, const Plan& before, const
   const std::string from = of_column ? flag.substr(dot + 1, equals - dot - 1) : flag.substr(0, equals);
   const std::string table = of_column ? flag.substr(0, dot) : to;
 
-  const PlanTable* model = find_named(models.tables, table);
+  const Table* model = find_in(models.tables, table);
   if (model == nullptr) refuse("no model has the table " + table);
-  const PlanTable* old = find_named(before.tables, table);
+  const Table* old = find_in(before.tables, table);
   if (!of_column) {
-    if (!before.tables.empty() && old == nullptr && find_named(before.tables, from) == nullptr)
+    if (!before.tables.empty() && old == nullptr && !before.tables.contains(from))
       refuse("there was no table " + from);
     hints.tables_renamed_from[table] = from;
     return;
@@ -73,16 +71,20 @@ void follow_moves(MovesMade& made, const Change& change) {
   }
 }
 
+const Column* find_column(const Schema& schema, const ColumnName& name) {
+  const Table* table = find_in(schema.tables, name.first);
+  return table != nullptr ? find_named(table->columns, name.second) : nullptr;
+}
+
 /// Only the history can tell whether the rows of a value that the enum still has were moved.
-void recall_moves(Hints& hints, const Plan& models, const History& history) {
-  const auto keeps_a_moved_value = [](const PlanColumn& column) {
-    return std::ranges::any_of(column.renamed_values,
-                               [&](const auto& move) { return contains(column.enum_values, move.first); });
+void recall_moves(Hints& hints, const Schema& wanted, const History& history) {
+  const auto keeps_a_moved_value = [&](const auto& hint) {
+    const Column* column = find_column(wanted, hint.first);
+    return column != nullptr && std::ranges::any_of(hint.second.renamed_values, [&](const auto& move) {
+             return contains(column->type.values, move.first);
+           });
   };
-  if (std::ranges::none_of(models.tables, [&](const PlanTable& table) {
-        return std::ranges::any_of(table.columns, keeps_a_moved_value);
-      }))
-    return;
+  if (std::ranges::none_of(hints.columns, keeps_a_moved_value)) return;
   std::vector<ApplicationFile> files = history.archived;
   append(files, history.application);
   std::ranges::sort(files, {}, &ApplicationFile::name);
@@ -99,95 +101,106 @@ void recall_moves(Hints& hints, const Plan& models, const History& history) {
 }
 
 /// A key takes its parent's enum, so its rows must move with the parent's.
-void pass_on_renamed_values(Hints& hints, const Plan& models) {
-  for (const PlanTable& table : models.tables) {
-    for (const PlanColumn& column : table.columns) {
-      if (!column.references || column.enum_values.empty()) continue;
-      const ColumnHint* parent =
-          find_in(hints.columns, std::pair(column.references->table, column.references->column));
-      if (parent == nullptr) continue;
-      ColumnHint& hint = hints.columns[{table.name, column.name}];
+void pass_on_renamed_values(Hints& hints, const Desired& desired) {
+  if (hints.columns.empty()) return;
+  for (const std::string& table : desired.order) {
+    for (const ForeignKey& key : desired.schema.tables.at(table).foreign_keys) {
+      if (key.columns.size() != 1 || key.target_columns.size() != 1) continue;
+      const ColumnName name(table, key.columns.front());
+      const Column* column = find_column(desired.schema, name);
+      const ColumnHint* parent = find_in(hints.columns, ColumnName(key.target, key.target_columns.front()));
+      if (parent == nullptr || column == nullptr || column->type.values.empty()) continue;
+      ColumnHint& hint = hints.columns[name];
       hint.renamed_values.insert(parent->renamed_values.begin(), parent->renamed_values.end());
       hint.moves_made.insert(parent->moves_made.begin(), parent->moves_made.end());
     }
   }
 }
 
-/// What leaves the snapshot here is never dropped. Returns whether anything may have.
-bool let_go(const Project& project, Plan& before, const Plan& models, const Hints& hints,
-            const std::vector<std::string>& keep) {
-  Protected kept = project.protected_from_dropping(before, models);
+void disown_column(Table& table, const std::string& column) {
+  std::erase_if(table.columns, [&](const Column& each) { return each.name == column; });
+  std::erase_if(table.foreign_keys, [&](const ForeignKey& key) {
+    if (!contains(key.columns, column)) return false;
+    // An index that is named after a key was made only to serve it.
+    std::erase_if(table.indexes, [&](const Index& index) { return index.name == key.name; });
+    return true;
+  });
+}
+
+/// Takes out of `before` what no model has any more, but must not be dropped. Returns whether there was any.
+bool disown_kept(const Project& project, Schema& before, const Desired& desired, const Hints& hints,
+                 const std::vector<std::string>& keep) {
+  Protected kept = project.protected_from_dropping(before, desired);
   for (const std::string& table : keep) {
-    if (find_named(models.tables, table) != nullptr)
+    if (desired.schema.tables.contains(table))
       refuse_flag("keep", table, "a model still has this table", "remove the model first");
-    if (find_named(before.tables, table) == nullptr) {
+    if (!before.tables.contains(table))
       refuse_flag("keep", table, "no model had this table", "name it as the database does");
-    }
     kept.tables.insert(table);
   }
   for (const auto& [to, from] : hints.tables_renamed_from) kept.tables.erase(from);
-  std::erase_if(before.tables, [&](const PlanTable& table) { return kept.tables.contains(table.name); });
-  for (PlanTable& table : before.tables) {
-    std::erase_if(table.columns,
-                  [&](const PlanColumn& column) { return kept.columns.contains({table.name, column.name}); });
+  if (kept.tables.empty() && kept.columns.empty()) return false;
+  for (const auto& [table, column] : kept.columns) disown_column(before.tables.at(table), column);
+  for (auto& [name, table] : std::exchange(before, {}).tables) {
+    if (!kept.tables.contains(name)) add_table(before, std::move(table));
   }
-  return !kept.tables.empty() || !kept.columns.empty();
+  return true;
 }
 
-/// The physical form of the tables of `plan` that `other` does not have just so.
-Schema changed_tables(const Plan& plan, const Plan& other) {
-  const auto others = by_name(other);
-  Schema schema;
-  for (const PlanTable& table : plan.tables) {
-    const auto* twin = find_in(others, table.name);
-    if (twin == nullptr || **twin != table)
-      follow(plan.dialect, CreateTable{physical_form(plan.dialect, table)}, schema);
+/// The tables of `schema` that differ in `other`, and those with a hint, which can ask for a change by
+/// itself.
+Schema changed_tables(const Schema& schema, const Schema& other, const Hints& hints) {
+  std::set<std::string_view> hinted;
+  for (const auto& [table, from] : hints.tables_renamed_from) hinted.insert(table);
+  for (const auto& [column, hint] : hints.columns) hinted.insert(column.first);
+  Schema changed;
+  for (const auto& [name, table] : schema.tables) {
+    const Table* counterpart = find_in(other.tables, name);
+    if (counterpart == nullptr || *counterpart != table || hinted.contains(name)) add_table(changed, table);
   }
-  return schema;
+  return changed;
 }
 
 }  // namespace
-
-Trust trust_in(const HistoryStore& store) {
-  if (!store.snapshot_record().text || store.state().snapshot_hash.empty()) return Trust::none;
-  if (!store.snapshot_is_ours()) return Trust::snapshot_changed;
-  return store.files_are_as_recorded() ? Trust::full : Trust::files_changed;
-}
 
 Changes Request::changes() const {
   return changes_between(intent.dialect, intent.before, merge(intent, intent.before, intent.wanted),
                          intent.hints);
 }
 
-Request make_request(const Project& project, const HistoryStore& store, Plan models,
+Request make_request(const Project& project, const History& history, Desired desired, LastGenerated last,
                      const GenerateOptions& options, Scope scope) {
-  std::optional<Snapshot> stored = store.snapshot();
-  Request request{.intent = {.dialect = models.dialect, .catch_up = options.catch_up || options.from_db},
-                  .trust = trust_in(store),
-                  .has_snapshot = stored.has_value()};
-  Snapshot old = stored ? std::move(*stored) : Snapshot{.plan = {.dialect = models.dialect}};
-  Plan& before = old.plan;
+  Request request{.intent = {.dialect = project.dialect(),
+                             .hints = desired.hints,
+                             .catch_up = options.catch_up || options.from_db},
+                  .trust = last.trust,
+                  .has_before = last.exists(),
+                  .order = desired.order,
+                  .origins = std::move(desired.origins),
+                  .widened_indexes = std::move(desired.widened_indexes)};
   Intent& intent = request.intent;
-  for (const PlanTable& table : models.tables) {
-    intent.hints.add(table);
-    request.order.push_back(table.name);
-  }
-  for (const std::string& flag : options.renames) add_rename(intent.hints, flag, before, models);
-  recall_moves(intent.hints, models, store.history());
-  pass_on_renamed_values(intent.hints, models);
-  if (request.trust < Trust::files_changed) modernize(before, models);
-  request.lets_go = let_go(project, before, models, intent.hints, options.keep);
+  Schema& before = last.recorded.schema;
+  for (const std::string& flag : options.renames) add_rename(intent.hints, flag, before, desired.schema);
+  recall_moves(intent.hints, desired.schema, history);
+  pass_on_renamed_values(intent.hints, desired);
+  const bool disowns = disown_kept(project, before, desired, intent.hints, options.keep);
 
   // A table's rename reaches the keys that point at it, even in models that read the same as before.
   const bool renames_a_table = std::ranges::any_of(intent.hints.tables_renamed_from, [&](const auto& rename) {
-    return find_named(before.tables, rename.first) == nullptr;
+    return !before.tables.contains(rename.first);
   });
-  const bool whole =
-      scope == Scope::every_table || request.trust != Trust::full || intent.catch_up || renames_a_table;
-  intent.wanted = whole ? physical_form(models) : changed_tables(models, before);
-  intent.before = whole ? physical_form(before) : changed_tables(before, models);
-  keep_order(models, before);
-  request.snapshot = {std::move(models), std::move(old.updated_at)};
+  if (scope == Scope::every_table || request.trust != Trust::full || intent.catch_up || renames_a_table) {
+    request.record = schema_json(desired.schema, desired.order);
+    intent.wanted = std::move(desired.schema);
+    intent.before = std::move(before);
+    return request;
+  }
+  intent.wanted = changed_tables(desired.schema, before, intent.hints);
+  intent.before = changed_tables(before, desired.schema, intent.hints);
+  const bool is_as_recorded = last.source == LastGenerated::Source::record &&
+                              last.recorded.order == desired.order && intent.wanted.tables.empty() &&
+                              !disowns;
+  if (!is_as_recorded) request.record = schema_json(desired.schema, desired.order);
   return request;
 }
 

@@ -6,39 +6,31 @@
 #include <vector>
 
 #include "diff/merge.hpp"
-#include "project/history_store.hpp"
+#include "project/last_generated.hpp"
+#include "schema/desired.hpp"
 #include "varve/generate.hpp"
 
 namespace varve {
 
-/// How far the snapshot can be taken for an account of the history.
-enum class Trust : std::uint8_t {
-  none,              ///< There is no snapshot, or varve has never written it.
-  snapshot_changed,  ///< Something else has written it since varve did.
-  files_changed,     ///< The files that it was written with are not as they were.
-  full,
-};
-
-Trust trust_in(const HistoryStore& store);
-
-/// What the models ask of the history, worked out without a database.
+/// What the source asks of the history, worked out without a database.
 struct Request {
   Intent intent;
   Trust trust = Trust::none;
-  bool has_snapshot = false;
-  bool lets_go = false;            ///< Whether anything leaves the snapshot without being dropped.
-  std::vector<std::string> order;  ///< The models' tables.
-  Snapshot snapshot;               ///< As it should be afterwards.
+  bool has_before = false;         ///< Whether a record or a snapshot gave `intent.before`.
+  std::vector<std::string> order;  ///< Every desired table, even one that the intent leaves out.
+  Origins origins;
+  std::vector<WidenedIndex> widened_indexes;
+  /// The schema to record once the history has it. Nothing when the record is up to date.
+  std::optional<std::string> record;
 
-  /// The changes, were the history just what the snapshot says.
+  /// The changes, assuming that the history builds just what `intent.before` says.
   [[nodiscard]] Changes changes() const;
 };
 
-/// Unless every table is wanted, or the snapshot cannot be trusted, the intent leaves out the tables that
-/// are as the snapshot has them.
+/// With `changed_tables`, the intent leaves out the tables that are as recorded, if the record is trusted.
 enum class Scope : std::uint8_t { changed_tables, every_table };
 
-Request make_request(const Project& project, const HistoryStore& store, Plan models,
+Request make_request(const Project& project, const History& history, Desired desired, LastGenerated last,
                      const GenerateOptions& options, Scope scope);
 
 }  // namespace varve

@@ -43,8 +43,8 @@ class Squash {
         rehearsal_(project),
         hints_(hints_from(range.replaced)) {}
 
-  Drafts run(const Plan& snapshot) {
-    const Schema declared = physical_form(snapshot);
+  Drafts run(const RecordedSchema& recorded) {
+    const Schema& declared = recorded.schema;
     const Schema& spelled = rehearsal_.spell(declared, table_names(declared));
     RowsOfReplay old_rows;
     const Schema old = replay(as_migrations(range_.replaced), old_rows);
@@ -52,18 +52,15 @@ class Squash {
     rehearsal_.start(as_migrations(range_.kept), as_migrations(history_.packages));
     const Schema fork = rehearsal_.db().introspect();
     Schema target = old;
-    std::vector<std::string> order;
-    for (const PlanTable& model : snapshot.tables) {
-      order.push_back(model.name);
-      Table* table = find_in(target.tables, model.name);
-      if (table == nullptr || fork.tables.contains(model.name) ||
-          hints_.tables_renamed_from.contains(model.name))
+    for (const std::string& name : recorded.order) {
+      Table* table = find_in(target.tables, name);
+      if (table == nullptr || fork.tables.contains(name) || hints_.tables_renamed_from.contains(name))
         continue;
       // The engine's spelling is noisier, and MySQL's would not do for MariaDB.
-      if (differences(*table, spelled.tables.at(model.name), exact_).empty())
-        *table = in_order_of(*table, declared.tables.at(model.name));
+      if (differences(*table, spelled.tables.at(name), exact_).empty())
+        *table = in_order_of(*table, declared.tables.at(name));
     }
-    Drafts drafts = draft(fork, target, order);
+    Drafts drafts = draft(fork, target, recorded.order);
 
     RowsOfReplay new_rows;
     const std::vector<Difference> changed = differences(replay(drafts.files, new_rows), old, exact_);
@@ -126,8 +123,9 @@ SquashRange after_boundary(Dialect dialect, std::span<const ApplicationFile> fil
   return {files.first(kept), files.subspan(kept)};
 }
 
-Drafts squash(const Project& project, const History& history, SquashRange range, const Plan& snapshot) {
-  return Squash(project, history, range).run(snapshot);
+Drafts squash(const Project& project, const History& history, SquashRange range,
+              const RecordedSchema& recorded) {
+  return Squash(project, history, range).run(recorded);
 }
 
 }  // namespace varve

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "author/drafter.hpp"
+#include "schema/desired.hpp"
 
 namespace varve {
 
@@ -17,7 +18,9 @@ struct SquashRange {
 SquashRange after_boundary(Dialect dialect, std::span<const ApplicationFile> files);
 
 /// Drafts one file per table in place of the replaced ones. Throws unless the new history replays to the
-/// same schema as the old, and to the same rows from the kept files. `snapshot` lends its plainer spelling.
-Drafts squash(const Project& project, const History& history, SquashRange range, const Plan& snapshot);
+/// same schema as the old, and to the same rows from the kept files. Where `recorded` says the same
+/// as the engine, its plainer spelling is used.
+Drafts squash(const Project& project, const History& history, SquashRange range,
+              const RecordedSchema& recorded);
 
 }  // namespace varve

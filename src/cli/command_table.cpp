@@ -139,17 +139,17 @@ constexpr std::array kCommands{
                 "Writes varve.toml, a first model and types for your editor. Nothing that exists is changed.",
             .examples = "varve init\nvarve init --dialect postgres",
             .run = run_init},
-    Command{
-        .name = "generate",
-        .aliases = "generate:migrations",
-        .summary = "Write the migrations that the models call for",
-        .description =
-            "Compares the models with the last snapshot, rehearses the SQL on a scratch database and appends "
-            "it to the history: all of it, or nothing. A change that loses data needs your consent.",
-        .examples = "varve generate\nvarve generate --check\nvarve generate --rename "
-                    "users.name=full_name\nvarve generate --allow data-loss:users.fax",
-        .flags = kGenerate,
-        .run = run_generate},
+    Command{.name = "generate",
+            .aliases = "generate:migrations",
+            .summary = "Write the migrations that the models call for",
+            .description =
+                "Compares the models with what was last generated, rehearses the SQL on a scratch database "
+                "and appends "
+                "it to the history: all of it, or nothing. A change that loses data needs your consent.",
+            .examples = "varve generate\nvarve generate --check\nvarve generate --rename "
+                        "users.name=full_name\nvarve generate --allow data-loss:users.fax",
+            .flags = kGenerate,
+            .run = run_generate},
     Command{
         .name = "migrate",
         .aliases = "db:migrate",

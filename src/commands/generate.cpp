@@ -11,9 +11,7 @@
 #include "base/values.hpp"
 #include "commands/up_to_date_cache.hpp"
 #include "diff/schedule.hpp"
-#include "engine/capabilities/capabilities.hpp"
 #include "project/packages.hpp"
-#include "schema/physical_names.hpp"
 
 namespace varve {
 namespace {
@@ -36,19 +34,15 @@ std::vector<PlannedFile> outline(const Request& request, Changes changes) {
 /// A full index admits the same rows as a partial one that is not unique, and only takes more space.
 void warn_of_widened_indexes(const GenerateContext& context) {
   const Intent& intent = context.request.intent;
-  if (capabilities_of(intent.dialect).partial_indexes) return;
-  for (const PlanTable& table : context.request.snapshot.plan.tables) {
-    const Table* before = find_in(intent.before.tables, table.name);
-    for (const PlanIndex& index : table.indexes) {
-      const std::string name = index_name(table.name, index.name);
-      const bool is_new = intent.wanted.tables.contains(table.name) &&
-                          (before == nullptr || find_named(before->indexes, name) == nullptr);
-      if (!is_new || index.unique || index.where.empty()) continue;
-      context.project.observer().warn(
-          as_warning({.code = "full-index",
-                      .message = fmt::format("MySQL has no partial indexes, so {} covers every row", name),
-                      .location = declared_at(context.origins, table.name, index.name)}));
-    }
+  for (const WidenedIndex& index : context.request.widened_indexes) {
+    const Table* before = find_in(intent.before.tables, index.table);
+    const bool is_new = intent.wanted.tables.contains(index.table) &&
+                        (before == nullptr || find_named(before->indexes, index.name) == nullptr);
+    if (!is_new) continue;
+    context.project.observer().warn(as_warning(
+        {.code = "full-index",
+         .message = fmt::format("MySQL has no partial indexes, so {} covers every row", index.name),
+         .location = index.location}));
   }
 }
 
@@ -58,8 +52,7 @@ std::optional<Rehearsal> open_rehearsal(const Project& project, bool needed) {
     return std::optional<Rehearsal>(std::in_place, project);
   } catch (const Error& error) {
     if (needed || error.diagnostics().front().code != "no-scratch") throw;
-    project.observer().detail("the snapshot was not held against the history: " +
-                              error.diagnostics().front().message);
+    project.observer().detail("the history was not replayed: " + error.diagnostics().front().message);
     return std::nullopt;
   }
 }
@@ -90,32 +83,35 @@ class Generation {
     }
     Models models = project_.read_models();
     for (const Diagnostic& warning : models.warnings) project_.observer().warn(warning);
-    throw_if_any(ownership_violations(history.packages, models.plan, models.origins));
-    Request request = make_request(project_, store_, std::move(models.plan), options_,
+    throw_if_any(ownership_violations(project_.dialect(), history.packages, models.desired));
+    Request request = make_request(project_, store_.history(), std::move(models.desired),
+                                   last_generated(store_, models.plan), options_,
                                    options_.rehearse ? Scope::changed_tables : Scope::every_table);
 
-    const bool accounted_for = draft({project_, options_, history, request, models.origins}, update);
-    const bool same_plan = request.trust == Trust::full && request.intent.wanted.tables.empty() &&
-                           request.intent.before.tables.empty() && !request.lets_go;
-    if (accounted_for && !same_plan) update.snapshot = std::move(request.snapshot);
+    const bool accounted_for = draft({project_, options_, history, request}, update);
+    if (writes_ && accounted_for) {
+      update.schema = std::move(request.record);
+      update.snapshot = models.plan.snapshot();
+    }
     const bool settled = writes_ ? store_.commit(std::move(update)).empty() && accounted_for
-                                 : same_plan && store_.listed() == checksums_of(history);
+                                 : !request.record && store_.listed() == checksums_of(history) &&
+                                       store_.snapshot_record().holds(models.plan.snapshot());
     if (plain && settled) up_to_date.remember(models);
     return std::move(result_);
   }
 
  private:
-  /// Returns whether the models may become the snapshot.
+  /// Returns whether the history, with the new files, accounts for the models, so that they may be recorded.
   bool draft(const GenerateContext& context, HistoryUpdate& update) {
     const Request& request = context.request;
-    const bool is_first = !request.has_snapshot && context.history.application.empty();
-    const bool from_snapshot = (request.has_snapshot || is_first) && !request.intent.catch_up;
-    if (options_.check && from_snapshot) {
+    const bool is_first = !request.has_before && context.history.application.empty();
+    const bool knows_before = (request.has_before || is_first) && !request.intent.catch_up;
+    if (options_.check && knows_before) {
       result_.files = outline(request, request.changes());
       const bool in_doubt = request.trust == Trust::snapshot_changed || request.trust == Trust::files_changed;
       if (!in_doubt || !result_.up_to_date()) return false;
     }
-    const bool has_work = !from_snapshot || is_first || !update.added.empty() || !request.changes().empty();
+    const bool has_work = !knows_before || is_first || !update.added.empty() || !request.changes().empty();
     if (!has_work && request.trust == Trust::full) return true;
 
     warn_of_widened_indexes(context);
@@ -125,6 +121,8 @@ class Generation {
     } else if (std::optional<Rehearsal> rehearsal = open_rehearsal(project_, has_work)) {
       RehearsedDrafts rehearsed = draft_rehearsed(context, *rehearsal);
       result_.adopted = adopt(update.state, request, rehearsed.remaining);
+      if (request.trust == Trust::snapshot_lost && !request.intent.catch_up)
+        refuse_to_adopt_changes(request, context.history, rehearsal->db().introspect(), result_.adopted);
       drafts = std::move(rehearsed.drafts);
     } else {
       return false;

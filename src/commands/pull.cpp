@@ -17,13 +17,14 @@
 #include "engine/connect.hpp"
 #include "engine/rules/rules.hpp"
 #include "history/ordinals.hpp"
+#include "history/schema_record.hpp"
 #include "io/files.hpp"
-#include "project/history_store.hpp"
+#include "project/last_generated.hpp"
 #include "project/model_files.hpp"
 #include "source/typescript/file_rules.hpp"
 #include "source/typescript/paths.hpp"
 #include "source/typescript/pull/model_text.hpp"
-#include "source/typescript/read_plan.hpp"
+#include "source/typescript/read_models.hpp"
 
 namespace varve {
 
@@ -75,7 +76,8 @@ class Pull {
  private:
   void refuse_if_unready() {
     throw_if_any(store_.problems());
-    if (store_.snapshot() && !store_.snapshot_is_ours()) {
+    last_ = last_generated(store_, dialect_);
+    if (last_.exists() && (last_.trust == Trust::none || last_.trust == Trust::snapshot_changed)) {
       throw Error({.code = "snapshot-not-adopted",
                    .message = fmt::format("another tool wrote {}", store_.snapshot_record().name),
                    .hint = "run `varve generate` first, which takes it over"});
@@ -93,7 +95,7 @@ class Pull {
   /// The model that `init` made up, untouched and never generated, describes nothing in this database.
   void remove_starter() const {
     const std::string path = join_path(project_.models_folder(), "User.ts");
-    if (store_.snapshot_record().text || read_text(path) != kFirstModel) return;
+    if (last_.exists() || read_text(path) != kFirstModel) return;
     remove_path(path);
     project_.observer().progress("removed the example " + relative_to(project_.root(), path));
   }
@@ -137,8 +139,9 @@ class Pull {
                  .hint = "nothing was written; pull the other tables with --table"});
   }
 
-  /// The tables that models declare. Their names and file names are added to `taken`.
-  std::set<std::string> read_existing_models(std::set<std::string>& taken) const {
+  /// The names of the existing models and of their files, in lower case.
+  [[nodiscard]] std::set<std::string> names_taken() const {
+    std::set<std::string> taken;
     for (const std::string& folder : project_.model_roots()) {
       for (const std::string& path : list_model_files(project_.root(), folder)) {
         const std::string_view name = models::file_name_of(path);
@@ -146,19 +149,16 @@ class Pull {
       }
       for (const ModelFacts& facts : project_.model_facts(folder)) taken.insert(lower(facts.name));
     }
-    std::set<std::string> tables;
-    if (taken.empty()) return tables;
-    for (const PlanTable& table : project_.read_models().plan.tables) tables.insert(table.name);
-    return tables;
+    return taken;
   }
 
   void draft_models() {
-    std::set<std::string> taken;
-    const std::set<std::string> modelled = read_existing_models(taken);
+    std::set<std::string> taken = names_taken();
+    if (!taken.empty()) existing_ = project_.read_models();
     const std::string_view imports = project_.profile().empty() ? "" : kStacksImports;
     for (const auto& [name, table] : live_.tables) {
       const bool wanted = options_.tables.empty() ? !others_.contains(name) : contains(options_.tables, name);
-      if (!wanted || modelled.contains(name)) continue;
+      if (!wanted || (existing_ && existing_->desired.schema.tables.contains(name))) continue;
       if (const std::string reason = why_no_model(table); !reason.empty()) {
         result_.unexpressed.push_back(fmt::format("table {} has no model: {}", name, reason));
         continue;
@@ -170,11 +170,11 @@ class Pull {
     }
   }
 
-  /// The snapshot gets what the new files really say, so that `generate` finds nothing to do.
+  /// The record gets what the new files really say, so that `generate` finds nothing to do.
   HistoryUpdate update_for_models() {
     const ReadSource read = [this](const std::string& path) { return std::optional(drafts_.at(path)); };
-    Plan pulled = read_plan(read, in_reading_order({result_.models}), dialect_).plan;
-    const Schema modelled = physical_form(pulled);
+    const Models pulled = read_models(read, in_reading_order({result_.models}), dialect_);
+    const Schema& modelled = pulled.desired.schema;
     HistoryUpdate update{.state = store_.state()};
     update.state.dialect = dialect_;
     for (const auto& [name, table] : modelled.tables)
@@ -183,18 +183,20 @@ class Pull {
     const Schema& expected = rehearsal_ ? rehearsal_->spell(modelled, table_names(modelled)) : modelled;
     const Likeness like{dialect_, rehearsal_ ? Strictness::meaning : Strictness::structure};
     for (const Difference& each : shortfalls(live_, expected, like))
-      update.state.adopted[each.table].insert(describe(each));
+      update.state.adopted[each.table].insert(each);
 
-    Snapshot snapshot = store_.snapshot().value_or(Snapshot{.plan = {.dialect = dialect_}});
-    std::erase_if(snapshot.plan.tables,
-                  [&](const PlanTable& table) { return modelled.tables.contains(table.name); });
-    append(snapshot.plan.tables, std::move(pulled.tables));
-    update.snapshot = std::move(snapshot);
+    RecordedSchema& recorded = last_.recorded;
+    for (const std::string& name : pulled.desired.order) recorded.add(modelled.tables.at(name));
+    update.schema = schema_json(recorded.schema, recorded.order);
+    FileText earlier = store_.snapshot().value_or(FileText{});
+    const std::string of_existing = existing_ ? existing_->plan.snapshot(recorded, earlier) : "";
+    if (existing_) earlier.text = of_existing;
+    update.snapshot = pulled.plan.snapshot(recorded, earlier);
     return update;
   }
 
   // The models go first. A run that is killed after them has written no history, so the next one writes it;
-  // the other way round, the snapshot would have tables whose models seem to have been deleted.
+  // the other way round, the record would have tables whose models seem to have been deleted.
   void write(HistoryUpdate update) {
     for (const auto& [path, text] : drafts_) replace_file(join_path(project_.root(), path), text);
     store_.commit(std::move(update));
@@ -222,6 +224,8 @@ class Pull {
   std::unique_ptr<Connection> db_;
   std::unique_ptr<Conventions> conventions_;
   Schema live_;
+  LastGenerated last_;
+  std::optional<Models> existing_;
   std::unique_ptr<Rehearsal> rehearsal_;       ///< Null when there is no scratch database.
   std::set<std::string> others_;               ///< The tables of packages and of the framework.
   std::map<std::string, std::string> drafts_;  ///< The text of each new model file.

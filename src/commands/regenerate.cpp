@@ -10,6 +10,7 @@
 #include "author/request.hpp"
 #include "author/squash.hpp"
 #include "base/text.hpp"
+#include "history/schema_record.hpp"
 
 namespace varve {
 namespace {
@@ -44,10 +45,10 @@ std::vector<std::string> data_statements(Dialect dialect, std::span<const Applic
 }
 
 /// A squash changes no schema, so tables that only the models have wait for `generate`.
-void warn_of_models_ahead(const Project& project, const HistoryStore& store) {
-  if (!store.snapshot_record().text) return;
-  const Changes pending =
-      make_request(project, store, project.read_models().plan, {}, Scope::changed_tables).changes();
+void warn_of_models_ahead(const Project& project, const HistoryStore& store, Models models) {
+  const Changes pending = make_request(project, store.history(), std::move(models.desired),
+                                       last_generated(store, models.plan), {}, Scope::changed_tables)
+                              .changes();
   if (pending.empty()) return;
   project.observer().warn(
       as_warning({.code = "out-of-date",
@@ -72,13 +73,21 @@ std::optional<RegenerateResult> squash_history(const Context& context, const Reg
   for (const ApplicationFile& file : range.replaced) result.archived.push_back(file.name);
   result.data_statements = data_statements(project.dialect(), range.replaced);
   if (!options.force && !options.dry_run) refuse_without_force(result);
-  if (!options.only_existing_tables) warn_of_models_ahead(project, store);
 
-  const Plan snapshot = store.snapshot().value_or(Snapshot{.plan = {.dialect = project.dialect()}}).plan;
-  Drafts drafts = squash(project, history, range, snapshot);
-  HistoryUpdate update{.added = std::move(drafts.files),
-                       .archived = {range.replaced.begin(), range.replaced.end()},
-                       .state = store.state()};
+  const LastGenerated last = last_generated(store, project.dialect());
+  // A snapshot that another tool wrote is for `generate` to take over, so it must still be noticed then.
+  HistoryUpdate update{.archived = {range.replaced.begin(), range.replaced.end()},
+                       .state = store.state(),
+                       .covers_files = last.trust != Trust::snapshot_changed};
+  if (last.trust != Trust::none) update.schema = schema_json(last.recorded.schema, last.recorded.order);
+  if (last.exists() && !options.only_existing_tables) {
+    Models models = project.read_models();
+    if (!store.snapshot_record().text) update.snapshot = models.plan.snapshot(last.recorded, {});
+    warn_of_models_ahead(project, store, std::move(models));
+  }
+
+  Drafts drafts = squash(project, history, range, last.recorded);
+  update.added = std::move(drafts.files);
   Regeneration& record = update.state.regenerations.emplace_back(Regeneration{.replaced = result.archived});
   for (const Migration& file : update.added) record.written.push_back(file.name);
   if (!options.dry_run) store.commit(std::move(update));

@@ -8,30 +8,26 @@
 #include "author/ownership.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
-#include "engine/rules/rules.hpp"
 #include "history/header.hpp"
 #include "history/order.hpp"
-#include "schema/physical_names.hpp"
+#include "history/schema_record.hpp"
 
 namespace varve {
 namespace {
 
-/// Takes a declaration out of the snapshot, so that `generate` sees it as new and fits it to the history.
-void forget(PlanTable& table, const Difference& difference) {
-  const auto is_named = [&](const auto& member) {
-    return member.name == difference.name || index_name(table.name, member.name) == difference.name;
-  };
-  PlanColumn* column = find_named(table.columns, difference.name);
+/// Takes a declaration out of the record, so that `generate` sees it as new and fits it to the history.
+void forget(Table& table, const Difference& difference) {
+  const auto is_named = [&](const auto& member) { return member.name == difference.name; };
   switch (difference.part) {
     case Difference::Part::column:
-      std::erase_if(table.columns, [&](const PlanColumn& each) { return each.name == difference.name; });
+      std::erase_if(table.columns, is_named);
       break;
     case Difference::Part::foreign_key:
-      if (column != nullptr) column->references.reset();
+      std::erase_if(table.foreign_keys,
+                    [&](const ForeignKey& key) { return join(key.columns, "+") == difference.name; });
       break;
     case Difference::Part::primary_key:
-      table.composite_key.clear();
-      for (PlanColumn& each : table.columns) each.is_primary_key = false;
+      table.primary_key = {};
       break;
     default:
       std::erase_if(table.indexes, is_named);
@@ -39,49 +35,45 @@ void forget(PlanTable& table, const Difference& difference) {
   }
 }
 
-/// What a branch declared, the history still has and the models no longer want is for `generate` to drop.
-void remember(PlanTable& table, const PlanTable& side, const Table& built) {
-  const auto keep = [](auto& members, const auto& member, bool is_built) {
-    if (is_built && find_named(members, member.name) == nullptr) members.push_back(member);
+/// Records what a branch declared, the history still has and the models lack, so that `generate` drops it.
+void add_leftovers(Table& table, const Table& side, const Table& built) {
+  const auto add = [&]<class Member>(std::vector<Member> Table::* list, auto identity) {
+    for (const Member& member : side.*list) {
+      const auto is_it = [&](const Member& each) { return each.*identity == member.*identity; };
+      if (std::ranges::any_of(built.*list, is_it) && std::ranges::none_of(table.*list, is_it))
+        (table.*list).push_back(member);
+    }
   };
-  for (const PlanColumn& column : side.columns) {
-    keep(table.columns, column, find_named(built.columns, column.name) != nullptr);
-    PlanColumn* kept = find_named(table.columns, column.name);
-    const auto is_its_key = [&](const ForeignKey& key) { return key.columns == std::vector{column.name}; };
-    if (kept != nullptr && !kept->references && std::ranges::any_of(built.foreign_keys, is_its_key))
-      kept->references = column.references;
-  }
-  for (const PlanIndex& index : side.indexes) {
-    keep(table.indexes, index, find_named(built.indexes, index_name(table.name, index.name)) != nullptr);
-  }
-  for (const Check& check : side.checks) {
-    keep(table.checks, check,
-         find_named(built.checks, check.name) != nullptr ||
-             find_named(built.checks, index_name(table.name, check.name)) != nullptr);
-  }
+  add(&Table::columns, &Column::name);
+  add(&Table::indexes, &Index::name);
+  add(&Table::foreign_keys, &ForeignKey::columns);
+  add(&Table::checks, &Check::name);
 }
 
 /// The models as far as the history agrees with them.
-Plan reconciled_plan(Plan plan, const MergedRecords& records, const Schema& built,
-                     const std::vector<Difference>& unmade) {
-  std::erase_if(plan.tables, [&](const PlanTable& table) { return !built.tables.contains(table.name); });
-  for (const Snapshot& side : records.snapshots) {
-    for (const PlanTable& declared : side.plan.tables) {
-      const Table* real = find_in(built.tables, declared.name);
-      PlanTable* table = find_named(plan.tables, declared.name);
+RecordedSchema reconciled(const Desired& desired, const std::vector<RecordedSchema>& sides,
+                          const Schema& built, const std::vector<Difference>& unmade) {
+  RecordedSchema result;
+  for (const std::string& name : desired.order) {
+    if (built.tables.contains(name)) result.add(desired.schema.tables.at(name));
+  }
+  for (const RecordedSchema& side : sides) {
+    for (const std::string& name : side.order) {
+      const Table* real = find_in(built.tables, name);
+      if (real == nullptr) continue;
       // A table that only one side still has, and no model, was retired by the other with `--keep`.
-      const auto has_it = [&](const Snapshot& each) {
-        return find_named(each.plan.tables, declared.name) != nullptr;
-      };
-      if (real != nullptr && table != nullptr) remember(*table, declared, *real);
-      if (real != nullptr && table == nullptr && std::ranges::all_of(records.snapshots, has_it))
-        plan.tables.push_back(declared);
+      const auto has_it = [&](const RecordedSchema& each) { return each.schema.tables.contains(name); };
+      if (Table* table = find_in(result.schema.tables, name)) {
+        add_leftovers(*table, side.schema.tables.at(name), *real);
+      } else if (std::ranges::all_of(sides, has_it)) {
+        result.add(side.schema.tables.at(name));
+      }
     }
   }
   for (const Difference& difference : unmade) {
-    if (PlanTable* table = find_named(plan.tables, difference.table)) forget(*table, difference);
+    if (Table* table = find_in(result.schema.tables, difference.table)) forget(*table, difference);
   }
-  return plan;
+  return result;
 }
 
 void replay_merged(Rehearsal& rehearsal, const History& history, const std::vector<std::string>& overlaps) {
@@ -99,10 +91,10 @@ void replay_merged(Rehearsal& rehearsal, const History& history, const std::vect
   }
 }
 
-ResolveResult rewrite_records(const Project& project) {
+ResolveResult rewrite_records(const Project& project, const Models& models) {
   HistoryStore store(project, HistoryStore::Access::write);
   const History& history = store.history();
-  MergedRecords records = read_merged_records(store, project.dialect());
+  MergedRecords records = read_merged_records(store, models.plan, project.dialect());
   throw_if_any(same_name_conflicts(records, history));
   throw_if_any(store.problems_against(merged_checksums(records, history)));
   ResolveResult result{.overlaps = overlaps(records, history)};
@@ -113,8 +105,7 @@ ResolveResult rewrite_records(const Project& project) {
     if (!std::ranges::all_of(records.checksums, lists_it)) project.observer().warn(as_warning(flaw));
   }
 
-  Plan models = project.read_models().plan;
-  const Schema wanted = physical_form(models);
+  const Schema& wanted = models.desired.schema;
   Rehearsal rehearsal(project);
   const Schema& spelled = rehearsal.spell(wanted, table_names(wanted));
   replay_merged(rehearsal, history, result.overlaps);
@@ -123,17 +114,15 @@ ResolveResult rewrite_records(const Project& project) {
   std::vector<Difference> unmade;
   for (Difference& difference : shortfalls(built, spelled, {project.dialect(), Strictness::meaning})) {
     // Where varve has never looked at the history, what differs without being absent was inherited.
-    const bool inherited =
-        records.state.snapshot_hash.empty() && difference.kind != Difference::Kind::missing;
-    if (inherited) records.state.adopted[difference.table].insert(describe(difference));
+    const bool inherited = !records.varve_has_generated && difference.kind != Difference::Kind::missing;
+    if (inherited) records.state.adopted[difference.table].insert(difference);
     if (!is_adopted(records.state, difference)) unmade.push_back(std::move(difference));
   }
-  Snapshot snapshot{reconciled_plan(std::move(models), records, built, unmade)};
-  if (!records.snapshots.empty()) {
-    snapshot.updated_at = records.snapshots.front().updated_at;
-    keep_order(snapshot.plan, records.snapshots.front().plan);
-  }
-  result.rewritten = store.commit({.snapshot = std::move(snapshot), .state = std::move(records.state)});
+  const RecordedSchema recorded = reconciled(models.desired, records.schemas, built, unmade);
+  result.rewritten = store.commit(
+      {.state = std::move(records.state),
+       .schema = schema_json(recorded.schema, recorded.order),
+       .snapshot = models.plan.snapshot(recorded, {store.snapshot_record().name, records.snapshot})});
   return result;
 }
 
@@ -141,10 +130,12 @@ ResolveResult rewrite_records(const Project& project) {
 
 ResolveResult resolve(const Context& context) {
   const Project project(context);
-  ResolveResult result = rewrite_records(project);
+  Models models = project.read_models();
+  ResolveResult result = rewrite_records(project, models);
   const HistoryStore store(project, HistoryStore::Access::read);
-  for (const Change& change :
-       make_request(project, store, project.read_models().plan, {}, Scope::changed_tables).changes()) {
+  for (const Change& change : make_request(project, store.history(), std::move(models.desired),
+                                           last_generated(store, models.plan), {}, Scope::changed_tables)
+                                  .changes()) {
     result.pending.push_back(describe(change));
   }
   return result;

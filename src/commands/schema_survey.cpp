@@ -6,17 +6,16 @@
 #include "apply/source.hpp"
 #include "base/values.hpp"
 #include "diff/compare.hpp"
-#include "engine/rules/rules.hpp"
-#include "history/older_snapshots.hpp"
 #include "io/files.hpp"
-#include "project/history_store.hpp"
+#include "project/last_generated.hpp"
+#include "schema/hidden_columns.hpp"
 #include "sql/effects.hpp"
 
 namespace varve {
 namespace {
 
-/// Follows the tables through the migrations, by their words alone.
-class TableStories {
+/// Follows the tables through the migrations, by reading their SQL.
+class TablesInHistory {
  public:
   void read(Dialect dialect, const Migration& file, const std::string& owner) {
     for_each_statement(dialect, file, [&](const SourceStatement& statement) {
@@ -37,7 +36,7 @@ class TableStories {
   }
 
  private:
-  // Kept by name, apart from the tables, so that a table's story outlives SQLite's rebuilding of it.
+  // Kept by name, apart from the tables, so that a table that SQLite rebuilds keeps its list of files.
   void touch(const std::string& table, const Migration& file) {
     if (!contains(touched_[table], file.name)) touched_[table].push_back(file.name);
   }
@@ -47,19 +46,18 @@ class TableStories {
     if (effect.kind == Effect::Kind::table) follow_table(effect, file, owner);
     DrawnTable* drawn = find_in(standing_, effect.table);
     if (effect.kind != Effect::Kind::column || drawn == nullptr) return;
-    std::vector<PlanColumn>& columns = drawn->table.columns;
-    PlanColumn* column = find_named(columns, effect.name);
+    std::vector<ColumnOutline>& columns = drawn->table.columns;
+    ColumnOutline* column = find_named(columns, effect.name);
     if (effect.verb == Effect::Verb::create && column == nullptr) columns.push_back({.name = effect.name});
     if (effect.verb == Effect::Verb::rename && column != nullptr) column->name = effect.new_name;
     if (effect.verb == Effect::Verb::drop) {
-      std::erase_if(columns, [&](const PlanColumn& each) { return each.name == effect.name; });
+      std::erase_if(columns, [&](const ColumnOutline& each) { return each.name == effect.name; });
     }
   }
 
   void follow_table(const Effect& effect, const Migration& file, const std::string& owner) {
     if (effect.verb == Effect::Verb::create && !standing_.contains(effect.table)) {
-      DrawnTable& drawn =
-          standing_[effect.table] = {.table = {.name = effect.table}, .has_model = false, .owner = owner};
+      DrawnTable& drawn = standing_[effect.table] = {.table = {.name = effect.table}, .owner = owner};
       for (const std::string& column : effect.members) drawn.table.columns.push_back({.name = column});
     } else if (effect.verb == Effect::Verb::drop) {
       standing_.erase(effect.table);
@@ -76,7 +74,7 @@ class TableStories {
   std::map<std::string, std::vector<std::string>> touched_;
 };
 
-void add_model(std::map<std::string, DrawnTable>& tables, const PlanTable& table, const Origin& origin,
+void add_model(std::map<std::string, DrawnTable>& tables, const TableOutline& table, const Origin& origin,
                const std::string& framework_folder) {
   const bool in_history = tables.contains(table.name);
   DrawnTable& drawn = tables[table.name];
@@ -86,9 +84,9 @@ void add_model(std::map<std::string, DrawnTable>& tables, const PlanTable& table
            .file = origin.file,
            .migrations = std::move(drawn.migrations),
            .pending = in_history ? Pending::nothing : Pending::added};
-  for (const PlanColumn& column : table.columns) {
-    if (column.references && !contains(drawn.parents, column.references->table)) {
-      drawn.parents.push_back(column.references->table);
+  for (const ColumnOutline& column : table.columns) {
+    if (!column.parent.empty() && !contains(drawn.parents, column.parent)) {
+      drawn.parents.push_back(column.parent);
     }
   }
 }
@@ -98,14 +96,13 @@ Pending pending_for(Difference::Kind kind) {
   return kind == Difference::Kind::missing ? Pending::added : Pending::removed;
 }
 
-void mark_changes(std::map<std::string, DrawnTable>& tables, const Project& project, const Plan& before,
-                  const Plan& now) {
+void mark_changes(std::map<std::string, DrawnTable>& tables, const Project& project, const Schema& before,
+                  const Desired& now) {
   const Protected kept = project.protected_from_dropping(before, now);
-  for (const PlanTable& table : now.tables) {
-    if (find_named(before.tables, table.name) != nullptr) tables[table.name].pending = Pending::nothing;
+  for (const std::string& name : now.order) {
+    if (before.tables.contains(name)) tables[name].pending = Pending::nothing;
   }
-  for (const Difference& change :
-       differences(physical_form(before), physical_form(now), {now.dialect, Strictness::meaning})) {
+  for (const Difference& change : differences(before, now.schema, {project.dialect(), Strictness::meaning})) {
     DrawnTable* drawn = find_in(tables, change.table);
     if (drawn == nullptr || kept.tables.contains(change.table) ||
         kept.columns.contains({change.table, change.name}))
@@ -117,9 +114,20 @@ void mark_changes(std::map<std::string, DrawnTable>& tables, const Project& proj
     drawn->pending = Pending::changed;
     if (change.part != Difference::Part::column) continue;
     drawn->pending_columns[change.name] = pending_for(change.kind);
-    if (change.kind != Difference::Kind::extra) continue;
-    if (const PlanColumn* gone = find_named(find_named(before.tables, change.table)->columns, change.name)) {
-      drawn->table.columns.push_back(*gone);
+    if (change.kind == Difference::Kind::extra && !change.name.starts_with(kHiddenColumnPrefix))
+      drawn->table.columns.push_back({.name = change.name});
+  }
+}
+
+/// Only the snapshot still has a removed column in the words of its model.
+void describe_removed_columns(std::map<std::string, DrawnTable>& tables, const FileText& snapshot) {
+  for (const TableOutline& earlier : outline_of_snapshot(snapshot)) {
+    DrawnTable* drawn = find_in(tables, earlier.name);
+    if (drawn == nullptr) continue;
+    for (ColumnOutline& column : drawn->table.columns) {
+      const ColumnOutline* known = find_named(earlier.columns, column.name);
+      if (known != nullptr && column.type.empty() && drawn->pending_columns.contains(column.name))
+        column = *known;
     }
   }
 }
@@ -128,22 +136,21 @@ void mark_changes(std::map<std::string, DrawnTable>& tables, const Project& proj
 
 std::vector<DrawnTable> survey_tables(const Project& project, const Models& models) {
   const HistoryStore store(project, HistoryStore::Access::read);
-  TableStories stories;
+  TablesInHistory in_history;
   for (const ApplicationFile& file : store.history().application)
-    stories.read(project.dialect(), file, "no model");
+    in_history.read(project.dialect(), file, "no model");
   for (const PackageFile& file : store.history().packages)
-    stories.read(project.dialect(), file, file.package());
+    in_history.read(project.dialect(), file, file.package());
 
-  std::map<std::string, DrawnTable> tables = stories.take_standing();
+  std::map<std::string, DrawnTable> tables = in_history.take_standing();
   const std::string last_root = project.model_roots().back();
   const std::string framework =
       last_root == project.models_folder() ? "" : relative_to(project.root(), last_root);
-  for (const PlanTable& table : models.plan.tables)
-    add_model(tables, table, models.origins.at(table.name), framework);
-  if (std::optional<Snapshot> snapshot = store.snapshot()) {
-    if (!store.snapshot_is_ours()) modernize(snapshot->plan, models.plan);
-    mark_changes(tables, project, snapshot->plan, models.plan);
-  }
+  for (const TableOutline& table : models.plan.outline())
+    add_model(tables, table, models.desired.origins.at(table.name), framework);
+  const LastGenerated last = last_generated(store, models.plan);
+  if (last.exists()) mark_changes(tables, project, last.recorded.schema, models.desired);
+  if (const std::optional<FileText> snapshot = store.snapshot()) describe_removed_columns(tables, *snapshot);
 
   std::vector<DrawnTable> by_name;
   by_name.reserve(tables.size());

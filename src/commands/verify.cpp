@@ -36,7 +36,7 @@ class Verification {
   }
 
  private:
-  /// One run tells of every problem that it can reach.
+  /// A failed check does not stop the others, so one run reports every problem.
   template <class Check>
   void attempt(Check check) {
     try {
@@ -90,19 +90,22 @@ class Verification {
   }
 
   void check_models() {
-    // A history that is all written by hand has no models to be held against.
-    if (!store_.snapshot_record().text && std::ranges::none_of(project_.model_roots(), is_folder)) return;
+    // A history that is all written by hand has no models to compare with.
+    if (std::ranges::none_of(project_.model_roots(), is_folder) &&
+        !last_generated(store_, ModelPlan(project_.dialect())).exists())
+      return;
     Models models = project_.read_models();
     for (const Diagnostic& warning : models.warnings) report(warning);
-    for (const Diagnostic& problem : ownership_violations(history_.packages, models.plan, models.origins))
+    for (const Diagnostic& problem :
+         ownership_violations(project_.dialect(), history_.packages, models.desired))
       report(problem);
-    origins_ = std::move(models.origins);
-    request_ = make_request(project_, store_, std::move(models.plan), {}, Scope::every_table);
-    for (const Change& change : request_->has_snapshot ? request_->changes() : Changes()) {
+    request_ = make_request(project_, history_, std::move(models.desired),
+                            last_generated(store_, models.plan), {}, Scope::every_table);
+    for (const Change& change : request_->has_before ? request_->changes() : Changes()) {
       report({.code = "out-of-date",
               .message = "no migration makes this change yet: " + describe(change),
               .hint = "run `varve generate`",
-              .location = declared_at(origins_, table_of(change))});
+              .location = declared_at(request_->origins, table_of(change))});
       pending_tables_.push_back(table_of(change));
     }
   }
@@ -146,7 +149,7 @@ class Verification {
         .code = "history-differs",
         .message = "in the history, " + describe(difference),
         .hint = "`varve generate --catch-up` writes a migration that makes it match the model",
-        .location = declared_at(origins_, difference.table, difference.name)};
+        .location = declared_at(request.origins, difference.table, difference.name)};
     const bool lacks_data =
         difference.kind == Difference::Kind::missing && difference.part <= Difference::Part::column;
     // Until the first `generate` lists them, the differences that it would adopt count as adopted.
@@ -162,7 +165,6 @@ class Verification {
   HistoryStore store_;
   const History& history_;
   std::optional<Request> request_;
-  Origins origins_;
   std::vector<std::string> pending_tables_;
   VerifyResult result_;
 };

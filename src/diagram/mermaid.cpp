@@ -7,7 +7,6 @@
 
 #include "base/text.hpp"
 #include "base/values.hpp"
-#include "diagram/listing.hpp"
 
 namespace varve {
 namespace {
@@ -33,13 +32,13 @@ std::string as_word(std::string name) {
   return is_key_mark || (name.front() >= '0' && name.front() <= '9') ? "_" + name : name;
 }
 
-std::string attribute_line(const PlanColumn& column) {
+std::string attribute_line(const ColumnOutline& column) {
   std::vector<std::string_view> keys;
-  if (column.is_primary_key) keys.emplace_back("PK");
-  if (column.references) keys.emplace_back("FK");
-  if (column.is_unique && !column.is_primary_key) keys.emplace_back("UK");
+  if (column.is_key) keys.emplace_back("PK");
+  if (!column.parent.empty()) keys.emplace_back("FK");
+  if (column.is_unique && !column.is_key) keys.emplace_back("UK");
   const std::string word = as_word(column.name);
-  std::string line = fmt::format("    {} {}", replace_all(type_label(column), ",", "-"), word);
+  std::string line = fmt::format("    {} {}", replace_all(column.type, ",", "-"), word);
   if (!keys.empty()) line += " " + join(keys, ", ");
   if (word != column.name) line += " " + quoted(column.name);
   return line + "\n";
@@ -47,17 +46,19 @@ std::string attribute_line(const PlanColumn& column) {
 
 }  // namespace
 
-std::string to_mermaid(const Plan& plan) {
+std::string to_mermaid(const std::vector<TableOutline>& tables) {
   std::string entities;
   std::string relations;
-  for (const PlanTable& table : plan.tables) {
+  for (const TableOutline& table : tables) {
     entities += fmt::format("  {} {{\n{}  }}\n", quoted(table.name), join(table.columns, "", attribute_line));
-    for (const PlanColumn& column : table.columns) {
-      if (!column.references) continue;
-      const bool at_most_one = column.is_unique || (column.is_primary_key && table.composite_key.empty());
-      relations += fmt::format("  {} {}--{} {} : {}\n", quoted(column.references->table),
-                               column.is_nullable ? "|o" : "||", at_most_one ? "o|" : "o{",
-                               quoted(table.name), quoted(column.name));
+    for (const ColumnOutline& column : table.columns) {
+      if (column.parent.empty()) continue;
+      const bool at_most_one =
+          column.is_unique ||
+          (column.is_key && std::ranges::count(table.columns, true, &ColumnOutline::is_key) == 1);
+      relations +=
+          fmt::format("  {} {}--{} {} : {}\n", quoted(column.parent), column.is_nullable ? "|o" : "||",
+                      at_most_one ? "o|" : "o{", quoted(table.name), quoted(column.name));
     }
   }
   return "erDiagram\n" + entities + relations;

@@ -1,12 +1,13 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
-#include "schema/plan.hpp"
+#include "schema/outline.hpp"
 
 namespace varve {
 
-/// The plan as an entity diagram in Mermaid's language.
-std::string to_mermaid(const Plan& plan);
+/// The tables as an entity diagram in Mermaid's language.
+std::string to_mermaid(const std::vector<TableOutline>& tables);
 
 }  // namespace varve

@@ -7,7 +7,6 @@
 #include "base/json_writer.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
-#include "diagram/listing.hpp"
 
 namespace varve {
 
@@ -27,13 +26,13 @@ std::string_view label_of(Pending pending) {
   return kLabels.at(static_cast<std::size_t>(pending));
 }
 
-void write_column(JsonWriter& json, const DrawnTable& drawn, const PlanColumn& column) {
+void write_column(JsonWriter& json, const DrawnTable& drawn, const ColumnOutline& column) {
   const Pending* pending = find_in(drawn.pending_columns, column.name);
   json.begin_object().key("name").string(column.name);
-  json.key("type").string(drawn.has_model ? type_label(column) : "");
-  json.key("remarks").string(remarks_on(column));
-  json.key("isKey").boolean(column.is_primary_key);
-  json.key("parent").string(column.references ? column.references->table : "");
+  json.key("type").string(column.type);
+  json.key("remarks").string(column.remarks);
+  json.key("isKey").boolean(column.is_key);
+  json.key("parent").string(column.parent);
   json.key("pending").string(label_of(pending != nullptr ? *pending : Pending::nothing)).end();
 }
 
@@ -42,10 +41,11 @@ void write_table(JsonWriter& json, const DrawnTable& drawn) {
   json.key("file").string(drawn.file).key("pending").string(label_of(drawn.pending));
   json.key("parents").strings(drawn.parents).key("migrations").strings(drawn.migrations);
   json.key("columns").begin_array();
-  for (const PlanColumn& column : drawn.table.columns) write_column(json, drawn, column);
+  for (const ColumnOutline& column : drawn.table.columns) write_column(json, drawn, column);
   json.end().key("constraints").begin_array();
-  for (const PlanIndex& index : drawn.table.indexes) json.strings({index.name, index_label(index)});
-  for (const Check& check : drawn.table.checks) json.strings({check.name, "check " + check.expression});
+  for (const ConstraintOutline& index : drawn.table.indexes) json.strings({index.name, index.definition});
+  for (const ConstraintOutline& check : drawn.table.checks)
+    json.strings({check.name, "check " + check.definition});
   json.end().end();
 }
 

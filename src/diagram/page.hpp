@@ -5,7 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "schema/plan.hpp"
+#include "schema/dialect.hpp"
+#include "schema/outline.hpp"
 
 namespace varve {
 
@@ -13,8 +14,7 @@ namespace varve {
 enum class Pending : std::uint8_t { nothing, added, changed, removed };
 
 struct DrawnTable {
-  PlanTable table;
-  bool has_model = true;  ///< Of a table without a model, only the columns' names are known.
+  TableOutline table;  ///< Without a model, only the names of its columns are known.
   std::string owner;
   std::string file;                  ///< Of its model.
   std::vector<std::string> parents;  ///< The tables that it refers to.

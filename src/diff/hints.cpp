@@ -22,49 +22,7 @@ Changes make_renames(Dialect dialect, Entries entries, Schema& schema, Rename re
   return made;
 }
 
-void add_table_rename(Hints& hints, const RenameTable& rename) {
-  auto earlier = hints.tables_renamed_from.extract(rename.from);
-  hints.tables_renamed_from[rename.to] = earlier.empty() ? rename.from : earlier.mapped();
-  for (auto& [key, hint] : std::exchange(hints.columns, {})) {
-    hints.columns[{key.first == rename.from ? rename.to : key.first, key.second}] = std::move(hint);
-  }
-}
-
-void add_alteration(ColumnHint& hint, const AlterColumn& alter) {
-  if (!alter.backfill.empty()) hint.backfill = alter.backfill;
-  hint.moves_are_due = true;
-  for (auto& [from, to] : hint.renamed_values) {
-    if (const std::string* next = find_in(alter.renamed_values, to)) to = *next;
-  }
-  hint.renamed_values.insert(alter.renamed_values.begin(), alter.renamed_values.end());
-}
-
 }  // namespace
-
-void Hints::add(const PlanTable& table) {
-  if (!table.renamed_from.empty()) tables_renamed_from[table.name] = table.renamed_from;
-  for (const PlanColumn& column : table.columns) {
-    ColumnHint hint{column.renamed_from, column.backfill, column.renamed_values};
-    if (hint != ColumnHint{}) columns[{table.name, column.name}] = std::move(hint);
-  }
-}
-
-void Hints::add(const Change& change) {
-  if (const auto* table = std::get_if<RenameTable>(&change)) {
-    add_table_rename(*this, *table);
-  } else if (const auto* rename = std::get_if<RenameColumn>(&change)) {
-    auto earlier = columns.extract({rename->table, rename->from});
-    ColumnHint& hint = columns[{rename->table, rename->to}] =
-        earlier.empty() ? ColumnHint() : earlier.mapped();
-    if (hint.renamed_from.empty()) hint.renamed_from = rename->from;
-  } else if (const auto* added = std::get_if<AddColumn>(&change)) {
-    columns[{added->table, added->column.name}] = {.backfill = added->backfill};
-  } else if (const auto* alter = std::get_if<AlterColumn>(&change)) {
-    add_alteration(columns[{alter->table, alter->after.name}], *alter);
-  } else if (const auto* dropped = std::get_if<DropColumn>(&change)) {
-    columns.erase({dropped->table, dropped->column.name});
-  }
-}
 
 Changes rename_tables(Dialect dialect, const Hints& hints, Schema& schema) {
   return make_renames(dialect, hints.tables_renamed_from, schema,

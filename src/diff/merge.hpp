@@ -1,6 +1,6 @@
 #pragma once
 
-// A migration is a three-way merge: what changed from the snapshot to the models is carried over to what
+// A migration is a three-way merge: what changed from the record to the models is carried over to what
 // the history really builds. Whatever did not change there, or was never declared, stays as it is.
 
 #include "diff/hints.hpp"
@@ -10,7 +10,7 @@ namespace varve {
 /// What the models ask for. A table in neither schema is not asked about.
 struct Intent {
   Dialect dialect = kDefaultDialect;
-  Schema before;  ///< From the snapshot.
+  Schema before;  ///< From the record.
   Schema wanted;  ///< From the models.
   Hints hints;
   /// Whether to remove every difference from `wanted`, and not just those that `before` has too.

@@ -3,7 +3,9 @@
 #include <vector>
 
 #include "base/diagnostic.hpp"
-#include "schema/plan.hpp"
+#include "schema/dialect.hpp"
+#include "schema/origins.hpp"
+#include "schema/schema.hpp"
 
 namespace varve {
 

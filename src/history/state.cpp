@@ -1,81 +1,93 @@
 #include "history/state.hpp"
 
+#include <algorithm>
+#include <array>
 #include <utility>
 
 #include "base/hash.hpp"
 #include "base/json.hpp"
 #include "base/json_writer.hpp"
-#include "base/values.hpp"
 #include "history/format.hpp"
+#include "history/schema_record.hpp"
 
 namespace varve {
 namespace {
 
-constexpr int kStateFormat = 1;
+constexpr int kStateFormat = 2;
 
-std::optional<int> number_at(const Json& json, std::string_view key) {
-  const std::optional<Json> value = json.find(key);
-  return value ? std::optional(static_cast<int>(value->integer())) : std::nullopt;
+// In the order of `Difference::Kind` and `Difference::Part`.
+constexpr auto kKindKeys = std::to_array<std::string_view>({"missing", "extra", "differs"});
+constexpr auto kPartKeys = std::to_array<std::string_view>(
+    {"table", "column", "primaryKey", "index", "foreignKey", "check", "object"});
+
+template <class Enum>
+Enum read_enum(const Json& json, const auto& keys) {
+  const auto found = std::ranges::find(keys, json.string());
+  if (found == keys.end()) json.fail("an adopted difference cannot be `" + json.string() + "`");
+  return static_cast<Enum>(found - keys.begin());
 }
 
-OwnKeys read_keys(const Json& json) {
-  OwnKeys keys{.composite_key = json.strings_at("primaryKey")};
-  for (const Json& check : json.items_at("checks")) {
-    keys.checks.push_back({check["name"].string(), check["expression"].string()});
+/// Version 1 stored sentences, such as "column users.name differs in type" and "table logs is missing".
+Difference read_sentence(const Json& json, const std::string& table) {
+  constexpr auto kOpenings = std::to_array<std::string_view>(
+      {"table ", "column ", "primary key of ", "index ", "foreign key ", "check "});
+  constexpr std::string_view kMissing = " is missing";
+  constexpr std::string_view kDiffers = " differs in ";
+  const std::string sentence = json.string();
+  const bool is_missing = sentence.ends_with(kMissing);
+  const std::size_t end = sentence.rfind(is_missing ? kMissing : kDiffers);
+  for (std::size_t part = 0; part < kOpenings.size() && end != std::string::npos; ++part) {
+    const std::string opening = std::string(kOpenings.at(part)) + table;
+    if (!sentence.starts_with(opening) || end < opening.size()) continue;
+    const std::size_t name = std::min(opening.size() + 1, end);
+    return {.kind = is_missing ? Difference::Kind::missing : Difference::Kind::differs,
+            .part = static_cast<Difference::Part>(part),
+            .table = table,
+            .name = sentence.substr(name, end - name),
+            .aspect = is_missing ? "" : sentence.substr(end + kDiffers.size())};
   }
-  for (const auto& [column, decimal] : json.members_at("decimals")) {
-    keys.decimals[column] = {number_at(decimal, "precision"), number_at(decimal, "scale")};
-  }
-  for (std::string& expression : json.strings_at("expressions"))
-    keys.expressions.insert(std::move(expression));
-  return keys;
+  json.fail("an adopted difference cannot be `" + sentence + "`");
 }
 
-void write_keys(JsonWriter& json, const OwnKeys& keys) {
-  json.begin_object().key("checks").begin_array();
-  for (const Check& check : keys.checks) {
-    json.begin_object().key("expression").string(check.expression).key("name").string(check.name).end();
-  }
-  json.end().key("decimals").begin_object();
-  for (const auto& [column, decimal] : keys.decimals) {
-    json.key(column).begin_object();
-    if (decimal.precision) json.key("precision").integer(*decimal.precision);
-    if (decimal.scale) json.key("scale").integer(*decimal.scale);
-    json.end();
-  }
-  json.end().key("expressions").strings({keys.expressions.begin(), keys.expressions.end()});
-  json.key("primaryKey").strings(keys.composite_key).end();
+Difference read_difference(const Json& json, const std::string& table) {
+  if (json.type() == Json::Type::string) return read_sentence(json, table);
+  return {.kind = read_enum<Difference::Kind>(json["kind"], kKindKeys),
+          .part = read_enum<Difference::Part>(json["part"], kPartKeys),
+          .table = table,
+          .name = json.string_at("name"),
+          .aspect = json.string_at("aspect")};
 }
 
-void restore(PlanTable& table, const OwnKeys& keys) {
-  table.composite_key = keys.composite_key;
-  table.checks = keys.checks;
-  for (PlanColumn& column : table.columns) {
-    if (const OwnKeys::Decimal* decimal = find_in(keys.decimals, column.name)) {
-      column.precision = decimal->precision;
-      column.scale = decimal->scale;
-    }
-  }
-  for (PlanIndex& index : table.indexes) {
-    for (IndexPart& part : index.parts) {
-      if (keys.expressions.contains(part.column)) part.expression = std::exchange(part.column, {});
-    }
-  }
+std::string difference_json(const Difference& difference) {
+  JsonWriter json(JsonWriter::Layout::compact);
+  json.begin_object().key("part").string(kPartKeys.at(static_cast<std::size_t>(difference.part)));
+  if (!difference.name.empty()) json.key("name").string(difference.name);
+  json.key("kind").string(kKindKeys.at(static_cast<std::size_t>(difference.kind)));
+  if (!difference.aspect.empty()) json.key("aspect").string(difference.aspect);
+  return json.end().take();
+}
+
+/// Saves parsing the schema. A file that is laid out in another way than varve's is returned whole.
+std::string with_schema_emptied(std::string_view text) {
+  constexpr std::string_view kOpening = "\n  \"schema\": {";
+  const std::size_t begin = text.find(kOpening);
+  const std::size_t end = text.rfind("\n  },\n  \"version\"");
+  if (end == std::string_view::npos || begin > end) return std::string(text);
+  return std::string(text.substr(0, begin + kOpening.size())).append(text.substr(end));
 }
 
 }  // namespace
 
 State parse_state(std::string_view text, const std::string& file) {
-  const JsonDocument document(text, file);
+  const JsonDocument document(with_schema_emptied(text), file);
   const Json root = document.root();
   require_format(root["version"].integer(), kStateFormat, file);
   State state{.dialect = parse_dialect(root["dialect"].string(), "the dialect in " + file),
-              .snapshot_hash = root.string_at("snapshotHash"),
               .last_file = root.string_at("lastFile"),
-              .files_hash = root.string_at("filesHash")};
-  for (const auto& [table, keys] : root.members_at("tables")) state.tables[table] = read_keys(keys);
+              .files_hash = root.string_at("filesHash"),
+              .snapshot_hash = root.string_at("snapshotHash")};
   for (const auto& [table, differences] : root.members_at("adopted")) {
-    for (std::string& difference : differences.strings()) state.adopted[table].insert(std::move(difference));
+    for (const Json& each : differences.items()) state.adopted[table].insert(read_difference(each, table));
   }
   for (const Json& each : root.items_at("regenerations")) {
     state.regenerations.push_back({each["replaced"].strings(), each["written"].strings()});
@@ -83,11 +95,20 @@ State parse_state(std::string_view text, const std::string& file) {
   return state;
 }
 
-std::string to_text(const State& state) {
+std::optional<RecordedSchema> parse_recorded_schema(std::string_view text, const std::string& file) {
+  const JsonDocument document(text, file);
+  const std::optional<Json> schema = document.root().find("schema");
+  return schema ? std::optional(read_schema(*schema)) : std::nullopt;
+}
+
+std::string to_text(const State& state, std::string_view schema) {
   JsonWriter json;
   json.begin_object().key("adopted").begin_object();
   for (const auto& [table, differences] : state.adopted) {
-    if (!differences.empty()) json.key(table).strings({differences.begin(), differences.end()});
+    if (differences.empty()) continue;
+    json.key(table).begin_array();
+    for (const Difference& each : differences) json.raw(difference_json(each));
+    json.end();
   }
   json.end().key("dialect").string(name_of(state.dialect));
   json.key("filesHash").string(state.files_hash).key("lastFile").string(state.last_file);
@@ -95,32 +116,9 @@ std::string to_text(const State& state) {
   for (const Regeneration& each : state.regenerations) {
     json.begin_object().key("replaced").strings(each.replaced).key("written").strings(each.written).end();
   }
-  json.end().key("snapshotHash").string(state.snapshot_hash).key("tables").begin_object();
-  for (const auto& [table, keys] : state.tables) write_keys(json.key(table), keys);
-  return json.end().key("version").integer(kStateFormat).end().take() + "\n";
-}
-
-std::map<std::string, OwnKeys> own_keys_of(const Plan& plan) {
-  std::map<std::string, OwnKeys> tables;
-  for (const PlanTable& table : plan.tables) {
-    OwnKeys keys{.composite_key = table.composite_key, .checks = table.checks};
-    for (const PlanColumn& column : table.columns) {
-      if (column.precision || column.scale) keys.decimals[column.name] = {column.precision, column.scale};
-    }
-    for (const PlanIndex& index : table.indexes) {
-      for (const IndexPart& part : index.parts) {
-        if (!part.expression.empty()) keys.expressions.insert(part.expression);
-      }
-    }
-    if (keys != OwnKeys{}) tables[table.name] = std::move(keys);
-  }
-  return tables;
-}
-
-void restore_own_keys(Plan& plan, const std::map<std::string, OwnKeys>& tables) {
-  for (PlanTable& table : plan.tables) {
-    if (const OwnKeys* keys = find_in(tables, table.name)) restore(table, *keys);
-  }
+  json.end();
+  if (!schema.empty()) json.key("schema").raw(schema);
+  return json.key("version").integer(kStateFormat).end().take() + "\n";
 }
 
 std::string hash_files(const std::vector<ApplicationFile>& files, std::string_view last) {

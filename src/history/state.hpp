@@ -1,6 +1,6 @@
 #pragma once
 
-// varve.state.json: what Stacks' snapshot cannot hold.
+// varve.state.json: varve's own record of a history.
 
 #include <map>
 #include <optional>
@@ -10,45 +10,33 @@
 #include <vector>
 
 #include "history/history.hpp"
-#include "schema/plan.hpp"
+#include "schema/desired.hpp"
+#include "schema/dialect.hpp"
+#include "schema/difference.hpp"
 
 namespace varve {
 
 inline constexpr std::string_view kStateFile = "varve.state.json";
 
-/// A table's share of varve's own model keys.
-struct OwnKeys {
-  struct Decimal {
-    std::optional<int> precision;
-    std::optional<int> scale;
-    bool operator==(const Decimal&) const = default;
-  };
-  std::vector<std::string> composite_key;
-  std::vector<Check> checks;
-  std::map<std::string, Decimal> decimals;  ///< By column.
-  std::set<std::string> expressions;        ///< The index parts in the snapshot that are not columns.
-  bool operator==(const OwnKeys&) const = default;
-};
-
+/// All but the recorded schema, which is large, and which `migrate` has no need of.
 struct State {
   Dialect dialect = kDefaultDialect;
-  /// Of the snapshot that varve last wrote. Another hash means that another tool has written it since.
-  std::string snapshot_hash;
-  /// The last application file when that snapshot was written, and a hash of all up to it.
+  /// The last application file when the schema was recorded, and a hash of all up to it.
   std::string last_file;
   std::string files_hash;
-  std::map<std::string, OwnKeys> tables;
-  /// Where history differs from the snapshot and is left so: by table, each `Difference::key`.
-  std::map<std::string, std::set<std::string>> adopted;
+  /// By table, where the history differs from the recorded schema and is left so.
+  std::map<std::string, std::set<Difference>> adopted;
   std::vector<Regeneration> regenerations;
+  /// Version 1 has no schema. It has this SHA-256 of the snapshot that varve wrote instead.
+  std::string snapshot_hash;
 };
 
+/// Both read any version.
 State parse_state(std::string_view text, const std::string& file);
-std::string to_text(const State& state);
+std::optional<RecordedSchema> parse_recorded_schema(std::string_view text, const std::string& file);
 
-std::map<std::string, OwnKeys> own_keys_of(const Plan& plan);
-/// Completes a plan that was read from the snapshot.
-void restore_own_keys(Plan& plan, const std::map<std::string, OwnKeys>& tables);
+/// `schema` is what `schema_json` gave, or empty if nothing has been generated yet.
+std::string to_text(const State& state, std::string_view schema);
 
 /// Identifies the names and contents of the application's files up to and including `last`.
 std::string hash_files(const std::vector<ApplicationFile>& files, std::string_view last);

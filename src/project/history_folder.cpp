@@ -36,10 +36,16 @@ std::string snapshot_path(const std::string& folder, Dialect dialect) {
 
 std::optional<Dialect> recorded_dialect(const std::string& folder) {
   const std::string path = join_path(folder, "varve.state.json");
-  const std::optional<std::string> text = read_text(path);
-  if (!text) return std::nullopt;
+  if (!is_file(path)) return std::nullopt;
+  // Every command asks this, and the recorded schema makes the file large.
+  const std::string opening = opening_of(path);
+  for (const Dialect dialect : kDialects) {
+    if (opening.find(fmt::format("\n  \"dialect\": \"{}\"", name_of(dialect))) != std::string::npos)
+      return dialect;
+  }
+  const std::string text = read_text(path).value_or("");
   try {
-    return parse_dialect(JsonDocument(*text, path).root().string_at("dialect"), path);
+    return parse_dialect(JsonDocument(text, path).root().string_at("dialect"), path);
   } catch (const Error&) {
     return std::nullopt;  // Whatever reads the history reports the damage, and `resolve` must get this far.
   }

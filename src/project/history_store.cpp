@@ -41,9 +41,6 @@ Diagnostic conflict_in(const HistoryStore::Record& record) {
           .location = Location{.file = record.name}};
 }
 
-// An editor may add a final newline.
-std::string hash_snapshot(std::string_view text) { return sha256(trim(text)); }
-
 std::string last_numbered(const std::vector<ApplicationFile>& files) {
   const auto last = std::ranges::find_if(files.rbegin(), files.rend(), [](const ApplicationFile& file) {
     return !ordinal_of(file.name).empty();
@@ -52,6 +49,10 @@ std::string last_numbered(const std::vector<ApplicationFile>& files) {
 }
 
 }  // namespace
+
+bool HistoryStore::Record::holds(std::string_view wanted) const {
+  return text && trim(*text) == trim(wanted);
+}
 
 HistoryStore::HistoryStore(const Project& project, Access access)
     : project_(project),
@@ -116,20 +117,19 @@ std::vector<Diagnostic> HistoryStore::problems_against(const Checksums& listed) 
   return history_problems(project_, history_, listed);
 }
 
-std::optional<Snapshot> HistoryStore::snapshot() const {
+std::optional<RecordedSchema> HistoryStore::recorded_schema() const {
+  if (is_conflicted(state_record_)) throw Error(conflict_in(state_record_));
+  return state_record_.text ? parse_recorded_schema(*state_record_.text, state_record_.name) : std::nullopt;
+}
+
+std::optional<FileText> HistoryStore::snapshot() const {
   const Record& record = snapshot_record();
   if (!record.text) return std::nullopt;
   if (is_conflicted(record)) throw Error(conflict_in(record));
-  Snapshot snapshot = parse_snapshot(*record.text, record.name);
-  snapshot.plan.dialect = project_.dialect();
-  restore_own_keys(snapshot.plan, state_.tables);
-  return snapshot;
+  return FileText{record.name, *record.text};
 }
 
-bool HistoryStore::snapshot_is_ours() const {
-  const std::optional<std::string>& text = snapshot_record().text;
-  return text && hash_snapshot(*text) == state_.snapshot_hash;
-}
+bool HistoryStore::has_newer_files() const { return last_numbered(history_.application) > state_.last_file; }
 
 bool HistoryStore::files_are_as_recorded() const {
   return hash_files(history_.application, state_.last_file) == state_.files_hash;
@@ -152,22 +152,19 @@ std::vector<std::string> HistoryStore::commit(HistoryUpdate update) {
 
   std::vector<std::string> rewritten;
   const auto rewrite = [&](const Record& record, std::string text) {
-    if (record.text && trim(*record.text) == trim(text)) return;
+    if (record.holds(text)) return;
     journal_.write(record.path, std::move(text));
     rewritten.push_back(record.name);
   };
   rewrite(checksums_, to_text(checksums_to_list(history_, project_.dialect())));
-  State& state = update.state;
-  if (update.snapshot) {
-    std::string text = to_text(*update.snapshot);
-    state.snapshot_hash = hash_snapshot(text);
-    state.tables = own_keys_of(update.snapshot->plan);
-    rewrite(snapshot_record(), std::move(text));
-  }
-  if (update.snapshot || !update.archived.empty()) {
-    state.last_file = last_numbered(history_.application);
-    state.files_hash = hash_files(history_.application, state.last_file);
-    rewrite(state_record_, to_text(state));
+  if (update.snapshot) rewrite(snapshot_record(), std::move(*update.snapshot));
+  if (update.schema || !update.archived.empty()) {
+    State& state = update.state;
+    if (update.covers_files) {
+      state.last_file = last_numbered(history_.application);
+      state.files_hash = hash_files(history_.application, state.last_file);
+    }
+    rewrite(state_record_, to_text(state, std::move(update.schema).value_or("")));
   }
   journal_.commit();
   return rewritten;

@@ -3,10 +3,10 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "history/checksums.hpp"
-#include "history/snapshot.hpp"
 #include "history/state.hpp"
 #include "io/journal.hpp"
 #include "project/project.hpp"
@@ -17,9 +17,11 @@ namespace varve {
 struct HistoryUpdate {
   std::vector<Migration> added;  ///< With their `text`, or a `path` to copy.
   std::vector<ApplicationFile> archived;
-  std::optional<Snapshot> snapshot;
-  /// Written, and tied to the snapshot and the files, when there is a snapshot or something is archived.
-  State state;
+  State state;                        ///< Written when there is a `schema`, or something is archived.
+  std::optional<std::string> schema;  ///< From `schema_json`.
+  /// Whether `schema` accounts for every file of the history, so that the state may hold their hash.
+  bool covers_files = true;
+  std::optional<std::string> snapshot;
 };
 
 /// A project's migrations, checksums, state and snapshot, locked against other runs of varve.
@@ -40,6 +42,8 @@ class HistoryStore {
     std::string path;
     std::string name;
     std::optional<std::string> text;
+    /// Whether writing `wanted` would change nothing but white space at the ends.
+    [[nodiscard]] bool holds(std::string_view wanted) const;
   };
   [[nodiscard]] const Record& checksum_record() const { return checksums_; }
   [[nodiscard]] const Record& state_record() const { return state_record_; }
@@ -51,12 +55,14 @@ class HistoryStore {
   [[nodiscard]] const Checksums& listed() const;
   /// A blank state when there is no file.
   [[nodiscard]] const State& state() const { return state_; }
-  /// With varve's own keys restored from the state.
-  [[nodiscard]] std::optional<Snapshot> snapshot() const;
-  /// Whether the snapshot is the one that varve last wrote.
-  [[nodiscard]] bool snapshot_is_ours() const;
-  /// Whether the files that there were then are still as they were.
+  /// Nothing if varve has generated nothing yet, or the state is in version 1.
+  [[nodiscard]] std::optional<RecordedSchema> recorded_schema() const;
+  /// Throws if a merge left it in conflict.
+  [[nodiscard]] std::optional<FileText> snapshot() const;
+  /// Whether the files that there were when the state was written are still as they were.
   [[nodiscard]] bool files_are_as_recorded() const;
+  /// Whether numbered files have been added after those.
+  [[nodiscard]] bool has_newer_files() const;
 
   /// Also lists every file in varve.sum. Returns the names of the records that it rewrote. The store is
   /// out of date afterwards.

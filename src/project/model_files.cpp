@@ -11,16 +11,10 @@
 #include "base/values.hpp"
 #include "io/files.hpp"
 #include "project/project_state.hpp"
-#include "source/typescript/assemble.hpp"
 #include "source/typescript/file_rules.hpp"
-#include "source/typescript/model_codec.hpp"
-#include "source/typescript/model_set.hpp"
 
 namespace varve {
 namespace {
-
-// Storing this many models takes about as long as evaluating one, so a few changes are not worth storing.
-constexpr std::size_t kModelsStoredPerEvaluation = 64;
 
 void collect(const std::string& root, const std::string& folder, std::set<std::string>& visited,
              std::vector<std::string>& files) {
@@ -41,17 +35,11 @@ std::vector<std::string> model_files_in(const Project& project, const std::vecto
   return in_reading_order(files);
 }
 
-/// A cached model holds the digests of its own sources, and is evaluated again if any of them has changed.
-std::vector<models::Model> evaluate_folders(const Project& project, const std::vector<std::string>& folders) {
-  const std::vector<std::string> files = model_files_in(project, folders);
+ModelCache cache_for(const Project& project, const std::vector<std::string>& folders) {
   const Cache::Key key{"models", project.root(), std::string(name_of(project.dialect())),
                        join(folders, "\n")};
-  std::vector<models::Model> cached = models::decode(project.cache().load(key).value_or(""));
-  models::ModelSet set =
-      models::evaluate_models(source_reader(project.root()), files, project.dialect(), std::move(cached));
-  if (set.evaluated > files.size() / kModelsStoredPerEvaluation)
-    project.cache().store(key, models::encode(set.models));
-  return std::move(set.models);
+  return {.stored = project.cache().load(key).value_or(""),
+          .store = [&project, key](std::string bytes) { project.cache().store(key, std::move(bytes)); }};
 }
 
 /// The framework's own models are not the application's to correct.
@@ -95,23 +83,21 @@ std::vector<std::string> Project::model_files() const { return model_files_in(*t
 const std::vector<ModelFacts>& Project::model_facts(const std::string& folder) const {
   auto& known = state_->models_by_folder;
   if (const auto* facts = find_in(known, folder)) return *facts;
-  return known.emplace(folder, models::facts_of(evaluate_folders(*this, {folder}))).first->second;
+  return known[folder] = read_facts(source_reader(root()), model_files_in(*this, {folder}), dialect(),
+                                    cache_for(*this, {folder}));
 }
 
 Models Project::read_models() const {
-  std::vector<models::Model> evaluated = evaluate_folders(*this, model_roots());
-  Digests sources;
-  for (models::Model& model : evaluated) sources.merge(model.sources);
-
-  PlanReading reading = models::assemble(std::move(evaluated), dialect(), source_reader(root()));
-  if (reading.plan.tables.empty()) {
+  const std::vector<std::string> folders = model_roots();
+  Models models = varve::read_models(source_reader(root()), model_files_in(*this, folders), dialect(),
+                                     cache_for(*this, folders));
+  if (models.desired.order.empty()) {
     throw Error({.code = "no-models",
                  .message = fmt::format("there is no model in {}", relative_to(root(), models_folder())),
                  .hint = "run this in the project's folder, or start with `varve init` or `varve pull`"});
   }
-  drop_warnings_of_other_roots(*this, reading.warnings);
-  return {std::move(reading.plan), std::move(reading.origins), std::move(reading.warnings),
-          std::move(sources)};
+  drop_warnings_of_other_roots(*this, models.warnings);
+  return models;
 }
 
 }  // namespace varve

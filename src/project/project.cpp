@@ -183,7 +183,7 @@ std::unique_ptr<Scratch> Project::open_scratch() const {
                .hint = "name an empty database with --scratch-url or VARVE_SCRATCH_URL"});
 }
 
-Protected Project::protected_from_dropping(const Plan& before, const Plan& now) const {
+Protected Project::protected_from_dropping(const Schema& before, const Desired& now) const {
   const stacks::Departures gone = stacks::departures(before, now);
   if (gone.tables.empty() && gone.columns.empty()) return {};
   stacks::Departures kept;

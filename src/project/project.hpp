@@ -11,22 +11,12 @@
 #include "apply/conventions.hpp"
 #include "engine/scratch.hpp"
 #include "io/cache.hpp"
-#include "schema/plan.hpp"
-#include "source/typescript/facts.hpp"
-#include "source/typescript/source_text.hpp"
+#include "source/typescript/read_models.hpp"
 #include "varve/context.hpp"
 
 namespace varve {
 
-/// The application's models, as read.
-struct Models {
-  Plan plan;
-  Origins origins;
-  std::vector<Diagnostic> warnings;
-  Digests sources;  ///< Of every model file, and of every import that was looked for.
-};
-
-/// What leaves the snapshot without being dropped when no model declares it any more.
+/// What leaves the record without being dropped when no model declares it any more.
 struct Protected {
   std::set<std::string> tables;
   std::set<std::pair<std::string, std::string>> columns;  ///< Table and column.
@@ -92,7 +82,7 @@ class Project {
   [[nodiscard]] const std::vector<ModelFacts>& model_facts(const std::string& folder) const;
   /// Of the tables and columns that are in `before` and not in `now`, those that must stay. Throws
   /// if a model that replaces one of the framework's would drop its columns.
-  [[nodiscard]] Protected protected_from_dropping(const Plan& before, const Plan& now) const;
+  [[nodiscard]] Protected protected_from_dropping(const Schema& before, const Desired& now) const;
 
   enum class Features : std::uint8_t { all_on, as_configured };
   /// `skipped` is `--no-auth`.

@@ -1,6 +1,6 @@
 #pragma once
 
-// Names in the database are derived from the plan alone, the same on every dialect and every run.
+// Names in the database are derived from the declared ones alone, the same on every dialect and every run.
 
 #include <cstddef>
 #include <string>

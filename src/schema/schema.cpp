@@ -20,6 +20,15 @@ std::optional<TypeKind> parse_type_kind(std::string_view name) {
   return kind < TypeKind::other ? std::optional(kind) : std::nullopt;
 }
 
+void add_table(Schema& schema, Table table) {
+  for (const Column& column : table.columns) {
+    if (column.type.kind == TypeKind::enumeration && !column.type.name.empty())
+      schema.enums[column.type.name] = column.type.values;
+  }
+  Table& slot = schema.tables[table.name];
+  slot = std::move(table);
+}
+
 std::vector<std::string> columns_of(const Index& index) {
   std::vector<std::string> columns;
   for (const IndexPart& part : index.parts) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// A schema in one dialect's physical form: what a plan lowers to, and what introspection reports.
+// A schema in one dialect's physical form: what a source asks for, and what introspection reports.
 // Objects refer to each other by name. Expressions are SQL; every name is bare text.
 
 #include <cstdint>
@@ -140,6 +140,9 @@ struct Schema {
   std::vector<Object> objects;  ///< In an order in which they can be created.
   bool operator==(const Schema&) const = default;
 };
+
+/// Adds or replaces a table, with the enum types of its columns.
+void add_table(Schema& schema, Table table);
 
 /// The plain columns among an index's parts.
 std::vector<std::string> columns_of(const Index& index);

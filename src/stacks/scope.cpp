@@ -7,7 +7,7 @@
 #include "base/diagnostic.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
-#include "source/typescript/read_plan.hpp"
+#include "source/typescript/read_models.hpp"
 #include "stacks/framework_tables.hpp"
 
 namespace varve::stacks {
@@ -34,24 +34,26 @@ bool includes_default_models(const Application& application) {
   return setting && setting->kind == Setting::Kind::boolean && setting->truthy;
 }
 
-Departures departures(const Plan& before, const Plan& now) {
-  std::map<std::string_view, const PlanTable*> successors;
-  for (const PlanTable& table : now.tables) successors.emplace(table.name, &table);
-  for (const PlanTable& table : now.tables) successors.emplace(table.renamed_from, &table);
+Departures departures(const Schema& before, const Desired& now) {
+  std::map<std::string_view, std::string_view> new_names;
+  for (const auto& [to, from] : now.hints.tables_renamed_from) new_names.emplace(from, to);
 
   Departures gone;
-  for (const PlanTable& table : before.tables) {
-    const PlanTable* const* successor = find_in(successors, table.name);
+  for (const auto& [name, table] : before.tables) {
+    const Table* successor = find_in(now.schema.tables, name);
+    if (successor == nullptr && new_names.contains(name))
+      successor = find_in(now.schema.tables, new_names.at(name));
     if (successor == nullptr) {
-      gone.tables.insert(table.name);
+      gone.tables.insert(name);
       continue;
     }
-    for (const PlanColumn& column : table.columns) {
-      const auto continues = [&](const PlanColumn& other) {
-        return other.name == column.name || other.renamed_from == column.name;
+    for (const auto& column : table.columns) {
+      const auto is_its_rename = [&](const auto& hint) {
+        return hint.first.first == successor->name && hint.second.renamed_from == column.name;
       };
-      if (find_where((*successor)->columns, continues) == nullptr)
-        gone.columns.emplace(table.name, column.name);
+      if (find_named(successor->columns, column.name) == nullptr &&
+          find_where(now.hints.columns, is_its_rename) == nullptr)
+        gone.columns.emplace(name, column.name);
     }
   }
   return gone;
@@ -68,8 +70,8 @@ std::set<std::string> declared_among(const std::set<std::string>& tables, const 
   }
   if (declared.size() == tables.size() || files.empty()) return declared;
   try {
-    for (const PlanTable& table : read_plan(read, files, dialect).plan.tables) {
-      if (tables.contains(table.name)) declared.insert(table.name);
+    for (const std::string& table : read_models(read, files, dialect).desired.order) {
+      if (tables.contains(table)) declared.insert(table);
     }
   } catch (const Error&) {
     // Another author's mistake must not stop this application. Only pivots go unseen, and their drop,

@@ -6,7 +6,8 @@
 #include <string>
 #include <utility>
 
-#include "schema/plan.hpp"
+#include "schema/desired.hpp"
+#include "schema/dialect.hpp"
 #include "stacks/application.hpp"
 
 namespace varve::stacks {
@@ -20,7 +21,7 @@ struct Departures {
 };
 
 /// What is in `before` and not in `now`, unless `now` says that it was renamed.
-Departures departures(const Plan& before, const Plan& now);
+Departures departures(const Schema& before, const Desired& now);
 
 /// Those of `tables` that the models declare, as their own or through a trait or a pivot.
 std::set<std::string> declared_among(const std::set<std::string>& tables, const ReadSource& read,

@@ -10,6 +10,7 @@ constexpr Capabilities kSqlite{
     .reserved_prefix = "sqlite_",
     .constraint_names_per_table = true,
     .type_affinity = true,
+    .clock_is_utc = true,
     .enums = EnumForm::check_constraint,
     .transactional_ddl = true,
     .locks_whole_database = true,

@@ -76,6 +76,7 @@ struct Capabilities {
 
   // Types.
   bool type_affinity = false;  ///< A column's type is a preference: there are no real booleans or dates.
+  bool clock_is_utc = false;   ///< CURRENT_TIMESTAMP, whatever the time zone of the session.
   EnumForm enums = EnumForm::check_constraint;
   bool table_collations = false;  ///< A table has a default collation, which its columns inherit.
 

@@ -13,7 +13,7 @@
 #include "base/diagnostic.hpp"
 #include "engine/common/script.hpp"
 #include "schema/change.hpp"
-#include "schema/plan.hpp"
+#include "schema/logical_table.hpp"
 #include "sql/cursor.hpp"
 #include "sql/effects.hpp"
 #include "sql/splitter.hpp"
@@ -66,7 +66,7 @@ class Rules {
 
   // Schemas.
 
-  [[nodiscard]] virtual Table physical_form(const PlanTable& table) const = 0;
+  [[nodiscard]] virtual Table physical_form(const LogicalTable& table) const = 0;
   /// Whether two types that are spelled differently hold and compare values in the same way.
   [[nodiscard]] virtual bool stores_alike(const ColumnType& /*a*/, const ColumnType& /*b*/) const {
     return false;

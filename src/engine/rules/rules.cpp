@@ -61,15 +61,8 @@ const Rules& rules_of(Dialect dialect) {
   return *kRules.at(static_cast<std::size_t>(dialect));
 }
 
-Table physical_form(Dialect dialect, const PlanTable& table) {
+Table physical_form(Dialect dialect, const LogicalTable& table) {
   return rules_of(dialect).physical_form(table);
-}
-
-Schema physical_form(const Plan& plan) {
-  Schema schema;
-  for (const PlanTable& table : plan.tables)
-    follow(plan.dialect, CreateTable{physical_form(plan.dialect, table)}, schema);
-  return schema;
 }
 
 Script render(Dialect dialect, const Changes& changes, const Schema& schema, RenderOptions options) {

@@ -7,15 +7,14 @@
 #include "engine/capabilities/capabilities.hpp"
 #include "engine/common/rules.hpp"
 #include "schema/change.hpp"
-#include "schema/plan.hpp"
+#include "schema/logical_table.hpp"
 
 namespace varve {
 
 const Rules& rules_of(Dialect dialect);
 
-/// The schema that a plan stands for in its dialect.
-Schema physical_form(const Plan& plan);
-Table physical_form(Dialect dialect, const PlanTable& table);
+/// The table as the dialect would make it.
+Table physical_form(Dialect dialect, const LogicalTable& table);
 
 /// The SQL for changes to `schema`, which is how the database stands before the first of them.
 Script render(Dialect dialect, const Changes& changes, const Schema& schema, RenderOptions options = {});

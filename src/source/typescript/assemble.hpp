@@ -3,7 +3,17 @@
 #include <vector>
 
 #include "source/typescript/model.hpp"
-#include "source/typescript/read_plan.hpp"
+#include "source/typescript/source_text.hpp"
+
+namespace varve {
+
+struct PlanReading {
+  Plan plan;
+  Origins origins;
+  std::vector<Diagnostic> warnings;
+};
+
+}  // namespace varve
 
 namespace varve::models {
 

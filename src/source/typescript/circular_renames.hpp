@@ -2,7 +2,8 @@
 
 #include <vector>
 
-#include "schema/plan.hpp"
+#include "schema/origins.hpp"
+#include "source/typescript/plan.hpp"
 
 namespace varve::models {
 

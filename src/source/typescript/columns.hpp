@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "schema/plan.hpp"
 #include "source/typescript/facts.hpp"
+#include "source/typescript/plan.hpp"
 
 namespace varve::models {
 

@@ -8,8 +8,9 @@
 #include <string>
 #include <vector>
 
-#include "schema/plan.hpp"
+#include "schema/origins.hpp"
 #include "source/typescript/facts.hpp"
+#include "source/typescript/plan.hpp"
 #include "source/typescript/source_text.hpp"
 
 namespace varve::models {

@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "base/values.hpp"
-#include "source/typescript/assemble.hpp"
 #include "source/typescript/read_model.hpp"
 
 namespace varve::models {
@@ -98,28 +97,4 @@ ModelSet evaluate_models(const ReadSource& read, const std::vector<std::string>&
   return {std::move(models), evaluated};
 }
 
-std::vector<ModelFacts> facts_of(const std::vector<Model>& models) {
-  std::vector<ModelFacts> all;
-  for (const Model& model : models) {
-    if (model.name.empty()) continue;
-    ModelFacts& facts = all.emplace_back(ModelFacts{.file = model.file,
-                                                    .name = model.name,
-                                                    .table = model.table.name,
-                                                    .names_table = model.names_table,
-                                                    .uses_uuid = model.uses_uuid,
-                                                    .likes = model.likes,
-                                                    .belongs_to_columns = model.belongs_to_columns});
-    for (const PlanColumn& column : model.table.columns) facts.columns.push_back(column.name);
-  }
-  return all;
-}
-
 }  // namespace varve::models
-
-namespace varve {
-
-PlanReading read_plan(const ReadSource& read, const std::vector<std::string>& files, Dialect dialect) {
-  return models::assemble(models::evaluate_models(read, files, dialect).models, dialect, read);
-}
-
-}  // namespace varve

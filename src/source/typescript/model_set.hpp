@@ -4,7 +4,6 @@
 #include <string>
 #include <vector>
 
-#include "source/typescript/facts.hpp"
 #include "source/typescript/model.hpp"
 #include "source/typescript/source_text.hpp"
 
@@ -18,9 +17,5 @@ struct ModelSet {
 /// Evaluates model files, on all cores. Those of `earlier` whose sources still read the same are reused.
 ModelSet evaluate_models(const ReadSource& read, const std::vector<std::string>& files, Dialect dialect,
                          std::vector<Model> earlier = {});
-
-/// The facts of each file that holds a model, in the order given. A model with mistakes gives whatever
-/// can be read of it, and is left out only when its table's name is unknown.
-std::vector<ModelFacts> facts_of(const std::vector<Model>& models);
 
 }  // namespace varve::models

@@ -7,7 +7,6 @@
 #include "history/checksums.hpp"
 #include "history/header.hpp"
 #include "history/ordinals.hpp"
-#include "history/snapshot.hpp"
 #include "schema/physical_names.hpp"
 
 namespace varve {
@@ -84,23 +83,6 @@ TEST(Header, ReadsBackEveryKindOfChange) {
   ASSERT_EQ(header.changes.size(), std::variant_size_v<Change>);
   EXPECT_TRUE(parse_header(to_text(header) + "\nSELECT 1;", "f.sql") == header) << to_text(header);
   EXPECT_THROW(parse_header("-- varve:generated\n-- change: add colour t.a\n", "f.sql"), Error);
-}
-
-TEST(Snapshot, HasStacksHashOfThePlan) {
-  const Snapshot snapshot{{.tables = {{.name = "t", .columns = {{.name = "a"}}}}}};
-  // The SHA-256 of the plan as compact JSON with sorted keys, computed apart from this code.
-  EXPECT_NE(to_text(snapshot).find("74a8025c13f36cca8ed4465226177bbf87cd2b89701dab9ab0b12e9c95aabedd"),
-            std::string::npos);
-  EXPECT_EQ(parse_snapshot(to_text(snapshot), "f").plan, snapshot.plan);
-  EXPECT_EQ(parse_snapshot(plan_json(snapshot.plan), "f").plan, snapshot.plan);
-}
-
-TEST(Snapshot, KeepsItsOrderWithAnIndexDeclaredTwice) {
-  const Plan previous{
-      .tables = {{.name = "b", .indexes = {{.name = "i"}, {.name = "j"}, {.name = "i"}}}, {.name = "a"}}};
-  Plan plan{.tables = {{.name = "a"}, {.name = "new"}, previous.tables.front()}};
-  keep_order(plan, previous);
-  EXPECT_EQ(plan.tables, (std::vector<PlanTable>{previous.tables.front(), {.name = "a"}, {.name = "new"}}));
 }
 
 TEST(Checksums, NameTheLineThatIsDamaged) {

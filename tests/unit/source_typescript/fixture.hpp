@@ -5,8 +5,9 @@
 #include <vector>
 
 #include "base/text.hpp"
+#include "source/typescript/assemble.hpp"
 #include "source/typescript/file_rules.hpp"
-#include "source/typescript/read_plan.hpp"
+#include "source/typescript/model_set.hpp"
 
 namespace varve {
 
@@ -21,11 +22,13 @@ inline ReadSource reader_of(const Files& files) {
 
 /// Reads the files under `app/Models` as the models.
 inline PlanReading plan_of(const Files& files, Dialect dialect = Dialect::sqlite) {
-  std::vector<std::string> models;
+  std::vector<std::string> paths;
   for (const auto& [path, text] : files) {
-    if (path.starts_with("app/Models/")) models.push_back(path);
+    if (path.starts_with("app/Models/")) paths.push_back(path);
   }
-  return read_plan(reader_of(files), in_reading_order({models}), dialect);
+  const ReadSource read = reader_of(files);
+  return models::assemble(models::evaluate_models(read, in_reading_order({paths}), dialect).models, dialect,
+                          read);
 }
 
 /// The errors of reading them, or else the warnings.

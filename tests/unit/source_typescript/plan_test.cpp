@@ -5,6 +5,7 @@
 #include "source/typescript/model_codec.hpp"
 #include "source/typescript/model_set.hpp"
 #include "source/typescript/names.hpp"
+#include "source/typescript/read_models.hpp"
 
 namespace varve {
 namespace {
@@ -230,16 +231,16 @@ TEST(Plan, RefusesAMethodOnASharedValidator) {
 TEST(Facts, SurviveMistakes) {
   const Files files =
       fleet("traits: { useUuid: true, likeable: true }, belongsTo: ['Port'], attributes: { a: f() }");
-  const models::ModelSet set = models::evaluate_models(
-      reader_of(files), {"app/Models/Boat.ts", "app/Models/Gone.ts"}, Dialect::sqlite);
-  EXPECT_EQ(models::facts_of(set.models), (std::vector<ModelFacts>{{"app/Models/Boat.ts",
-                                                                    "Boat",
-                                                                    "boats",
-                                                                    false,
-                                                                    true,
-                                                                    Likes{"boats_likes", "boat_id"},
-                                                                    {"port_id"},
-                                                                    {"id", "a", "port_id", "uuid"}}}));
+  const std::vector<ModelFacts> facts =
+      read_facts(reader_of(files), {"app/Models/Boat.ts", "app/Models/Gone.ts"}, Dialect::sqlite);
+  EXPECT_EQ(facts, (std::vector<ModelFacts>{{"app/Models/Boat.ts",
+                                             "Boat",
+                                             "boats",
+                                             false,
+                                             true,
+                                             Likes{"boats_likes", "boat_id"},
+                                             {"port_id"},
+                                             {"id", "a", "port_id", "uuid"}}}));
 }
 
 TEST(Codec, KeepsModelsWholeAndRejectsPartsOfThem) {

@@ -7,7 +7,7 @@
 #include "engine/common/ddl.hpp"
 #include "engine/common/rules.hpp"
 #include "schema/change.hpp"
-#include "schema/plan.hpp"
+#include "schema/logical_table.hpp"
 
 namespace varve::mysql {
 
@@ -16,7 +16,7 @@ inline constexpr Ddl kDdl{Dialect::mysql};
 const Rules& rules();
 
 std::unique_ptr<SplittingRules> splitting_rules();
-Table physical_form(const PlanTable& plan);
+Table physical_form(const LogicalTable& logical);
 std::string type_sql(const ColumnType& type);
 /// The name of an `other` without its sizes and attributes.
 std::string_view base_name(const ColumnType& type);

@@ -39,8 +39,8 @@ std::string text_expression(const std::string& text) {
   return fmt::format("(convert(0x{} using utf8mb4))", hex);
 }
 
-std::string default_sql(const PlanColumn& plan, const ColumnType& type) {
-  const auto [kind, value] = default_of(plan);
+std::string default_sql(const DefaultValue& initial, const ColumnType& type) {
+  const auto& [kind, value] = initial;
   switch (kind) {
     case DefaultValue::Kind::utc_clock:
       return "(UTC_TIMESTAMP)";
@@ -157,14 +157,15 @@ void add_backing_index(Table& table, const ForeignKey& key) {
 
 }  // namespace
 
-Table physical_form(const PlanTable& plan) {
-  Table table = lower_table(Dialect::mysql, plan);
+Table physical_form(const LogicalTable& logical) {
+  Table table = lower_table(Dialect::mysql, logical);
   table.options = "ENGINE=InnoDB DEFAULT CHARSET=utf8mb4";
   for (std::size_t i = 0; i < table.columns.size(); ++i) {
     Column& column = table.columns[i];
     if (column.type.kind == TypeKind::real) column.type.kind = TypeKind::double_precision;
     if (column.type.kind == TypeKind::timestamptz) column.type.kind = TypeKind::datetime;
-    if (!column.auto_increment) column.default_sql = default_sql(plan.columns[i], column.type);
+    if (!column.auto_increment)
+      column.default_sql = default_sql(logical.columns[i].default_value, column.type);
   }
   compare_exactly(table, table.primary_key.columns);
   for (Index& index : table.indexes) {

@@ -36,7 +36,7 @@ bool stands_alone(const Cursor& sql) {
 
 class MysqlRules final : public Rules {
  public:
-  [[nodiscard]] Table physical_form(const PlanTable& table) const override {
+  [[nodiscard]] Table physical_form(const LogicalTable& table) const override {
     return mysql::physical_form(table);
   }
   [[nodiscard]] Script render(const Changes& changes, Schema schema, RenderOptions options) const override {

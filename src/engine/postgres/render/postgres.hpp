@@ -7,7 +7,7 @@
 #include "engine/common/ddl.hpp"
 #include "engine/common/rules.hpp"
 #include "schema/change.hpp"
-#include "schema/plan.hpp"
+#include "schema/logical_table.hpp"
 
 namespace varve::postgres {
 
@@ -16,7 +16,7 @@ inline constexpr Ddl kDdl{Dialect::postgres};
 const Rules& rules();
 
 std::unique_ptr<SplittingRules> splitting_rules();
-Table physical_form(const PlanTable& plan);
+Table physical_form(const LogicalTable& logical);
 std::string type_sql(const ColumnType& type);
 std::string create_enum(const std::string& name, const std::vector<std::string>& values);
 std::optional<std::string> reach_outside(std::string_view sql, const std::set<std::string>& elsewhere);

@@ -44,7 +44,7 @@ bool may_commit(const StatementHead& statement) {
 
 class PostgresRules final : public Rules {
  public:
-  [[nodiscard]] Table physical_form(const PlanTable& table) const override {
+  [[nodiscard]] Table physical_form(const LogicalTable& table) const override {
     return postgres::physical_form(table);
   }
   [[nodiscard]] Script render(const Changes& changes, Schema schema, RenderOptions options) const override {

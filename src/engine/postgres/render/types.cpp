@@ -7,24 +7,24 @@
 namespace varve::postgres {
 namespace {
 
-std::string default_sql(const PlanColumn& column) {
-  const auto [kind, value] = default_of(column);
+std::string default_sql(const LogicalColumn& column) {
+  const auto& [kind, value] = column.default_value;
   if (kind == DefaultValue::Kind::text) return kDdl.text(value);
   if (kind == DefaultValue::Kind::boolean) return value == "1" ? "true" : "false";
-  const bool in_utc = kind == DefaultValue::Kind::utc_clock && column.type != TypeKind::timestamptz;
+  const bool in_utc = kind == DefaultValue::Kind::utc_clock && column.type.kind != TypeKind::timestamptz;
   return in_utc ? "(now() AT TIME ZONE 'utc')" : value;
 }
 
 }  // namespace
 
-Table physical_form(const PlanTable& plan) {
-  Table table = lower_table(Dialect::postgres, plan);
+Table physical_form(const LogicalTable& logical) {
+  Table table = lower_table(Dialect::postgres, logical);
   if (!table.primary_key.columns.empty()) table.primary_key.name = capped_name(table.name + "_pkey");
   for (std::size_t i = 0; i < table.columns.size(); ++i) {
     Column& column = table.columns[i];
     if (column.type.kind == TypeKind::enumeration)
       column.type.name = capped_name(table.name + "_" + column.name + "_type");
-    if (!column.auto_increment) column.default_sql = default_sql(plan.columns[i]);
+    if (!column.auto_increment) column.default_sql = default_sql(logical.columns[i]);
   }
   return table;
 }

@@ -27,7 +27,7 @@ bool stands_alone(Cursor sql) {
 
 class SqliteRules final : public Rules {
  public:
-  [[nodiscard]] Table physical_form(const PlanTable& table) const override {
+  [[nodiscard]] Table physical_form(const LogicalTable& table) const override {
     return sqlite::physical_form(table);
   }
   [[nodiscard]] Script render(const Changes& changes, Schema schema,

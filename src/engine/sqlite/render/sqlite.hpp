@@ -7,7 +7,7 @@
 #include "engine/common/ddl.hpp"
 #include "engine/common/rules.hpp"
 #include "schema/change.hpp"
-#include "schema/plan.hpp"
+#include "schema/logical_table.hpp"
 
 namespace varve::sqlite {
 
@@ -16,7 +16,7 @@ inline constexpr Ddl kDdl{Dialect::sqlite};
 const Rules& rules();
 
 std::unique_ptr<SplittingRules> splitting_rules();
-Table physical_form(const PlanTable& plan);
+Table physical_form(const LogicalTable& logical);
 std::string type_sql(const ColumnType& type);
 /// Whether both have integer, text or real affinity, and the same one.
 bool same_affinity(const ColumnType& a, const ColumnType& b);

@@ -57,18 +57,18 @@ std::string spells_real(const std::string& text) {
 
 }  // namespace
 
-Table physical_form(const PlanTable& plan) {
-  Table table = lower_table(Dialect::sqlite, plan);
+Table physical_form(const LogicalTable& logical) {
+  Table table = lower_table(Dialect::sqlite, logical);
   for (std::size_t i = 0; i < table.columns.size(); ++i) {
     Column& column = table.columns[i];
     column.type = physical_type(column);
-    const DefaultValue value = default_of(plan.columns[i]);
+    const DefaultValue& value = logical.columns[i].default_value;
     if (column.auto_increment) continue;
     column.default_sql = value.kind == DefaultValue::Kind::text ? kDdl.text(value.value) : value.value;
   }
   // Only a rebuild can rename a constraint, so none has its table's name in its own.
   for (ForeignKey& key : table.foreign_keys) key.name.clear();
-  for (std::size_t i = 0; i < table.checks.size(); ++i) table.checks[i].name = plan.checks[i].name;
+  for (std::size_t i = 0; i < table.checks.size(); ++i) table.checks[i].name = logical.checks[i].name;
   return table;
 }
 

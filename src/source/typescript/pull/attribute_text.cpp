@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <span>
 #include <vector>
@@ -10,6 +11,7 @@
 #include "base/json_writer.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
+#include "engine/capabilities/capabilities.hpp"
 #include "source/typescript/literals.hpp"
 #include "source/typescript/names.hpp"
 #include "sql/lexer.hpp"
@@ -47,7 +49,7 @@ ColumnType nearest_type(const ColumnType& type) {
 
 /// SQLite keeps times as text and flags as integers. The name tells which, and the column is the same.
 ColumnType intended_type(Dialect dialect, const Column& column) {
-  if (dialect != Dialect::sqlite) return nearest_type(column.type);
+  if (!capabilities_of(dialect).type_affinity) return nearest_type(column.type);
   const bool names_flag = column.name.starts_with("is_") || column.name.starts_with("has_");
   if (column.type.kind == TypeKind::text && column.name.ends_with("_at")) return {.kind = TypeKind::datetime};
   if (column.type.kind == TypeKind::integer && names_flag) return {.kind = TypeKind::boolean};
@@ -146,9 +148,10 @@ std::string attribute_key(const std::string& column) {
 bool defaults_to_utc_now(Dialect dialect, const Column& column) {
   const std::string words =
       lower(join(bare_default(dialect, column), "", [](const Token& token) { return token.text; }));
-  if (dialect == Dialect::sqlite) return words == "current_timestamp";
-  if (dialect == Dialect::mysql) return words == "utc_timestamp" || words == "utc_timestamp()";
-  return replace_all(words, "::text", "") == "now()attimezone'utc'" || words == "timezone('utc'::text,now())";
+  if (words == "current_timestamp") return capabilities_of(dialect).clock_is_utc;
+  constexpr auto kSpellings = std::to_array<std::string_view>(
+      {"utc_timestamp", "utc_timestamp()", "now()attimezone'utc'", "timezone('utc',now())"});
+  return contains(kSpellings, replace_all(words, "::text", ""));
 }
 
 std::string attribute_text(Dialect dialect, const Table& table, const Column& column, bool unique) {

@@ -7,6 +7,7 @@
 
 #include "base/text.hpp"
 #include "base/values.hpp"
+#include "engine/capabilities/capabilities.hpp"
 #include "source/typescript/names.hpp"
 #include "source/typescript/pull/attribute_text.hpp"
 #include "sql/expression.hpp"
@@ -57,7 +58,8 @@ class ModelWriter {
   [[nodiscard]] bool has_timestamps() const {
     const Column* created = find_named(table_.columns, "created_at");
     const Column* updated = find_named(table_.columns, "updated_at");
-    const ColumnType time{.kind = dialect_ == Dialect::sqlite ? TypeKind::text : TypeKind::datetime};
+    const ColumnType time{.kind =
+                              capabilities_of(dialect_).type_affinity ? TypeKind::text : TypeKind::datetime};
     return created != nullptr && updated != nullptr && created->type == time && !created->nullable &&
            defaults_to_utc_now(dialect_, *created) && *updated == Column{.name = "updated_at", .type = time};
   }
@@ -65,7 +67,7 @@ class ModelWriter {
   /// Whether the model has this column without an attribute for it.
   [[nodiscard]] bool is_implied(const Column& column) const {
     if (column.name == "created_at" || column.name == "updated_at") return has_timestamps();
-    const TypeKind counter = dialect_ == Dialect::sqlite ? TypeKind::integer : TypeKind::bigint;
+    const TypeKind counter = capabilities_of(dialect_).type_affinity ? TypeKind::integer : TypeKind::bigint;
     return column.name == "id" && key() == std::vector{column.name} && column.type.kind == counter;
   }
 

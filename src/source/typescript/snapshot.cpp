@@ -1,16 +1,14 @@
-#include "history/snapshot.hpp"
+#include "source/typescript/snapshot.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cstdlib>
-#include <map>
 
 #include "base/diagnostic.hpp"
 #include "base/hash.hpp"
 #include "base/json.hpp"
 #include "base/json_writer.hpp"
-#include "base/values.hpp"
 
 namespace varve {
 namespace {
@@ -150,61 +148,31 @@ std::string hash_of(const Plan& plan) {
   return sha256(json.take());
 }
 
-/// A new item stays behind its neighbour, so two branches seldom add lines at the same place.
-template <class Item>
-void keep_order(std::vector<Item>& items, const std::vector<Item>& previous) {
-  if (std::ranges::equal(items, previous, {}, &Item::name, &Item::name)) return;
-  std::multimap<std::string_view, std::size_t> places;  // A model can declare one index twice.
-  for (const Item& item : previous) places.emplace(item.name, places.size() + 1);
-  std::multimap<std::size_t, Item> ranked;
-  std::size_t rank = 0;
-  for (Item& item : items) {
-    const auto place = places.lower_bound(item.name);
-    if (place != places.end() && place->first == item.name) rank = places.extract(place).mapped();
-    ranked.emplace(rank, std::move(item));
-  }
-  items.clear();
-  for (auto& [place, item] : ranked) items.push_back(std::move(item));
-}
-
 }  // namespace
 
-Snapshot parse_snapshot(std::string_view text, const std::string& file) {
+Plan parse_snapshot(std::string_view text, const std::string& file) {
   const JsonDocument document(text, file);
   const Json root = document.root();
-  const Json plan = root.find("plan").value_or(root);  // The older form is a bare plan.
-  Snapshot snapshot;
-  snapshot.plan.dialect = parse_dialect(plan["dialect"].string(), "the dialect in " + file);
-  for (const Json& table : plan["tables"].items()) snapshot.plan.tables.push_back(read_table(table));
-  if (const auto time = root.find("updatedAt")) snapshot.updated_at = time->string();
-  return snapshot;
+  const Json json = root.find("plan").value_or(root);  // The older form is a bare plan.
+  Plan plan{.dialect = parse_dialect(json["dialect"].string(), "the dialect in " + file)};
+  for (const Json& table : json["tables"].items()) plan.tables.push_back(read_table(table));
+  return plan;
 }
 
-std::string to_text(const Snapshot& snapshot) {
-  std::ranges::for_each(snapshot.plan.tables, require_exact_defaults);
-  const std::string hash = hash_of(snapshot.plan);
+std::string to_snapshot(const Plan& plan) {
+  std::ranges::for_each(plan.tables, require_exact_defaults);
+  const std::string hash = hash_of(plan);
   JsonWriter json;
-  json.reserve(room_for(snapshot.plan));
-  write_plan(json.begin_object().key("plan"), snapshot.plan);
-  json.key("hash").string(hash).key("dialect").string(name_of(snapshot.plan.dialect));
-  return json.key("updatedAt").string(snapshot.updated_at).end().take();
+  json.reserve(room_for(plan));
+  write_plan(json.begin_object().key("plan"), plan);
+  json.key("hash").string(hash).key("dialect").string(name_of(plan.dialect));
+  return json.key("updatedAt").string(kUndated).end().take();
 }
 
 std::string plan_json(const Plan& plan) {
   JsonWriter json;
   write_plan(json, plan);
   return json.take();
-}
-
-void keep_order(Plan& plan, const Plan& previous) {
-  keep_order(plan.tables, previous.tables);
-  const TablesByName earlier = by_name(previous);
-  for (PlanTable& table : plan.tables) {
-    if (const auto* before = find_in(earlier, table.name)) {
-      keep_order(table.columns, (*before)->columns);
-      keep_order(table.indexes, (*before)->indexes);
-    }
-  }
 }
 
 }  // namespace varve

@@ -1,6 +1,10 @@
 #pragma once
 
-// The plan is what models ask for, in Stacks' terms. A dialect turns it into a physical `Schema`.
+// The plan is what models ask for, in Stacks' terms. The rest of varve gets a `Desired` instead.
+
+#ifndef VARVE_TYPESCRIPT_SOURCE
+#error "Only source/typescript may see Stacks' plan. Use source/typescript/model_plan.hpp."
+#endif
 
 #include <cstdint>
 #include <map>
@@ -12,7 +16,6 @@
 
 #include "schema/dialect.hpp"
 #include "schema/schema.hpp"
-#include "varve/diagnostic.hpp"
 
 namespace varve {
 
@@ -87,22 +90,5 @@ struct Plan {
 
 using TablesByName = std::unordered_map<std::string_view, const PlanTable*>;
 TablesByName by_name(const Plan& plan);
-
-/// Where a table is declared. This lives beside the plan, so moving a line is never a schema change.
-struct Origin {
-  std::string file;
-  std::uint32_t line = 0;
-  /// A column, index or check, by its plan name. The first of a name counts.
-  struct Member {
-    std::string name;
-    std::uint32_t line = 0;
-  };
-  std::vector<Member> members;
-};
-using Origins = std::map<std::string, Origin, std::less<>>;
-
-/// The declaration of `member`, else of its table, else nothing.
-std::optional<Location> declared_at(const Origins& origins, std::string_view table,
-                                    const std::string& member = {});
 
 }  // namespace varve

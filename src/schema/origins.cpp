@@ -1,14 +1,8 @@
-#include "schema/plan.hpp"
+#include "schema/origins.hpp"
 
 #include "base/values.hpp"
 
 namespace varve {
-
-TablesByName by_name(const Plan& plan) {
-  TablesByName tables(plan.tables.size());
-  for (const PlanTable& table : plan.tables) tables[table.name] = &table;
-  return tables;
-}
 
 std::optional<Location> declared_at(const Origins& origins, std::string_view table,
                                     const std::string& member) {

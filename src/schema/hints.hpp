@@ -1,0 +1,32 @@
+#pragma once
+
+// What two schemas cannot tell by themselves: which things are the same, and where values come from.
+
+#include <map>
+#include <set>
+#include <string>
+#include <utility>
+
+#include "schema/change.hpp"
+
+namespace varve {
+
+struct ColumnHint {
+  std::string renamed_from;
+  std::string backfill;
+  std::map<std::string, std::string> renamed_values;
+  std::set<std::pair<std::string, std::string>> moves_made;  ///< Renames of values that the history has.
+  bool moves_are_due = false;  ///< Whether `renamed_values` is known to hold no spent entry.
+  bool operator==(const ColumnHint&) const = default;
+};
+
+/// Keyed by the names that things end up with.
+struct Hints {
+  std::map<std::string, std::string> tables_renamed_from;
+  std::map<std::pair<std::string, std::string>, ColumnHint> columns;
+
+  /// Takes over what a change that was made earlier says, as when history is squashed.
+  void add(const Change& change);
+};
+
+}  // namespace varve

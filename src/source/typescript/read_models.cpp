@@ -1,0 +1,55 @@
+#include "source/typescript/read_models.hpp"
+
+#include <utility>
+
+#include "source/typescript/assemble.hpp"
+#include "source/typescript/lowering.hpp"
+#include "source/typescript/model_codec.hpp"
+#include "source/typescript/model_set.hpp"
+
+namespace varve {
+namespace {
+
+// Storing this many models takes about as long as evaluating one, so a few changes are not worth storing.
+constexpr std::size_t kModelsStoredPerEvaluation = 64;
+
+std::vector<models::Model> evaluate_with_cache(const ReadSource& read, const std::vector<std::string>& files,
+                                               Dialect dialect, ModelCache& cache) {
+  std::vector<models::Model> cached = models::decode(std::exchange(cache.stored, {}));
+  models::ModelSet set = models::evaluate_models(read, files, dialect, std::move(cached));
+  if (cache.store && set.evaluated > files.size() / kModelsStoredPerEvaluation)
+    cache.store(models::encode(set.models));
+  return std::move(set.models);
+}
+
+}  // namespace
+
+Models read_models(const ReadSource& read, const std::vector<std::string>& files, Dialect dialect,
+                   ModelCache cache) {
+  std::vector<models::Model> evaluated = evaluate_with_cache(read, files, dialect, cache);
+  Digests sources;
+  for (models::Model& model : evaluated) sources.merge(model.sources);
+  PlanReading reading = models::assemble(std::move(evaluated), dialect, read);
+  Desired desired = to_desired(reading.plan, std::move(reading.origins));
+  return {std::move(desired), ModelPlan(std::move(reading.plan)), std::move(reading.warnings),
+          std::move(sources)};
+}
+
+std::vector<ModelFacts> read_facts(const ReadSource& read, const std::vector<std::string>& files,
+                                   Dialect dialect, ModelCache cache) {
+  std::vector<ModelFacts> all;
+  for (const models::Model& model : evaluate_with_cache(read, files, dialect, cache)) {
+    if (model.name.empty()) continue;
+    ModelFacts& facts = all.emplace_back(ModelFacts{.file = model.file,
+                                                    .name = model.name,
+                                                    .table = model.table.name,
+                                                    .names_table = model.names_table,
+                                                    .uses_uuid = model.uses_uuid,
+                                                    .likes = model.likes,
+                                                    .belongs_to_columns = model.belongs_to_columns});
+    for (const PlanColumn& column : model.table.columns) facts.columns.push_back(column.name);
+  }
+  return all;
+}
+
+}  // namespace varve
