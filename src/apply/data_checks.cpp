@@ -60,7 +60,7 @@ std::vector<std::string> unknown_parts(const Rebuild& rebuild, const Table& tabl
     if (!index.constraint) expect(rebuild.objects, "index", index);
   }
   for (const Object& object : schema.objects) {
-    if (object.table == table.name) expect(rebuild.objects, object.kind, object);
+    if (object.table == table.name) expect(rebuild.objects, name_of(object.kind), object);
   }
   return unknown;
 }

@@ -271,6 +271,7 @@ bool depends_on_rows(const Change& change) {
                         [](const DropIndex&) { return false; },
                         [](const DropForeignKey&) { return false; },
                         [](const DropCheck&) { return false; },
+                        [](const ChangeObject&) { return false; },
                     },
                     change);
 }

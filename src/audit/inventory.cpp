@@ -69,6 +69,7 @@ EffectList effects_of(const Change& change) {
           [&](const AddCheck& c) { return one(Verb::create, Kind::constraint, c.check.name); },
           [&](const DropCheck& c) { return one(Verb::drop, Kind::constraint, c.check.name); },
           [&](const RenameMember& c) { return one(Verb::rename, Kind::index, c.from, c.to); },
+          [&](const ChangeObject&) { return EffectList{}; },
       },
       change);
 }
@@ -255,10 +256,13 @@ class InventoryBuilder {
 }  // namespace
 
 std::set<Address> addresses_in(Dialect dialect, const Schema& schema) {
-  static const std::map<std::string_view, Kind> kObjectKinds{
-      {"table", Kind::table},    {"view", Kind::view},        {"materialized view", Kind::view},
-      {"index", Kind::index},    {"constraint", Kind::index}, {"type", Kind::type},
-      {"trigger", Kind::trigger}};
+  static const std::map<ObjectKind, Kind> kObjectKinds{{ObjectKind::table, Kind::table},
+                                                       {ObjectKind::view, Kind::view},
+                                                       {ObjectKind::materialized_view, Kind::view},
+                                                       {ObjectKind::index, Kind::index},
+                                                       {ObjectKind::constraint, Kind::index},
+                                                       {ObjectKind::type, Kind::type},
+                                                       {ObjectKind::trigger, Kind::trigger}};
   std::set<Address> addresses;
   for (const auto& [name, table] : schema.tables) {
     for (const Effect& each : creation_of(table)) {

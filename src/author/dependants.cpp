@@ -2,11 +2,16 @@
 
 #include <fmt/core.h>
 
+#include <cctype>
+#include <functional>
+
 #include "base/text.hpp"
 #include "base/values.hpp"
 #include "diff/commits.hpp"
+#include "engine/capabilities/capabilities.hpp"
 #include "engine/common/working_schema.hpp"
 #include "engine/session/engine_error.hpp"
+#include "schema/dependencies.hpp"
 #include "sql/cursor.hpp"
 #include "sql/expression.hpp"
 #include "sql/quote.hpp"
@@ -16,44 +21,54 @@ namespace {
 
 constexpr const char* kHint = "drop or replace it first in a hand-written migration (`varve new`)";
 
-/// The statements that a trigger runs. On PostgreSQL they are the quoted body of its function.
-std::string body_of(Dialect dialect, const Object& trigger, const Schema& schema) {
-  if (dialect != Dialect::postgres) return trigger.definition;
-  std::string body;
-  for (const Object& function : schema.objects) {
-    const std::string call = function.name.substr(0, function.name.find('(')) + "(";
-    if (function.kind == "function" && trigger.definition.find(call) != std::string::npos)
-      body += strings_in(dialect, function.definition);
-  }
-  return body;
+/// Code builds statements in strings, and a trigger's arguments are strings too.
+std::string words_in_strings(Dialect dialect, const std::string& body) {
+  std::string words = strings_in(dialect, body);
+  const auto is_punctuation = [](char c) {
+    return std::ispunct(static_cast<unsigned char>(c)) != 0 && c != '_';
+  };
+  std::ranges::replace_if(words, is_punctuation, ' ');
+  return words;
 }
 
-bool reads_from_its_row(Dialect dialect, const std::string& body, const std::string& column) {
-  for (Cursor sql(dialect, body); !sql.at_end(); sql.next()) {
+bool reads_from_its_row(Dialect dialect, const Object& trigger, const std::string& column) {
+  for (Cursor sql(dialect, trigger.body); !sql.at_end(); sql.next()) {
     if (sql.accept_any({"NEW .", "OLD ."}) && equal_ignoring_case(value_of(dialect, sql.peek()), column))
       return true;
   }
-  return false;
+  const bool has_row_tables = trigger.definition.find(" REFERENCING ") != std::string::npos;
+  return mentions(dialect, words_in_strings(dialect, trigger.body), column) ||
+         (has_row_tables && mentions(dialect, trigger.body, column));
 }
 
-/// The name that the change takes away from this trigger, if any. SQLite carries renames into triggers,
-/// and can be asked about columns.
-std::string name_taken(Dialect dialect, const Change& change, const Object& trigger,
-                       const std::string& body) {
-  const auto* renamed = std::get_if<RenameTable>(&change);
-  const std::string& table = renamed != nullptr ? renamed->from : table_of(change);
-  const bool is_its_own = trigger.table == table;
-  const bool takes_table =
-      std::holds_alternative<DropTable>(change) || (renamed != nullptr && dialect != Dialect::sqlite);
-  if (takes_table) return !is_its_own && mentions_table(dialect, body, table) ? table : "";
+/// `code` is the object's body with the words of its strings.
+bool may_use_column(Dialect dialect, const Object& object, const std::string& code, const ObjectId& column) {
+  if (object.table == column.table && reads_from_its_row(dialect, object, column.name)) return true;
+  const bool takes_its_rows =
+      object.is_routine() && contains(object.uses, ObjectId{ObjectKind::table, column.table});
+  return (takes_its_rows || mentions_table(dialect, code, column.table)) &&
+         mentions(dialect, code, column.name);
+}
 
-  std::string column;
-  if (const auto* rename = std::get_if<RenameColumn>(&change)) column = rename->from;
-  if (const auto* drop = std::get_if<DropColumn>(&change)) column = drop->column.name;
-  if (column.empty() || dialect == Dialect::sqlite) return "";
-  const bool reads_it = is_its_own ? reads_from_its_row(dialect, body, column)
-                                   : mentions_table(dialect, body, table) && mentions(dialect, body, column);
-  return reads_it ? table + "." + column : "";
+/// The name that the change takes away from this object, if any.
+std::string name_taken(Dialect dialect, const Change& change, const Object& object, const std::string& code) {
+  const std::string& table = table_of(change);
+  if (const auto* rename = std::get_if<RenameTable>(&change))
+    return mentions_table(dialect, code, rename->from) ? rename->from : "";
+  if (std::holds_alternative<DropTable>(change)) {
+    const bool uses_it = mentions_table(dialect, code, table) ||
+                         (object.kind == ObjectKind::trigger && uses_table(object, table));
+    return uses_it && object.table != table ? table : "";
+  }
+  ObjectId column{.kind = ObjectKind::column, .table = table};
+  if (const auto* rename = std::get_if<RenameColumn>(&change)) column.name = rename->from;
+  if (const auto* drop = std::get_if<DropColumn>(&change)) column.name = drop->column.name;
+  // The engine would drop these along with any one of their columns.
+  const bool goes_with_it = std::holds_alternative<DropColumn>(change) && contains(object.uses, column) &&
+                            (object.kind == ObjectKind::constraint || object.kind == ObjectKind::statistics);
+  return goes_with_it || (!column.name.empty() && may_use_column(dialect, object, code, column))
+             ? table + "." + column.name
+             : "";
 }
 
 /// The SQL of the table's checks, indexes and generated columns that the changes leave, by their titles.
@@ -75,16 +90,15 @@ std::map<std::string, std::string> lasting_rules(const std::string& name, const 
 /// The SQL that reads the column and would not follow a move of its values, by title.
 std::map<std::string, std::string> readers_of(Dialect dialect, const AlterColumn& change,
                                               const Changes& changes, const Schema& schema) {
-  // PostgreSQL renames a value wherever it has parsed it, which it has not in a function's body.
-  const bool follows = dialect == Dialect::postgres && edits_enum_in_place(change);
+  // A value of a named type is renamed wherever the engine has parsed it, which it has not in a body.
+  const bool follows = edits_enum_in_place(change);
   std::map<std::string, std::string> readers;
   if (!follows) readers = lasting_rules(change.table, changes, schema);
   for (const Object& object : schema.objects) {
-    const bool is_trigger = object.kind == "trigger";
-    if (follows && !is_trigger) continue;
-    std::string sql = is_trigger ? body_of(dialect, object, schema) : object.definition;
-    if (object.table == change.table || mentions_table(dialect, sql, change.table))
-      readers[fmt::format("the {} {}", object.kind, object.name)] = std::move(sql);
+    std::string sql = follows ? object.body : object.body + "\n" + object.definition;
+    if (!object.is_property() &&
+        (uses_table(object, change.table) || mentions_table(dialect, object.body, change.table)))
+      readers["the " + object.title()] = std::move(sql);
   }
   std::erase_if(readers,
                 [&](const auto& reader) { return !mentions(dialect, reader.second, change.after.name); });
@@ -94,11 +108,12 @@ std::map<std::string, std::string> readers_of(Dialect dialect, const AlterColumn
 /// Statements that fail if the object is broken, and change nothing, by what they stand for. SQLite
 /// compiles a trigger along with the statement that would fire it.
 std::map<std::string, std::string> probes_of(Dialect dialect, const Object& object, const Schema& schema) {
-  if (object.kind == "view") {
+  // An engine that knows what a view uses refuses to break it.
+  if (object.kind == ObjectKind::view && !capabilities_of(dialect).records_dependencies) {
     return {{"the view " + object.name,
              fmt::format("SELECT * FROM {} WHERE 1 = 0", quote_name(dialect, object.name))}};
   }
-  if (object.kind != "trigger" || dialect != Dialect::sqlite) return {};
+  if (object.kind != ObjectKind::trigger || !capabilities_of(dialect).explains_triggers) return {};
   const std::string table = quote_name(dialect, object.table);
   const auto fired_by = [&](const char* event) {
     return fmt::format("a trigger on {} {}", event, object.table);
@@ -118,18 +133,21 @@ std::map<std::string, std::string> probes_of(Dialect dialect, const Object& obje
 
 }  // namespace
 
-std::vector<Diagnostic> stranded_triggers(Dialect dialect, const Changes& changes, const Schema& schema) {
+std::vector<Diagnostic> stranded_objects(Dialect dialect, const Changes& changes, const Schema& schema) {
+  Changes takers = changes;
+  std::erase_if(takers, std::not_fn(is_one_of<RenameTable, DropTable, RenameColumn, DropColumn>));
   std::vector<Diagnostic> stranded;
-  for (const Object& object : schema.objects) {
-    if (object.kind != "trigger") continue;
-    const std::string body = body_of(dialect, object, schema);
-    for (const Change& change : changes) {
-      const std::string name = name_taken(dialect, change, object, body);
-      if (name.empty()) continue;
-      stranded.push_back(
-          {.code = "breaks-object",
-           .message = fmt::format("the trigger {} uses {}, which would be gone", object.name, name),
-           .hint = kHint});
+  for (Object object : takers.empty() ? std::vector<Object>() : schema.objects) {
+    const std::string code = object.body + "\n" + words_in_strings(dialect, object.body);
+    for (const Change& change : takers) {
+      const auto* rename = std::get_if<RenameTable>(&change);
+      if (const std::string name = name_taken(dialect, change, object, code); !name.empty()) {
+        stranded.push_back(
+            {.code = "breaks-object",
+             .message = fmt::format("the {} uses {}, which would be gone", object.title(), name),
+             .hint = kHint});
+      }
+      if (rename != nullptr && object.table == rename->from) object.table = rename->to;
     }
   }
   return stranded;

@@ -12,8 +12,8 @@
 
 namespace varve {
 
-/// The triggers that name a table or column which the changes take away.
-std::vector<Diagnostic> stranded_triggers(Dialect dialect, const Changes& changes, const Schema& schema);
+/// The objects that may use a table or column which the changes take away.
+std::vector<Diagnostic> stranded_objects(Dialect dialect, const Changes& changes, const Schema& schema);
 
 /// The views, triggers, checks and indexes that stay as they are, and name an enum value whose rows move.
 std::vector<Diagnostic> stale_labels(Dialect dialect, const Changes& changes, const Schema& schema);

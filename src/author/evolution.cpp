@@ -29,7 +29,7 @@ void check_changes(const GenerateContext& context, const Schema& real, const Sch
                    const Changes& changes) {
   const Intent& intent = context.request.intent;
   Observer& observer = context.project.observer();
-  std::vector<Diagnostic> errors = stranded_triggers(intent.dialect, changes, real);
+  std::vector<Diagnostic> errors = stranded_objects(intent.dialect, changes, real);
   append(errors, stale_labels(intent.dialect, changes, real));
   for (Diagnostic& flaw : new_flaws(intent.dialect, real, target, context.request.origins)) {
     if (flaw.severity == Severity::warning) {
@@ -159,8 +159,15 @@ class MigrationAuthor {
 
     // First that nothing is missing or left over, then that new expressions say what the models say.
     std::vector<Difference> mismatches = differences(built, target_, {dialect_, Strictness::structure});
-    std::erase_if(mismatches, [](const Difference& each) {
-      return each.part == Difference::Part::object && each.name.starts_with("comment");
+    // The engine carries a table's changes over to its partitions and heirs.
+    std::erase_if(mismatches, [&](const Difference& each) {
+      const Table* table = find_in(built.tables, each.table);
+      return table != nullptr && !table->lineage.parents.empty() &&
+             !intent_.wanted.tables.contains(each.table);
+    });
+    fits_parents_ = std::ranges::any_of(intent_.wanted.tables, [&](const auto& entry) {
+      const Table* table = find_in(target_.tables, entry.first);
+      return table != nullptr && *table != entry.second;
     });
     target_ = {};
     if (mismatches.empty() && !involved_) {
@@ -175,7 +182,7 @@ class MigrationAuthor {
 
   /// A table that was made from its model can differ only in what was changed to fit its parents.
   std::vector<Difference> remaining_differences() {
-    if (involved_ && !capabilities_of(dialect_).keys_need_same_type) return {};
+    if (involved_ && !fits_parents_) return {};
     const Schema built = rehearsal_.db().introspect(table_names(intent_.wanted));
     std::vector<Difference> remaining = shortfalls(built, *spelled_, {dialect_, Strictness::meaning});
     for (const Difference& each : shortfalls(built, intent_.wanted, {dialect_, Strictness::structure})) {
@@ -209,6 +216,7 @@ class MigrationAuthor {
   Rehearsal& rehearsal_;
   Drafter drafter_;
   std::optional<std::vector<std::string>> involved_;  ///< Set when all of the request's tables are new.
+  bool fits_parents_ = false;                         ///< Whether a table is to differ from its model.
   Schema real_;
   Schema target_;
   const Schema* spelled_ = nullptr;

@@ -25,7 +25,7 @@ std::string subject_of(const Change& change) {
       [&]<class C>(const C& c) -> std::string {
         if constexpr (requires { c.column; }) {
           return table + "." + c.column.name;
-        } else if constexpr (requires { c.before; }) {
+        } else if constexpr (requires { c.before.name; }) {
           return table + "." + c.before.name;
         } else if constexpr (requires { c.index; }) {
           return table + "." + c.index.name;

@@ -2,6 +2,7 @@
 
 // What a baseline holds, and what of it the models leave unsaid.
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -19,5 +20,12 @@ Schema baseline_of(const Schema& live, const Schema& built, const std::vector<st
 
 /// A line for each way in which a table is more than, or other than, the one that its model stands for.
 std::vector<std::string> unexpressed_in(Dialect dialect, const Table& live, const Table& modelled);
+
+/// Takes out every owner, grant and definer.
+void remove_privileges(Schema& schema);
+/// Those that must exist for its owners, grants and definers.
+std::set<std::string> roles_in(const Schema& schema);
+/// Throws if it has an object that varve cannot write.
+void refuse_unsupported(const Schema& baseline);
 
 }  // namespace varve

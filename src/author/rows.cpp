@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/values.hpp"
+#include "engine/common/ddl.hpp"
 #include "sql/expression.hpp"
 #include "sql/quote.hpp"
 
@@ -43,7 +44,7 @@ Rows read_rows(Connection& db, const Schema& schema) {
     columns.reserve(table.columns.size());
     for (const Column& column : table.columns) columns.push_back(column.name);
     for (Row& row : db.query(fmt::format("SELECT {} FROM {}", quote_names(db.dialect(), columns),
-                                         quote_name(db.dialect(), name)))) {
+                                         Ddl{db.dialect(), table.schema}.table_name(name)))) {
       for (std::size_t i = 0; i < columns.size(); ++i) rows[name][columns[i]].push_back(std::move(row[i]));
     }
   }

@@ -130,6 +130,7 @@ constexpr std::array kSchema{
 
 constexpr std::array kPull{
     Flag{.name = "table", .value = "NAME", .help = "Only this table", .repeats = true},
+    Flag{.name = "no-privileges", .help = "Leave owners, grants and definers out of the baseline"},
 };
 
 constexpr std::array kCommands{

@@ -232,7 +232,8 @@ Report run_schema(const Call& call) {
 }
 
 Report run_pull(const Call& call) {
-  return report(call, pull(call.context, {.tables = call.arguments.values("table")}));
+  return report(call, pull(call.context, {.tables = call.arguments.values("table"),
+                                          .privileges = !call.arguments.has("no-privileges")}));
 }
 
 Report run_completions(const Call& call) { return document(call, completions(call.arguments.operand)); }

@@ -56,11 +56,15 @@ class Pull {
 
   PullResult run() {
     refuse_if_unready();
-    const Schema baseline = baseline_of(live_, replay_history(), options_.tables);
+    Schema baseline = baseline_of(live_, replay_history(), options_.tables);
+    if (!options_.privileges) remove_privileges(baseline);
+    refuse_unsupported(baseline);
+    warn_of_roles(baseline);
     std::optional<Migration> file;
-    if (baseline != Schema{}) file = draft_baseline(baseline);
-    for (const Object& object : baseline.objects)
-      result_.unexpressed.push_back(object.kind + " " + object.name);
+    if (!baseline.empty()) file = draft_baseline(baseline);
+    for (const Object& object : baseline.objects) {
+      if (!object.is_property()) result_.unexpressed.push_back(object.title());
+    }
 
     remove_starter();
     name_key_targets(live_);
@@ -90,6 +94,16 @@ class Pull {
            .message = fmt::format("the database has no table `{}`", table),
            .hint = meant ? fmt::format("did you mean `{}`?", *meant) : "leave out --table to pull them all"});
     }
+  }
+
+  void warn_of_roles(const Schema& baseline) const {
+    const std::set<std::string> roles = roles_in(baseline);
+    if (roles.empty()) return;
+    project_.observer().warn(as_warning(
+        {.code = "baseline-needs-roles",
+         .message =
+             "the baseline's owners and grants need these roles, wherever it runs: " + join(roles, ", "),
+         .hint = "varve makes no roles; --no-privileges writes a baseline without owners and grants"}));
   }
 
   /// The model that `init` made up, untouched and never generated, describes nothing in this database.
@@ -130,8 +144,9 @@ class Pull {
                         to_text(header) + "\n" + to_sql(dialect_, render_schema(dialect_, baseline)));
     if (!rehearsal_) return file;
     rehearsal_->run(file);
-    const std::vector<Difference> lost =
-        shortfalls(rehearsal_->db().introspect(), baseline, {dialect_, Strictness::structure});
+    std::vector<Difference> lost =
+        differences(rehearsal_->db().introspect(), baseline, {dialect_, Strictness::structure});
+    std::erase_if(lost, [](const Difference& each) { return each.kind == Difference::Kind::extra; });
     if (lost.empty()) return file;
     throw Error({.code = "baseline-mismatch",
                  .message = "the baseline would not rebuild this database: " +

@@ -9,6 +9,7 @@ namespace varve {
 
 struct PullOptions {
   std::vector<std::string> tables;  ///< Empty for every table that has no model yet.
+  bool privileges = true;           ///< Whether the baseline has owners, grants and definers.
 };
 
 struct PullResult {

@@ -113,7 +113,7 @@ class Audit {
   }
 
   void compare_catalogs(Evidence& evidence) {
-    if (ledger_.empty() && live_ == Schema()) return;
+    if (ledger_.empty() && live_.empty()) return;
     const std::optional<Expectation> expected = expect(evidence);
     if (!expected) {
       for (const std::size_t file : inventory_.opaque) {

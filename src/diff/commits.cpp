@@ -6,6 +6,7 @@
 #include "engine/capabilities/capabilities.hpp"
 #include "engine/common/ddl.hpp"
 #include "engine/common/working_schema.hpp"
+#include "schema/dependencies.hpp"
 #include "sql/expression.hpp"
 
 namespace varve {
@@ -19,7 +20,7 @@ Changes take_renames_under_objects(Dialect dialect, Changes& changes, const Sche
   const auto* table_rename = std::get_if<RenameTable>(&changes.front());
   const std::string& table = table_rename != nullptr ? table_rename->from : table_of(changes.front());
   const auto names_it = [&](const Object& object) {
-    return mentions_table(dialect, object.definition, table);
+    return !object.is_property() && uses_table(object, table);
   };
   const auto end = std::ranges::find_if(changes.rbegin(), changes.rend(), is_rename).base();
   const bool restates = !std::all_of(end, changes.end(), is_one_of<RenameMember, AddIndex, DropIndex>);

@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "base/values.hpp"
+#include "diff/compare_objects.hpp"
 #include "engine/capabilities/capabilities.hpp"
 #include "engine/common/ddl.hpp"
 
@@ -46,6 +47,9 @@ class TableComparison {
     compare(&Table::indexes, Part::index);
     compare(&Table::foreign_keys, Part::foreign_key);
     compare(&Table::checks, Part::check);
+    if (is_exact() && (actual_.lineage.parents != expected_.lineage.parents ||
+                       actual_.lineage.bound != expected_.lineage.bound))
+      note(Kind::differs, Part::table, "", "parents or bounds");
     if (is_exact() && !like_.same_sql(actual_.options, expected_.options))
       note(Kind::differs, Part::table, "", "options");
     return std::move(found_);
@@ -132,34 +136,13 @@ std::vector<Difference> in_expected_tables(const Schema& actual, const Schema& e
   for (const auto& [name, table] : expected.tables) {
     const Table* other = find_in(actual.tables, name);
     if (other == nullptr) {
-      found.push_back({Kind::missing, Part::table, name});
+      if (!contains(actual.other_histories, table.schema))
+        found.push_back({Kind::missing, Part::table, name});
     } else if (*other != table) {
       append(found, differences(*other, table, like));
     }
   }
   return found;
-}
-
-void compare_objects(std::vector<Difference>& found, const Schema& actual, const Schema& expected,
-                     Likeness like) {
-  const auto namesake_in = [](const Schema& schema, const Object& object) {
-    return find_where(schema.objects, [&](const Object& each) {
-      return each.kind == object.kind && each.name == object.name && each.table == object.table;
-    });
-  };
-  for (const Object& object : expected.objects) {
-    if (contains(actual.objects, object)) continue;
-    const Object* other = namesake_in(actual, object);
-    if (other == nullptr) {
-      found.push_back({Kind::missing, Part::object, "", object.kind + " " + object.name});
-    } else if (!like.same_sql(other->definition, object.definition)) {
-      found.push_back({Kind::differs, Part::object, "", object.kind + " " + object.name, "definition"});
-    }
-  }
-  for (const Object& object : actual.objects) {
-    if (namesake_in(expected, object) == nullptr)
-      found.push_back({Kind::extra, Part::object, "", object.kind + " " + object.name});
-  }
 }
 
 }  // namespace
@@ -173,7 +156,7 @@ std::vector<Difference> differences(const Schema& actual, const Schema& expected
   for (const auto& [name, table] : actual.tables) {
     if (!expected.tables.contains(name)) found.push_back({Kind::extra, Part::table, name});
   }
-  compare_objects(found, actual, expected, like);
+  append(found, object_differences(actual, expected, like));
   return found;
 }
 

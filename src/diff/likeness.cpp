@@ -33,12 +33,14 @@ bool Likeness::same_shape(const Index& a, const Index& b) const {
 bool Likeness::same_shape(const ForeignKey& a, const ForeignKey& b) const {
   const bool implied = a.target_columns.empty() || b.target_columns.empty();
   return a.columns == b.columns && a.target == b.target &&
-         (implied || a.target_columns == b.target_columns) && a.on_delete == b.on_delete &&
-         a.on_update == b.on_update && (strictness != Strictness::exact || same_sql(a.extra, b.extra));
+         (implied || a.target_columns == b.target_columns) &&
+         same_expression(dialect, a.on_delete, b.on_delete) && a.on_update == b.on_update &&
+         (strictness != Strictness::exact || same_sql(a.extra, b.extra));
 }
 
 bool Likeness::same_shape(const Check& a, const Check& b) const {
-  return strictness == Strictness::structure ? a.name == b.name : same_sql(a.expression, b.expression);
+  if (strictness == Strictness::structure) return a.name == b.name;
+  return same_sql(a.expression, b.expression) && (strictness != Strictness::exact || a.extra == b.extra);
 }
 
 bool reads(Dialect /*dialect*/, const ForeignKey& key, const std::string& column) {

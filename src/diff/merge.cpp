@@ -5,6 +5,8 @@
 
 #include "base/values.hpp"
 #include "diff/likeness.hpp"
+#include "engine/capabilities/capabilities.hpp"
+#include "engine/common/ddl.hpp"
 #include "engine/rules/rules.hpp"
 #include "sql/expression.hpp"
 
@@ -28,6 +30,51 @@ template <class Member>
 const Member& counterpart_or_itself(const std::vector<Member>& members, const Member& member) {
   const Member* found = counterpart(members, member);
   return found != nullptr ? *found : member;
+}
+
+// A member that is made again keeps what no model can declare.
+
+void inherit(ForeignKey& key, const ForeignKey& old, bool is_named_by_hand) {
+  if (key.extra.empty()) key.extra = old.extra;
+  if (is_named_by_hand && !old.name.empty()) key.name = old.name;
+}
+
+void inherit(Check& check, const Check& old, bool /*is_named_by_hand*/) {
+  if (check.extra.empty() && old.extra != "NOT VALID") check.extra = old.extra;
+}
+
+void inherit(Index& index, const Index& old, bool /*is_named_by_hand*/) {
+  if (old.extra.empty() || !index.extra.empty() || index.method != old.method) return;
+  index.extra = old.extra;
+  index.constraint = old.constraint && index.unique && index.where.empty();
+}
+
+/// Whether a value of one type can stand for a value of the other, as far as a model can tell.
+bool is_akin(const ColumnType& a, const ColumnType& b) {
+  return (is_textual(a) && is_textual(b)) || (is_numeric(a) && is_numeric(b));
+}
+
+/// What a new attribute asks of a column that a hand-written migration made. An attribute that says nothing
+/// is an optional string, so it can add to the column and takes nothing from it.
+Column laid_over(const Column& real, Column wanted) {
+  if (!is_akin(real.type, wanted.type)) wanted.type = real.type;
+  if (wanted.default_sql.empty()) wanted.default_sql = real.default_sql;
+  if (wanted.collation.empty()) wanted.collation = real.collation;
+  wanted.nullable = wanted.nullable && real.nullable;
+  wanted.auto_increment = wanted.auto_increment || real.auto_increment;
+  return wanted;
+}
+
+/// A new column that refers to a key takes its type, if that is one that no model can spell.
+void take_types_of_keys(Table& table, const Table* old, const Schema& schema) {
+  for (const ForeignKey& key : table.foreign_keys) {
+    const Table* parent = find_in(schema.tables, key.target);
+    if (parent == nullptr || key.columns.size() != 1 || key.target_columns.size() != 1) continue;
+    const Column* target = find_named(parent->columns, key.target_columns.front());
+    Column* column = find_named(table.columns, key.columns.front());
+    if (target == nullptr || column == nullptr || target->type.kind != TypeKind::other) continue;
+    if (old == nullptr || find_named(old->columns, column->name) == nullptr) column->type = target->type;
+  }
 }
 
 class TableMerge {
@@ -64,7 +111,8 @@ class TableMerge {
     const Column* before = catch_up_ ? nullptr : find_named(before_.columns, wanted.name);
     if (before != nullptr && *before == wanted) return;
     if (Column* real = find_named(real_.columns, wanted.name)) {
-      if (!adopting_) alter_column(*real, before, wanted);
+      const bool is_newly_declared = before == nullptr && !catch_up_;
+      if (!adopting_) alter_column(*real, before, is_newly_declared ? laid_over(*real, wanted) : wanted);
       return;
     }
     const bool second_key = adopting_ && !real_.primary_key.columns.empty() && wanted.auto_increment;
@@ -86,7 +134,7 @@ class TableMerge {
 
     // A default is spelled for its type, so a new type needs it stated again.
     const bool restated = real.type != old_type && !real.default_sql.empty() && !wanted.default_sql.empty();
-    const bool asked = before == nullptr || before->default_sql != wanted.default_sql;
+    const bool asked = (before == nullptr ? real.default_sql : before->default_sql) != wanted.default_sql;
     const bool differs = !like_.same_sql(real.default_sql, column_of(declared_.spelled, wanted).default_sql);
     if (((asked || restated) && differs) || (restated && capabilities_of(like_.dialect).restates_columns)) {
       real.default_sql = column_of(declared_.source, wanted).default_sql;
@@ -195,8 +243,12 @@ class TableMerge {
       const Member* real = find_real(list, spelled, like_);
       if (real != nullptr && (adopting_ || like_.same_shape(*real, spelled))) continue;
       if (adopting_ && !std::is_same_v<Member, Index> && !reads_any(wanted, added_)) continue;
-      if (real != nullptr) (real_.*list).erase((real_.*list).begin() + (real - (real_.*list).data()));
-      (real_.*list).push_back(&declared_.source == &declared_.spelled ? spelled : wanted);
+      Member successor = &declared_.source == &declared_.spelled ? spelled : wanted;
+      if (real != nullptr) {
+        inherit(successor, *real, find_named(before_.*list, real->name) == nullptr);
+        (real_.*list).erase((real_.*list).begin() + (real - (real_.*list).data()));
+      }
+      (real_.*list).push_back(std::move(successor));
     }
   }
 
@@ -227,12 +279,16 @@ Schema merge_from(const Intent& intent, Schema real, const Schema& spelled, cons
     };
     const Declared declared{find_in(before.tables, wanted.name), wanted, in(spelled), in(source)};
     if (Table* table = find_in(real.tables, wanted.name)) {
-      if (has_collations)
-        old.tables[wanted.name] = {.columns = table->columns, .foreign_keys = table->foreign_keys};
+      old.tables[wanted.name] = {.columns = table->columns, .foreign_keys = table->foreign_keys};
       TableMerge(intent, declared, *table).run();
     } else if (declared.before == nullptr || *declared.before != wanted || intent.catch_up) {
       real.tables[wanted.name] = declared.source;
     }
+  }
+  for (const auto& [name, wanted] : intent.wanted.tables) {
+    Table* table = find_in(real.tables, name);
+    if (table != nullptr && !capabilities_of(intent.dialect).type_affinity)
+      take_types_of_keys(*table, find_in(old.tables, name), real);
   }
   if (has_collations) rules_of(intent.dialect).settle_collations(real, old, intent.wanted);
   return real;

@@ -20,6 +20,7 @@ class Inspection {
 
   std::vector<Diagnostic> run() {
     for (const auto& [name, table] : schema_.tables) {
+      if (!table.schema.empty()) continue;
       table_ = &table;
       inspect_names();
       for (const Column& column : table.columns) inspect_labels(column);

@@ -73,7 +73,10 @@ void spell(Line& line, ForeignKey& key) {
   line.option("with", key.extra);
 }
 
-void spell(Line& line, Check& check) { line.text(check.expression); }
+void spell(Line& line, Check& check) {
+  line.text(check.expression);
+  line.option("with", check.extra);
+}
 
 template <class Member>
 void spell_member(Line& line, std::string_view phrase, std::string& table, Member& value) {
@@ -167,6 +170,24 @@ void spell(Line& line, RenameMember& change) {
     return;
   }
   line.reject();
+}
+
+void spell_object(Line& line, std::string_view phrase, std::optional<Object>& object) {
+  if (!line.clause(phrase, object.has_value())) return;
+  Object& value = object ? *object : object.emplace();
+  std::string kind(name_of(value.kind));
+  line.text(kind);
+  value.kind = parse_object_kind(kind);
+  line.text(value.name);
+  line.option("on", value.table);
+  line.option("as", value.definition);
+  line.option("known as", value.identity);
+}
+
+void spell(Line& line, ChangeObject& change) {
+  spell_object(line, "drop object", change.before);
+  spell_object(line, "create object", change.after);
+  if (!change.before && !change.after) line.reject();
 }
 
 void spell_primary_key(Line& line, std::string_view phrase, std::string& table, PrimaryKey& key) {

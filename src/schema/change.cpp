@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/values.hpp"
+#include "schema/dependencies.hpp"
 
 namespace varve {
 namespace {
@@ -50,6 +51,7 @@ Change inverse(const Change& change) {
           [](const AddCheck& c) -> Change { return DropCheck{c.table, c.check}; },
           [](const DropCheck& c) -> Change { return AddCheck{c.table, c.check}; },
           [](const RenameMember& c) -> Change { return RenameMember{c.table, c.kind, c.to, c.from}; },
+          [](const ChangeObject& c) -> Change { return ChangeObject{c.after, c.before}; },
       },
       change);
 }
@@ -75,6 +77,11 @@ void for_each_key_to(Schema& schema, const std::string& target, Visit visit) {
   }
 }
 
+template <class Visit>
+void for_each_use(Schema& schema, Visit visit) {
+  for (Object& object : schema.objects) std::ranges::for_each(object.uses, visit);
+}
+
 void rename_table(const RenameTable& change, Schema& schema) {
   auto node = schema.tables.extract(change.from);
   if (node.empty()) return;
@@ -84,6 +91,12 @@ void rename_table(const RenameTable& change, Schema& schema) {
   for (Object& object : schema.objects) {
     if (object.table == change.from) object.table = change.to;
   }
+  for_each_use(schema, [&](ObjectId& used) {
+    std::string& table = used.kind == ObjectKind::table ? used.name : used.table;
+    if (table == change.from) table = change.to;
+  });
+  for (auto& [name, table] : schema.tables)
+    std::ranges::replace(table.lineage.parents, change.from, change.to);
 }
 
 void rename_column(const RenameColumn& change, Table& table, Schema& schema) {
@@ -99,6 +112,9 @@ void rename_column(const RenameColumn& change, Table& table, Schema& schema) {
     }
   }
   for_each_key_to(schema, table.name, [&](ForeignKey& key) { rename_in(key.target_columns); });
+  for_each_use(schema, [&](ObjectId& used) {
+    if (used == ObjectId{ObjectKind::column, change.from, table.name}) used.name = change.to;
+  });
 }
 
 void rename_member(const RenameMember& change, Table& table) {
@@ -119,8 +135,18 @@ void rename_member(const RenameMember& change, Table& table) {
 }
 
 void drop_table(const std::string& name, Schema& schema) {
-  schema.tables.erase(name);
-  std::erase_if(schema.objects, [&](const Object& object) { return object.table == name; });
+  for (const std::string& gone : with_descendants(schema, name)) {
+    const Table* table = find_in(schema.tables, gone);
+    if (gone != name && table->lineage.bound.empty()) continue;  // Only partitions go with their parent.
+    schema.tables.erase(gone);
+    std::erase_if(schema.objects, [&](const Object& object) { return object.table == gone; });
+  }
+}
+
+void change_object(const ChangeObject& change, Schema& schema) {
+  std::erase_if(schema.objects,
+                [&](const Object& object) { return change.before && object.id() == change.before->id(); });
+  if (change.after) schema.objects.push_back(*change.after);
 }
 
 }  // namespace
@@ -132,8 +158,10 @@ const std::string& table_of(const Change& change) {
           return c.table;
         } else if constexpr (requires { c.definition; }) {
           return c.definition.name;
-        } else {
+        } else if constexpr (requires { c.to; }) {
           return c.to;
+        } else {
+          return (c.after ? c.after : c.before)->table;
         }
       },
       change);
@@ -176,6 +204,7 @@ void apply(const Change& change, Schema& schema) {
                  [&](const AddCheck& c) { table.checks.push_back(c.check); },
                  [&](const DropCheck& c) { remove(table.checks, c.check); },
                  [&](const RenameMember& c) { rename_member(c, table); },
+                 [&](const ChangeObject& c) { change_object(c, schema); },
              },
              change);
 }

@@ -3,6 +3,7 @@
 // Changes are a closed set over the physical schema. Each holds enough to be reversed.
 
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -101,11 +102,17 @@ struct RenameMember {
   std::string to;
   bool operator==(const RenameMember&) const = default;
 };
+/// Creates an object, drops one, or replaces one with another.
+struct ChangeObject {
+  std::optional<Object> before;
+  std::optional<Object> after;
+  bool operator==(const ChangeObject&) const = default;
+};
 
 /// The alternatives are in the order in which one table's changes are made.
 using Change = std::variant<RenameTable, CreateTable, DropForeignKey, DropCheck, DropIndex, DropPrimaryKey,
                             RenameColumn, RenameMember, AddColumn, AlterColumn, DropColumn, AddPrimaryKey,
-                            AddIndex, AddCheck, AddForeignKey, DropTable>;
+                            AddIndex, AddCheck, AddForeignKey, DropTable, ChangeObject>;
 using Changes = std::vector<Change>;
 
 /// SQLite makes most changes by copying a table. Whatever else the live table has would be lost, so the
@@ -117,7 +124,7 @@ struct Rebuild {
   bool operator==(const Rebuild&) const = default;
 };
 
-/// The table that the change is about, by its name afterwards.
+/// The table that the change is about, by its name afterwards. Empty for an object that is attached to none.
 const std::string& table_of(const Change& change);
 
 /// Empty if the change has none.

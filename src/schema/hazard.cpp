@@ -132,6 +132,7 @@ std::vector<Hazard> hazards_of(const Change& change) {
             return {{HazardKind::data_loss, c.table + "." + c.column.name,
                      "the column is dropped with its values"}};
           },
+          [](const ChangeObject&) { return Hazards{}; },
           [](const AddColumn& c) { return of_new_column(c); },
           [](const AlterColumn& c) { return of_altered_column(c); },
           [](const AddPrimaryKey& c) {

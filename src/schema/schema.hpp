@@ -11,6 +11,8 @@
 #include <string_view>
 #include <vector>
 
+#include "schema/object.hpp"
+
 namespace varve {
 
 /// Stacks' logical types, and `other` for whatever else an engine has.
@@ -103,6 +105,7 @@ struct ForeignKey {
 struct Check {
   std::string name;        ///< May be empty on SQLite.
   std::string expression;  ///< Without enclosing parentheses.
+  std::string extra;       ///< NO INHERIT, NOT VALID or NOT ENFORCED.
   bool operator==(const Check&) const = default;
 };
 
@@ -112,8 +115,17 @@ struct Remarks {
   bool operator==(const Remarks& /*other*/) const { return true; }
 };
 
+/// PostgreSQL: how a table is a partition of another, or inherits from others.
+struct Lineage {
+  std::vector<std::string> parents;
+  std::string parents_sql;             ///< The same, as a list in SQL.
+  std::string bound;                   ///< Of a partition: FOR VALUES, or DEFAULT.
+  std::vector<std::string> inherited;  ///< The columns and checks that an heir does not declare itself.
+  bool operator==(const Lineage&) const = default;
+};
+
 struct Table {
-  std::string name;
+  std::string name;             ///< With a `schema`, that and a dot come first.
   std::vector<Column> columns;  ///< In declaration order.
   PrimaryKey primary_key;
   std::vector<Index> indexes;
@@ -121,23 +133,25 @@ struct Table {
   std::vector<Check> checks;
   std::string options;  ///< SQL that follows the closing parenthesis: STRICT, DEFAULT CHARSET and so on.
   Remarks remarks;
+  std::string schema;  ///< Empty for the one that holds the ledger.
+  Lineage lineage;
   bool operator==(const Table&) const = default;
-};
-
-/// Whatever a model cannot declare: a view, trigger, function, sequence, virtual table and so on.
-struct Object {
-  std::string kind;  ///< The word after DROP, in lower case.
-  std::string name;
-  std::string table;       ///< The table or view that it is attached to, if any.
-  std::string definition;  ///< The statement that creates it, without a final semicolon.
-  bool operator==(const Object&) const = default;
 };
 
 struct Schema {
   std::map<std::string, Table, std::less<>> tables;
   /// PostgreSQL's enum types with their values, whether a column uses them or not.
   std::map<std::string, std::vector<std::string>, std::less<>> enums;
-  std::vector<Object> objects;  ///< In an order in which they can be created.
+  std::vector<Object> objects;  ///< Each comes after the objects that it uses.
+  /// By table: the objects that its columns, checks and indexes use, and the tables that it is made from.
+  std::map<std::string, std::vector<ObjectId>, std::less<>> table_uses;
+
+  /// The roles that stand for whoever runs the migrations. `objects` does not say that they own anything.
+  std::vector<std::string> own_roles;
+  /// The schemas that were not read, since each has a history of its own.
+  std::vector<std::string> other_histories;
+
+  [[nodiscard]] bool empty() const { return tables.empty() && enums.empty() && objects.empty(); }
   bool operator==(const Schema&) const = default;
 };
 

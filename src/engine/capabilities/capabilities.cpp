@@ -19,6 +19,7 @@ constexpr Capabilities kSqlite{
     .keeps_sql_text = true,
     .renames_reach_views = true,
     .renames_reach_triggers = true,
+    .explains_triggers = true,
 };
 
 constexpr Capabilities kPostgres{
@@ -53,7 +54,7 @@ constexpr Capabilities kPostgres{
     .checks_references = true,
     .expressions_carry_types = true,
     .renames_reach_views = true,
-    .triggers_call_functions = true,
+    .records_dependencies = true,
 };
 
 constexpr Capabilities kMysql{

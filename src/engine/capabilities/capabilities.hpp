@@ -106,7 +106,8 @@ struct Capabilities {
   bool expressions_carry_types = false;  ///< A stored expression has casts to the types of its columns.
   bool renames_reach_views = false;      ///< Renaming a table or column rewrites the views that use it.
   bool renames_reach_triggers = false;   ///< And the bodies of triggers.
-  bool triggers_call_functions = false;  ///< A trigger has no body of its own.
+  bool records_dependencies = false;     ///< It knows what a view uses, and refuses to drop that.
+  bool explains_triggers = false;        ///< EXPLAIN of a statement compiles the triggers that it would fire.
 };
 
 /// In the order of `Dialect`.

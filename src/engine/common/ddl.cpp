@@ -28,6 +28,9 @@ std::string enclosed(std::string_view sql) { return sql.empty() ? "" : fmt::form
 std::string_view when(bool condition, std::string_view sql) { return condition ? sql : ""; }
 
 std::string Ddl::name(std::string_view bare) const { return bare.empty() ? "" : quote_name(dialect, bare); }
+std::string Ddl::table_name(std::string_view table) const {
+  return schema.empty() ? name(table) : name(schema) + "." + name(table.substr(schema.size() + 1));
+}
 std::string Ddl::names(const std::vector<std::string>& bare) const {
   return enclosed(quote_names(dialect, bare));
 }
@@ -60,7 +63,7 @@ std::string Ddl::constraint(const ForeignKey& key) const {
 }
 
 std::string Ddl::constraint(const Check& check) const {
-  return phrase({clause("CONSTRAINT", name(check.name)), "CHECK", enclosed(check.expression)});
+  return phrase({clause("CONSTRAINT", name(check.name)), "CHECK", enclosed(check.expression), check.extra});
 }
 
 std::string Ddl::constraint(const Index& unique) const {
@@ -69,17 +72,17 @@ std::string Ddl::constraint(const Index& unique) const {
 
 std::string Ddl::create_table(std::string_view table, const std::vector<std::string>& members,
                               std::string_view options) const {
-  return phrase({"CREATE TABLE", name(table), "(\n  " + join(members, ",\n  ") + "\n)", options});
+  return phrase({"CREATE TABLE", table_name(table), "(\n  " + join(members, ",\n  ") + "\n)", options});
 }
 
 std::string Ddl::create_index(std::string_view table, const Index& index, bool concurrently) const {
   return phrase({"CREATE", when(index.unique, "UNIQUE"), "INDEX", when(concurrently, "CONCURRENTLY"),
-                 name(index.name), "ON", name(table), clause("USING", index.method), parts(index),
+                 name(index.name), "ON", table_name(table), clause("USING", index.method), parts(index),
                  index.extra, clause("WHERE", index.where)});
 }
 
 std::string Ddl::alter_table(std::string_view table, std::string_view action) const {
-  return phrase({"ALTER TABLE", name(table), action});
+  return phrase({"ALTER TABLE", table_name(table), action});
 }
 
 std::string Ddl::rename_table(const RenameTable& change) const {

@@ -22,8 +22,11 @@ std::string_view when(bool condition, std::string_view sql);
 
 struct Ddl {
   Dialect dialect;
+  std::string_view schema;  ///< Of the tables that it is given, as in `Table::schema`.
 
   [[nodiscard]] std::string name(std::string_view bare) const;
+  /// From `Table::name`.
+  [[nodiscard]] std::string table_name(std::string_view table) const;
   /// In parentheses.
   [[nodiscard]] std::string names(const std::vector<std::string>& bare) const;
   [[nodiscard]] std::string text(std::string_view value) const;

@@ -20,6 +20,11 @@ void Script::add(std::string sql, std::vector<Hazard> hazards, std::string comme
   statements.push_back({std::move(sql), std::move(hazards), std::move(comment)});
 }
 
+void Script::add(const ChangeObject& change) {
+  if (change.before && !change.before->is_property()) add("DROP " + change.before->identity);
+  if (change.after) add(change.after->definition);
+}
+
 std::vector<Hazard> Script::hazards() const {
   std::vector<Hazard> all;
   for (const Statement& statement : statements) {

@@ -18,10 +18,14 @@ struct Statement {
 struct Script {
   std::vector<Statement> statements;
   std::vector<Rebuild> rebuilds;
+  /// The objects that are dropped and made again around a change, as the schema has them.
+  std::vector<Object> remade;
   /// What must run afterwards in a transaction of its own. Only online rendering has any.
   std::vector<Statement> validations;
 
   void add(std::string sql, std::vector<Hazard> hazards = {}, std::string comment = {});
+  /// For an engine that needs no more than the object's own statements.
+  void add(const ChangeObject& change);
   /// Those of all its statements, each once.
   [[nodiscard]] std::vector<Hazard> hazards() const;
 };

@@ -7,6 +7,7 @@
 
 #include "base/diagnostic.hpp"
 #include "base/values.hpp"
+#include "schema/dependencies.hpp"
 #include "sql/expression.hpp"
 
 namespace varve {
@@ -15,6 +16,9 @@ namespace {
 void rename_in_expressions(Dialect dialect, const RenameColumn& change, Table& table) {
   const auto rename_in = [&](std::string& sql) { sql = with_renamed(dialect, sql, change.from, change.to); };
   for (Column& column : table.columns) rename_in(column.generated);
+  for (ForeignKey& key : table.foreign_keys) {
+    if (key.on_delete.ends_with(')')) rename_in(key.on_delete);
+  }
   for (Check& check : table.checks) rename_in(check.expression);
   for (Index& index : table.indexes) {
     rename_in(index.where);
@@ -60,7 +64,10 @@ Schema working_copy(const Schema& schema, const Changes& changes) {
   for (const Change& change : changes) {
     const auto* rename = std::get_if<RenameTable>(&change);
     const Table* table = find_in(schema.tables, rename != nullptr ? rename->from : table_of(change));
-    if (table != nullptr) copy.tables.try_emplace(table->name, *table);
+    if (table != nullptr) {
+      for (const std::string& name : with_descendants(schema, table->name))
+        copy.tables.try_emplace(name, schema.tables.at(name));
+    }
     types.merge(enum_types_in(table));
     types.merge(enum_types_made_by(change));
   }
@@ -69,7 +76,10 @@ Schema working_copy(const Schema& schema, const Changes& changes) {
     if (values == nullptr) continue;
     copy.enums[type] = *values;
     for (const auto& [name, table] : schema.tables) {
-      if (enum_types_in(&table).contains(type)) copy.tables.try_emplace(name, table);
+      const auto* uses = find_in(schema.table_uses, name);
+      if (enum_types_in(&table).contains(type) ||
+          (uses != nullptr && contains(*uses, ObjectId{ObjectKind::type, type})))
+        copy.tables.try_emplace(name, table);
     }
   }
   return copy;
@@ -91,6 +101,7 @@ std::string enum_type_of(const Column& column) {
 std::size_t columns_using(const Schema& schema, const std::string& enum_type) {
   std::size_t count = 0;
   for (const auto& [name, table] : schema.tables) {
+    if (!table.lineage.bound.empty()) continue;  // Its parent counts.
     for (const Column& column : table.columns) count += column.type.name == enum_type ? 1U : 0U;
   }
   return count;

@@ -9,6 +9,7 @@
 #include "engine/mysql/render/table_parser.hpp"
 #include "engine/mysql/wide_characters.hpp"
 #include "engine/session/catalog.hpp"
+#include "schema/dependencies.hpp"
 #include "sql/cursor.hpp"
 #include "sql/quote.hpp"
 
@@ -20,61 +21,84 @@ constexpr std::string_view kTables = R"(
 SELECT table_name, table_collation FROM information_schema.tables
 WHERE table_schema = DATABASE() AND table_type IN ('BASE TABLE', 'SYSTEM VERSIONED'))";
 
-/// Kind, name, table, database; in an order in which they can be created, views among themselves aside.
+/// Kind, name and table; then the session's database, account and collation. Triggers are in firing order.
 constexpr std::string_view kObjects = R"(
-SELECT kind, name, owner, DATABASE() FROM (
-  SELECT IF(table_type = 'VIEW', 3, 1) AS stage, 0 AS turn, IF(table_type = 'VIEW', 'view', 'sequence') AS kind,
+SELECT kind, name, owner, DATABASE(), CURRENT_USER(), @@collation_connection FROM (
+  SELECT 0 AS turn, IF(table_type = 'VIEW', 'view', 'sequence') AS kind,
          CAST(table_name AS BINARY) AS name, CAST('' AS BINARY) AS owner
   FROM information_schema.tables WHERE table_schema = DATABASE() AND table_type IN ('VIEW', 'SEQUENCE')
 UNION ALL
-  SELECT 2, 0, IF(routine_type = 'FUNCTION', 'function', 'procedure'), CAST(routine_name AS BINARY), ''
-  FROM information_schema.routines WHERE routine_schema = DATABASE() AND routine_type IN ('FUNCTION', 'PROCEDURE')
+  SELECT 0, LOWER(routine_type), CAST(routine_name AS BINARY), ''
+  FROM information_schema.routines WHERE routine_schema = DATABASE()
 UNION ALL
-  SELECT 4, action_order, 'trigger', CAST(trigger_name AS BINARY), CAST(event_object_table AS BINARY)
+  SELECT action_order, 'trigger', CAST(trigger_name AS BINARY), CAST(event_object_table AS BINARY)
   FROM information_schema.triggers WHERE event_object_schema = DATABASE()
 UNION ALL
-  SELECT 5, 0, 'event', CAST(event_name AS BINARY), '' FROM information_schema.events WHERE event_schema = DATABASE()
-) objects ORDER BY stage, owner, turn, name, kind)";
+  SELECT 0, 'event', CAST(event_name AS BINARY), '' FROM information_schema.events WHERE event_schema = DATABASE()
+) objects ORDER BY owner, turn, name, kind)";
 
-std::string show_create(Session& db, std::string_view kind, std::string_view name) {
-  std::size_t column = 1;
-  if (kind == "function" || kind == "procedure" || kind == "trigger") column = 2;
-  if (kind == "event") column = 3;
-  return field(
-      db.query(fmt::format("SHOW CREATE {} {}", upper(kind), quote_name(Dialect::mysql, name))).at(0),
-      column);
+Row show_create(Session& db, std::string_view kind, std::string_view name) {
+  return db.query(fmt::format("SHOW CREATE {} {}", upper(kind), quote_name(Dialect::mysql, name))).at(0);
 }
 
-/// A view comes after every view whose name it mentions.
-std::vector<Object> with_views_in_order(std::vector<Object> objects) {
-  std::map<std::string, std::size_t> views;
-  for (std::size_t i = 0; i < objects.size(); ++i) {
-    if (objects[i].kind == "view") views[objects[i].name] = i;
-  }
-  std::vector<std::vector<std::size_t>> needs(objects.size());
-  for (const auto& [name, position] : views) {
-    for (Cursor sql(Dialect::mysql, objects[position].definition); !sql.at_end();) {
-      if (sql.accept_any({".", "AS"}) && sql.peek().kind == Token::Kind::quoted_name) sql.next();
-      const std::size_t* needed = find_in(views, value_of(Dialect::mysql, sql.next()));
-      if (needed != nullptr) needs[position].push_back(*needed);
-    }
-  }
-  return in_dependency_order(std::move(objects), needs);
+/// Where SHOW CREATE gives the statement. The character set and the collation of its session come next.
+std::size_t statement_column(ObjectKind kind) {
+  if (kind == ObjectKind::view || kind == ObjectKind::sequence) return 1;
+  return kind == ObjectKind::event ? 3 : 2;
+}
+
+/// `row` is of `kObjects`.
+Object read_object(Session& db, const Row& row) {
+  Object object{.kind = parse_object_kind(field(row, 0)),
+                .name = field(row, 1),
+                .table = db.spelling_of(field(row, 2))};
+  if (object.kind == ObjectKind::unsupported)
+    return {.kind = object.kind, .name = field(row, 0) + " " + object.name};
+  object.identity = upper(field(row, 0)) + " " + quote_name(Dialect::mysql, object.name);
+  const Row shown = show_create(db, field(row, 0), object.name);
+  const std::size_t column = statement_column(object.kind);
+  // An account that may call a routine need not be allowed to read it.
+  if (!shown.at(column))
+    return {.kind = ObjectKind::unsupported, .name = object.title() + ", which this account may not read"};
+
+  std::string statement = portable(field(shown, column), field(row, 3));
+  // MySQL keeps the semicolon of a body that was sent with more statements after it.
+  statement.erase(statement.find_last_not_of("; \t\n") + 1);
+  read_definer(statement, object);
+  if (replace_all(object.role, "`", "") == field(row, 4)) object.role.clear();
+  if (object.kind == ObjectKind::sequence) return object;
+
+  const auto note = [&](const char* variable, std::string_view value) {
+    object.session[variable] = quote_text(Dialect::mysql, value);
+  };
+  if (field(shown, column + 2) != field(row, 5)) note("collation_connection", field(shown, column + 2));
+  if (object.kind == ObjectKind::view) return object;
+  std::vector<std::string_view> modes = split(field(shown, 1), ',');
+  std::erase(modes, "NO_AUTO_CREATE_USER");  // It means nothing here, and MySQL refuses it.
+  note("sql_mode", join(modes, ","));
+  if (object.kind == ObjectKind::event) note("time_zone", field(shown, 2));
+
+  Cursor code(Dialect::mysql, object.definition);
+  if (object.kind == ObjectKind::trigger) code.skip_to({"FOR EACH ROW"});
+  object.body = code.rest();
+  return object;
 }
 
 std::vector<Object> read_objects(Session& db) {
   std::vector<Object> objects;
   for (const Row& row : db.query(kObjects)) {
-    if (is_bookkeeping(field(row, 2))) continue;
-    std::string statement = portable(show_create(db, field(row, 0), field(row, 1)), field(row, 3));
-    // MySQL keeps the semicolon of a body that was sent with more statements after it.
-    statement.erase(statement.find_last_not_of("; \t\n") + 1);
-    objects.push_back({.kind = field(row, 0),
-                       .name = field(row, 1),
-                       .table = db.spelling_of(field(row, 2)),
-                       .definition = without_definer(statement)});
+    if (!is_bookkeeping(field(row, 2))) objects.push_back(read_object(db, row));
   }
-  return with_views_in_order(std::move(objects));
+  if (objects.empty()) return objects;
+  RelationNames relations;
+  for (const std::string& table : table_names(db)) relations[lower(table)] = table;
+  for (const Object& object : objects) {
+    if (object.is_view()) relations[lower(object.name)] = object.name;
+  }
+  for (Object& object : objects) {
+    if (object.is_view()) object.uses = relations_named_in(Dialect::mysql, object, relations);
+  }
+  return in_dependency_order(std::move(objects));
 }
 
 /// The collation of each table, by its name.
@@ -92,7 +116,7 @@ std::map<std::string, std::string> list_tables(Session& db, TableFilter wanted) 
 Schema read_schema(Session& db, TableFilter wanted) {
   Schema schema{.objects = read_objects(db)};
   for (const auto& [name, collation] : list_tables(db, wanted)) {
-    ParsedTable parsed = parse_table(show_create(db, "table", name), collation);
+    ParsedTable parsed = parse_table(field(show_create(db, "table", name), 1), collation);
     parsed.table.name = name;
     for (ForeignKey& key : parsed.table.foreign_keys) key.target = db.spelling_of(key.target);
     for (Object& constraint : parsed.constraints) constraint.table = name;

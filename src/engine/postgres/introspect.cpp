@@ -4,14 +4,15 @@
 
 #include <algorithm>
 #include <array>
-#include <map>
 #include <utility>
 
 #include "base/text.hpp"
 #include "base/values.hpp"
 #include "engine/common/clauses.hpp"
-#include "engine/postgres/catalog_queries.hpp"
+#include "engine/postgres/object_queries.hpp"
+#include "engine/postgres/objects.hpp"
 #include "engine/postgres/render/stable_text.hpp"
+#include "engine/postgres/table_queries.hpp"
 #include "engine/session/catalog.hpp"
 #include "sql/quote.hpp"
 
@@ -29,7 +30,7 @@ constexpr std::string_view kSpelling =
 
 std::vector<Row> ask(Session& db, std::string_view query, TableFilter wanted = nullptr) {
   const std::string filter =
-      wanted == nullptr ? "" : "AND relname = ANY (ARRAY[" + quote_texts(kPostgres, *wanted) + "]::name[])";
+      wanted == nullptr ? "" : "AND name = ANY (ARRAY[" + quote_texts(kPostgres, *wanted) + "]::text[])";
   return db.inspect(kSpelling, fmt::format(kScope, filter) + std::string(query));
 }
 
@@ -88,97 +89,84 @@ Column to_column(const Row& row, const Schema& schema) {
   return column;
 }
 
-bool points_elsewhere(Cursor sql) {
-  sql.skip_to({"REFERENCES"});
-  return sql.accept("REFERENCES") && !sql.qualified_name().qualifier.empty();
+/// PostgreSQL 18 lets the last column of a key be a period.
+bool is_temporal(Cursor sql) {
+  sql.skip_to({"("});
+  Cursor last(kPostgres, split_list(kPostgres, sql.parenthesized().value_or("x")).back());
+  last.next();
+  return !last.at_end();
 }
 
 /// False for a constraint that a `Table` cannot hold.
 bool add_constraint(Table& table, const std::string& name, std::string_view definition) {
   Cursor sql(kPostgres, definition);
+  if (sql.accept("CHECK")) {
+    table.checks.push_back(
+        {.name = name, .expression = read_expression(sql), .extra = std::string(sql.rest())});
+    return true;
+  }
+  if (!sql.at_any({"PRIMARY KEY", "UNIQUE (", "FOREIGN KEY"}) || is_temporal(sql)) return false;
   if (sql.accept("PRIMARY KEY")) {
     PrimaryKey key{.name = name, .columns = read_names(sql)};
     if (sql.at_end()) table.primary_key = std::move(key);
     return sql.at_end();
   }
-  if (sql.at("UNIQUE (")) {
-    sql.next();
-    Index& index = table.indexes.emplace_back(
-        Index{.name = name, .parts = read_index_parts(sql), .unique = true, .constraint = true});
-    index.extra = sql.rest();
-    return true;
-  }
-  if (sql.accept("FOREIGN KEY") && !points_elsewhere(sql)) {
+  if (sql.accept("FOREIGN KEY")) {
     table.foreign_keys.emplace_back(read_foreign_key(sql)).name = name;
     return true;
   }
-  if (!sql.accept("CHECK")) return false;
-  Check check{.name = name, .expression = read_expression(sql)};
-  sql.accept("NOT VALID");
-  if (sql.at_end()) table.checks.push_back(std::move(check));
-  return sql.at_end();
+  sql.next();
+  table.indexes.push_back({.name = name,
+                           .parts = read_index_parts(sql),
+                           .unique = true,
+                           .constraint = true,
+                           .extra = std::string(sql.rest())});
+  return true;
 }
 
-/// Gives the constraints that are left over, as objects.
-std::vector<Object> read_constraints(Session& db, TableFilter wanted, Schema& schema) {
-  std::vector<Object> left_over;
+void read_constraints(Session& db, TableFilter wanted, Schema& schema, ObjectReader& objects) {
   for (const Row& row : ask(db, kConstraints, wanted)) {
     Table* table = find_in(schema.tables, field(row, 0));
-    if (table == nullptr || add_constraint(*table, field(row, 1), stable_text(field(row, 2)))) continue;
-    left_over.push_back(
-        {.kind = "constraint",
-         .name = field(row, 1),
-         .table = table->name,
-         .definition = fmt::format("ALTER TABLE {} ADD CONSTRAINT {} {}", quote_name(kPostgres, table->name),
-                                   quote_name(kPostgres, field(row, 1)), field(row, 2))});
+    if (table == nullptr) continue;
+    const std::string& name = field(row, 1);
+    if (field(row, 6) == "f") table->lineage.inherited.push_back(name);
+    if (field(row, 5) == "f" && add_constraint(*table, name, stable_text(field(row, 2)))) continue;
+    const std::string quoted = quote_name(kPostgres, name);
+    objects.add(field(row, 3), {.kind = ObjectKind::constraint,
+                                .name = name,
+                                .table = table->name,
+                                .definition = fmt::format("ALTER TABLE {} ADD CONSTRAINT {} {}",
+                                                          field(row, 4), quoted, field(row, 2)),
+                                .identity = fmt::format("CONSTRAINT {} ON {}", quoted, field(row, 4))});
   }
-  return left_over;
 }
 
 void read_tables(Session& db, TableFilter wanted, Schema& schema) {
   for (const Row& row : ask(db, kTables, wanted)) {
-    if (!is_bookkeeping(field(row, 0))) {
-      schema.tables[field(row, 0)] = {.name = field(row, 0), .options = field(row, 1)};
-    }
+    if (is_bookkeeping(field(row, 0))) continue;
+    schema.tables[field(row, 0)] = {.name = field(row, 0),
+                                    .options = field(row, 2),
+                                    .schema = field(row, 1),
+                                    .lineage = {.bound = field(row, 3)}};
   }
   if (schema.tables.empty()) return;
-  for (const Row& row : ask(db, kColumns, wanted)) {
-    if (Table* table = find_in(schema.tables, field(row, 0)))
-      table->columns.push_back(to_column(row, schema));
-  }
-  for (const Row& row : ask(db, kIndexes, wanted)) {
-    if (Table* table = find_in(schema.tables, field(row, 0))) {
-      table->indexes.emplace_back(parse_index(kPostgres, stable_text(field(row, 1)))).valid =
-          field(row, 2) == "t";
+  const auto for_each_row = [&](std::string_view query, const auto& read) {
+    for (const Row& row : ask(db, query, wanted)) {
+      if (Table* table = find_in(schema.tables, field(row, 0))) read(*table, row);
     }
-  }
-}
-
-std::string to_definition(std::string_view statement) {
-  statement = trim(statement);
-  if (statement.ends_with(';')) statement.remove_suffix(1);
-  return stable_text(statement);
-}
-
-std::vector<Object> read_objects(Session& db) {
-  std::vector<Object> objects;
-  std::map<std::string, std::size_t> positions;
-  for (const Row& row : ask(db, kObjects)) {
-    if (is_bookkeeping(field(row, 3))) continue;
-    positions[field(row, 0)] = objects.size();
-    objects.push_back({.kind = field(row, 1),
-                       .name = field(row, 2),
-                       .table = field(row, 3),
-                       .definition = to_definition(field(row, 4))});
-  }
-  if (objects.size() < 2) return objects;
-  std::vector<std::vector<std::size_t>> needs(objects.size());
-  for (const Row& row : ask(db, kNeeds)) {
-    const std::size_t* object = find_in(positions, field(row, 0));
-    const std::size_t* needed = find_in(positions, field(row, 1));
-    if (object != nullptr && needed != nullptr) needs[*object].push_back(*needed);
-  }
-  return in_dependency_order(std::move(objects), needs);
+  };
+  for_each_row(kParents, [](Table& table, const Row& row) {
+    table.lineage.parents_sql += (table.lineage.parents.empty() ? "" : ", ") + field(row, 2);
+    table.lineage.parents.push_back(field(row, 1));
+  });
+  for_each_row(kColumns, [&](Table& table, const Row& row) {
+    table.columns.push_back(to_column(row, schema));
+    if (field(row, 9) == "f") table.lineage.inherited.push_back(field(row, 1));
+  });
+  for_each_row(kIndexes, [](Table& table, const Row& row) {
+    table.indexes.emplace_back(parse_index(kPostgres, stable_text(field(row, 1)))).valid =
+        field(row, 2) == "t";
+  });
 }
 
 Schema read_schema(Session& db, TableFilter wanted) {
@@ -187,13 +175,14 @@ Schema read_schema(Session& db, TableFilter wanted) {
     std::vector<std::string>& values = schema.enums[field(row, 0)];
     if (row.at(1)) values.push_back(field(row, 1));
   }
+  ObjectReader objects(schema);
   read_tables(db, wanted, schema);
-  std::vector<Object> constraints = read_constraints(db, wanted, schema);
+  read_constraints(db, wanted, schema, objects);
   sort_members(schema);
-
-  schema.objects = read_objects(db);
-  const auto comments = std::ranges::find(schema.objects, "comment", &Object::kind);
-  schema.objects.insert(comments, constraints.begin(), constraints.end());
+  for (const Row& row : ask(db, fmt::format("{}{}{}", kThings, kProperties, kObjects))) objects.add(row);
+  const auto has_parents = [](const auto& entry) { return !entry.second.lineage.parents.empty(); };
+  if (!schema.objects.empty() || !schema.enums.empty() || std::ranges::any_of(schema.tables, has_parents))
+    objects.link(db.inspect(kSpelling, kDependencies));
   return schema;
 }
 
@@ -206,7 +195,7 @@ Schema introspect(Session& db, const std::vector<std::string>& tables) { return 
 std::vector<std::string> table_names(Session& db) {
   std::vector<std::string> names;
   for (const Row& row : ask(db, kTables)) {
-    if (!is_bookkeeping(field(row, 0))) names.push_back(field(row, 0));
+    if (!is_bookkeeping(field(row, 0)) && !row.at(1)) names.push_back(field(row, 0));
   }
   std::ranges::sort(names);
   return names;

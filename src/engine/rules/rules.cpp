@@ -1,45 +1,19 @@
 #include "engine/rules/rules.hpp"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "base/values.hpp"
+#include "engine/common/creation.hpp"
 #include "engine/common/working_schema.hpp"
 #include "engine/mysql/render/mysql.hpp"
 #include "engine/postgres/render/postgres.hpp"
 #include "engine/sqlite/render/sqlite.hpp"
-#include "sql/expression.hpp"
+#include "schema/dependencies.hpp"
 
 namespace varve {
 namespace {
-
-/// `later` names the tables, and the objects so far that come after them.
-bool precedes_tables(Dialect dialect, const Object& object, const std::vector<std::string>& later) {
-  if (dialect != Dialect::postgres || !object.table.empty() || object.kind.ends_with("view")) return false;
-  if (object.kind == "comment") return false;
-  std::string checked = object.definition;
-  // The quoted body of such a function is read at once.
-  if (checked.find("LANGUAGE sql") != std::string::npos) checked += "\n" + strings_in(dialect, checked);
-  return std::ranges::none_of(
-      later, [&](const std::string& name) { return mentions_table(dialect, checked, name); });
-}
-
-/// In the order of their names, with each key that points ahead added at the end.
-Changes create_tables(Dialect dialect, const Schema& schema) {
-  Changes tables;
-  Changes keys;
-  for (const auto& entry : schema.tables) {
-    Table table = entry.second;
-    std::erase_if(table.foreign_keys, [&](const ForeignKey& key) {
-      const bool ahead = capabilities_of(dialect).checks_references && key.target > table.name;
-      if (ahead) keys.emplace_back(AddForeignKey{table.name, key});
-      return ahead;
-    });
-    tables.emplace_back(CreateTable{std::move(table)});
-  }
-  append(tables, std::move(keys));
-  return tables;
-}
 
 Script render_in(Dialect dialect, const Changes& changes, const Schema& schema, RenderOptions options) {
   return rules_of(dialect).render(changes, working_copy(schema, changes), options);
@@ -81,35 +55,28 @@ Script render(Dialect dialect, const Changes& changes, const Schema& schema, Ren
 }
 
 ObjectStatements render_objects(Dialect dialect, const Schema& schema, const Schema& existing) {
-  ObjectStatements statements;
-  for (const auto& [name, values] : schema.enums) {
-    if (existing.enums.contains(name) || columns_using(schema, name) > 0) continue;
-    statements.before_tables.push_back({postgres::create_enum(name, values)});
-  }
-  std::vector<std::string> later;
-  later.reserve(schema.tables.size());
-  for (const auto& [name, table] : schema.tables) later.push_back(name);
+  std::set<ObjectId> made;
+  for (const Object& object : existing.objects) made.insert(object.id());
+  std::set<ObjectId> after_tables;
+  for (const Object& object : with_dependants(schema.objects, needs_a_table))
+    after_tables.insert(object.id());
+
+  Schema first{.enums = schema.enums};
+  std::erase_if(first.enums, [&](const auto& type) {
+    return existing.enums.contains(type.first) || columns_using(schema, type.first) > 0;
+  });
+  Schema last;
   for (const Object& object : schema.objects) {
-    const auto is_it = [&](const Object& each) {
-      return each.kind == object.kind && each.name == object.name;
-    };
-    if (std::ranges::any_of(existing.objects, is_it)) continue;
-    const bool first = precedes_tables(dialect, object, later);
-    (first ? statements.before_tables : statements.after_tables).push_back({object.definition});
-    if (!first) later.push_back(object.name);
+    const bool is_early = object.kind < ObjectKind::table && !after_tables.contains(object.id());
+    if (!made.contains(object.id())) (is_early ? first : last).objects.push_back(object);
   }
-  return statements;
+  return {render_schema(dialect, first), render_schema(dialect, last)};
 }
 
 std::vector<Statement> render_schema(Dialect dialect, const Schema& schema) {
   std::vector<Statement> statements;
-  statements.reserve(schema.enums.size());
-  for (const auto& [name, values] : schema.enums) statements.push_back({postgres::create_enum(name, values)});
-  auto [before_tables, after_tables] = render_objects(dialect, schema, {.enums = schema.enums});
-  append(statements, std::move(before_tables));
-  append(statements,
-         render(dialect, create_tables(dialect, schema), Schema{.enums = schema.enums}).statements);
-  append(statements, std::move(after_tables));
+  if (dialect == Dialect::postgres) statements = postgres::preamble(schema);
+  append(statements, render(dialect, creation_of(dialect, schema), Schema{.enums = schema.enums}).statements);
   return statements;
 }
 

@@ -4,6 +4,10 @@
 #include <tuple>
 #include <utility>
 
+#include "base/text.hpp"
+#include "base/values.hpp"
+#include "sql/cursor.hpp"
+
 namespace varve {
 
 bool is_bookkeeping(std::string_view table) { return table == "migrations" || table.starts_with("varve_"); }
@@ -26,18 +30,19 @@ void sort_members(Schema& schema) {
   }
 }
 
-std::vector<Object> in_dependency_order(std::vector<Object> objects,
-                                        const std::vector<std::vector<std::size_t>>& needs) {
-  std::vector<Object> ordered;
-  std::vector<bool> seen(objects.size());
-  const auto place = [&](const auto& self, std::size_t position) -> void {
-    if (seen[position]) return;
-    seen[position] = true;
-    for (const std::size_t needed : needs[position]) self(self, needed);
-    ordered.push_back(std::move(objects[position]));
-  };
-  for (std::size_t position = 0; position < objects.size(); ++position) place(place, position);
-  return ordered;
+std::vector<ObjectId> relations_named_in(Dialect dialect, const Object& object,
+                                         const RelationNames& relations) {
+  std::vector<ObjectId> named;
+  for (Cursor sql(dialect, object.definition); !sql.at_end();) {
+    // What follows a dot or AS is a column or an alias, unless it starts a query.
+    if (sql.accept_any({".", "AS"}) && !sql.at("(")) sql.next();
+    const Token token = sql.next();
+    const std::string* name =
+        token.kind == Token::Kind::string ? nullptr : find_in(relations, lower(value_of(dialect, token)));
+    if (name == nullptr || (*name == object.name && object.table.empty())) continue;
+    if (ObjectId id{ObjectKind::table, *name}; !contains(named, id)) named.push_back(std::move(id));
+  }
+  return named;
 }
 
 }  // namespace varve

@@ -3,6 +3,7 @@
 // What introspection shares between engines.
 
 #include <cstddef>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,9 +24,11 @@ const std::string& field(const Row& row, std::size_t index);
 /// Puts each table's indexes, keys and checks in order of name, and the unnamed ones in order of content.
 void sort_members(Schema& schema);
 
-/// The objects in their given order, except that each comes after those that it needs. `needs` holds,
-/// for each object, their positions.
-std::vector<Object> in_dependency_order(std::vector<Object> objects,
-                                        const std::vector<std::vector<std::size_t>>& needs);
+/// The tables and views of a database, by their names in lower case.
+using RelationNames = std::map<std::string, std::string>;
+
+/// For an engine that records no dependencies: the tables and views that the object's definition names.
+std::vector<ObjectId> relations_named_in(Dialect dialect, const Object& object,
+                                         const RelationNames& relations);
 
 }  // namespace varve

@@ -65,7 +65,7 @@ class Connection {
   virtual Schema introspect() = 0;
   /// The same, but of its tables only these. Much quicker on a large schema.
   virtual Schema introspect(const std::vector<std::string>& tables) = 0;
-  /// The names of the tables that `introspect` would report, sorted.
+  /// The names of the tables that `introspect` would report in the ledger's schema, sorted.
   virtual std::vector<std::string> table_names() = 0;
 
   /// Where the server keeps no letter case in the names of tables, these are reported as they are given

@@ -4,13 +4,13 @@
 
 #include <algorithm>
 #include <map>
-#include <tuple>
 
 #include "base/text.hpp"
 #include "base/values.hpp"
 #include "engine/session/catalog.hpp"
 #include "engine/sqlite/render/quoted_strings.hpp"
 #include "engine/sqlite/render/table_parser.hpp"
+#include "schema/dependencies.hpp"
 #include "sql/cursor.hpp"
 #include "sql/quote.hpp"
 
@@ -62,7 +62,7 @@ class Spellings {
  public:
   explicit Spellings(const std::vector<Entry>& entries) {
     for (const Entry& entry : entries) {
-      if (entry.type == "table" || entry.type == "view") names_.emplace(lower(entry.name), entry.name);
+      if (entry.type != "index" && entry.type != "trigger") names_.emplace(lower(entry.name), entry.name);
     }
   }
 
@@ -71,24 +71,33 @@ class Spellings {
     return own == nullptr ? table : *own;
   }
 
+  [[nodiscard]] const RelationNames& all() const { return names_; }
+
  private:
-  std::map<std::string, std::string> names_;
+  RelationNames names_;
 };
 
 Object to_object(const Entry& entry, const Spellings& spellings) {
-  return {.kind = entry.type == "virtual" ? "table" : entry.type,
-          .name = entry.name,
-          .table = entry.type == "trigger" ? spellings.of(entry.table) : "",
-          .definition = std::string(Cursor(Dialect::sqlite, entry.sql).skip_to({}))};
+  const bool is_virtual = entry.type == "virtual";
+  Object object{.kind = is_virtual ? ObjectKind::table : parse_object_kind(entry.type),
+                .name = entry.name,
+                .table = entry.type == "trigger" ? spellings.of(entry.table) : "",
+                .definition = std::string(Cursor(Dialect::sqlite, entry.sql).skip_to({}))};
+  object.identity = upper(name_of(object.kind)) + " " + quote_name(Dialect::sqlite, object.name);
+  if (Cursor sql(Dialect::sqlite, entry.sql); is_virtual) {
+    sql.skip_to({"("});
+    object.body = sql.rest();
+  }
+  object.uses = relations_named_in(Dialect::sqlite, object, spellings.all());
+  return object;
 }
 
-/// A view is not checked when it is created. One table's triggers keep their order, which is how they fire.
+/// One table's triggers keep their order, which is how they fire.
 void sort_objects(std::vector<Object>& objects) {
-  std::ranges::stable_sort(objects, {}, [](const Object& object) {
-    const bool trigger = object.kind == "trigger";
-    return std::tuple<bool, std::string_view, std::string_view>(trigger, object.kind,
-                                                                trigger ? object.table : object.name);
+  std::ranges::stable_sort(objects, {}, [](const Object& object) -> const std::string& {
+    return object.kind == ObjectKind::trigger ? object.table : object.name;
   });
+  objects = in_dependency_order(std::move(objects));
 }
 
 Schema read_schema(Connection& db, TableFilter wanted) {

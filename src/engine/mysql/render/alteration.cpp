@@ -207,6 +207,7 @@ class Alteration {
   static void plan(const CreateTable& /*change*/) {}
   static void plan(const DropTable& /*change*/) {}
   static void plan(const RenameTable& /*change*/) {}
+  static void plan(const ChangeObject& /*change*/) {}
 
   Schema& schema_;
   std::span<const Change> changes_;

@@ -42,7 +42,7 @@ class ColumnSteps {
         column_(kDdl.name(change.after.name)),
         now_(change.before),
         has_triggers_(std::ranges::any_of(schema.objects, [&](const Object& object) {
-          return object.kind == "trigger" && object.table == change.table;
+          return object.kind == ObjectKind::trigger && object.table == change.table;
         })) {}
 
   std::vector<std::string> write(bool is_read) {

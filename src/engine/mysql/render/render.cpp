@@ -1,9 +1,12 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <optional>
 
 #include "engine/common/working_schema.hpp"
 #include "engine/mysql/render/alteration.hpp"
 #include "engine/mysql/render/mysql.hpp"
+#include "engine/mysql/render/table_parser.hpp"
 
 namespace varve::mysql {
 namespace {
@@ -28,6 +31,19 @@ std::optional<std::string> whole_table_sql(const Change& change) {
   return std::nullopt;
 }
 
+/// A stored program keeps the settings of the session that creates it.
+void change_object(Script& script, const ChangeObject& change) {
+  script.add(ChangeObject{.before = change.before});
+  if (!change.after) return;
+  for (const auto& [variable, value] : change.after->session) {
+    script.add(fmt::format("SET @varve_{0} = @@{0}", variable));
+    script.add(fmt::format("SET {} = {}", variable, value));
+  }
+  script.add(with_definer(*change.after));
+  for (const auto& [variable, value] : change.after->session)
+    script.add(fmt::format("SET {0} = @varve_{0}", variable));
+}
+
 /// The clauses of one statement know columns by their final names, so a rename ends the statement of
 /// whatever has used the old one. Only reversed changes come in that order.
 bool names_columns(const Change& change) { return change.index() > Change(RenameMember{}).index(); }
@@ -37,6 +53,11 @@ bool names_columns(const Change& change) { return change.index() > Change(Rename
 Script render(const Changes& changes, Schema schema, RenderOptions options) {
   Script script;
   for (auto first = changes.begin(); first != changes.end();) {
+    if (const auto* object = std::get_if<ChangeObject>(&*first)) {
+      change_object(script, *object);
+      follow(Dialect::mysql, *first++, schema);
+      continue;
+    }
     if (std::optional<std::string> sql = whole_table_sql(*first)) {
       script.add(std::move(*sql), hazards_of(*first));
       follow(Dialect::mysql, *first++, schema);
@@ -47,7 +68,8 @@ Script render(const Changes& changes, Schema schema, RenderOptions options) {
       const bool too_late = named && std::holds_alternative<RenameColumn>(next);
       const auto* drop = std::get_if<DropColumn>(&next);
       named = named || (names_columns(next) && (drop == nullptr || drop->column.generated.empty()));
-      return too_late || table_of(next) != table_of(*first) || whole_table_sql(next).has_value();
+      return too_late || table_of(next) != table_of(*first) || whole_table_sql(next).has_value() ||
+             std::holds_alternative<ChangeObject>(next);
     });
     alter_table(script, {first, last}, schema, options);
     first = last;

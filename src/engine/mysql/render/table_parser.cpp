@@ -182,6 +182,11 @@ std::string read_options(Cursor& sql) {
   return options;
 }
 
+std::string_view skip_to_definer(Cursor& sql) {
+  return sql.skip_to(
+      {"DEFINER", "SQL SECURITY", "VIEW", "TRIGGER", "AGGREGATE", "FUNCTION", "PROCEDURE", "EVENT"});
+}
+
 }  // namespace
 
 ParsedTable parse_table(std::string_view statement, std::string_view collation) {
@@ -198,7 +203,7 @@ ParsedTable parse_table(std::string_view statement, std::string_view collation) 
       table.indexes.push_back(read_index(item));
     } else if (const std::string name = item.accept("CONSTRAINT") ? item.name() : "";
                !read_constraint(item, name, table)) {
-      parsed.constraints.push_back({.kind = "constraint",
+      parsed.constraints.push_back({.kind = ObjectKind::constraint,
                                     .name = name,
                                     .table = table.name,
                                     .definition = "ALTER TABLE " + quote_name(kMysql, table.name) + " ADD " +
@@ -243,20 +248,25 @@ std::string portable(std::string_view sql, std::string_view database) {
   return text;
 }
 
-std::string without_definer(std::string_view statement) {
+void read_definer(std::string_view statement, Object& object) {
   Cursor sql(kMysql, statement);
   sql.next();
   sql.accept("ALGORITHM = UNDEFINED");
-  std::string text = "CREATE";
-  add_clause(text,
-             sql.skip_to({"DEFINER", "SQL SECURITY", "VIEW", "TRIGGER", "FUNCTION", "PROCEDURE", "EVENT"}));
+  object.definition = "CREATE";
+  add_clause(object.definition, skip_to_definer(sql));
   if (sql.accept("DEFINER =")) {
-    sql.next();
-    if (sql.accept("@")) sql.next();
+    object.role = quote_name(kMysql, sql.name());
+    if (sql.accept("@")) object.role += "@" + quote_name(kMysql, sql.name());
   }
   sql.accept("SQL SECURITY DEFINER");
-  add_clause(text, sql.skip_to({}));
-  return text;
+  add_clause(object.definition, sql.skip_to({}));
+}
+
+std::string with_definer(const Object& object) {
+  if (object.role.empty()) return object.definition;
+  Cursor sql(kMysql, object.definition);
+  const std::string start(skip_to_definer(sql));
+  return start + " DEFINER = " + object.role + " " + std::string(sql.rest());
 }
 
 }  // namespace varve::mysql

@@ -24,7 +24,9 @@ std::string portable_default(const ColumnType& type, std::string_view sql);
 /// The SQL without version comments, `_utf8mb4` before its strings, and `database` before its names.
 std::string portable(std::string_view sql, std::string_view database = {});
 
-/// The statement that creates a view, trigger, routine or event, without its DEFINER.
-std::string without_definer(std::string_view statement);
+/// Takes the statement that creates a view, trigger, routine or event apart, into `definition` and `role`.
+void read_definer(std::string_view statement, Object& object);
+/// Puts the two together again.
+std::string with_definer(const Object& object);
 
 }  // namespace varve::mysql

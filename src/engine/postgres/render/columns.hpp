@@ -4,10 +4,14 @@
 
 #include <string>
 
+#include "engine/common/ddl.hpp"
 #include "engine/common/script.hpp"
 #include "schema/change.hpp"
 
 namespace varve::postgres {
+
+/// Writes the table's name with its schema.
+Ddl ddl_for(const Schema& schema, const std::string& table);
 
 std::string column_sql(const Column& column);
 

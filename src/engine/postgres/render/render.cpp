@@ -4,6 +4,8 @@
 #include "base/values.hpp"
 #include "engine/common/working_schema.hpp"
 #include "engine/postgres/render/columns.hpp"
+#include "engine/postgres/render/create_table.hpp"
+#include "engine/postgres/render/dependants.hpp"
 #include "engine/postgres/render/every_row.hpp"
 #include "engine/postgres/render/postgres.hpp"
 
@@ -29,7 +31,13 @@ class Renderer {
 
  private:
   void alter(const std::string& table, const std::string& action, std::vector<Hazard> hazards = {}) {
-    script_.add(kDdl.alter_table(table, action), std::move(hazards));
+    script_.add(ddl_for(schema_, table).alter_table(table, action), std::move(hazards));
+  }
+
+  /// Such a table can neither be indexed concurrently, nor before PostgreSQL 18 have a key that is not valid.
+  [[nodiscard]] bool is_partitioned(const std::string& name) const {
+    const Table* table = find_in(schema_.tables, name);
+    return table != nullptr && table->options.starts_with("PARTITION BY");
   }
 
   void drop_constraint(const std::string& table, const std::string& name) {
@@ -45,51 +53,37 @@ class Renderer {
   /// Online, the scan is left to VALIDATE, which lets writers through.
   void add_validated(const Change& change, const std::string& name, const std::string& constraint) {
     const std::string& table = table_of(change);
-    if (!options_.online) {
+    if (!options_.online || (std::holds_alternative<AddForeignKey>(change) && is_partitioned(table))) {
       alter(table, "ADD " + constraint, with_scan(change));
-      return;
+    } else {
+      alter(table, "ADD " + constraint + " NOT VALID", hazards_of(change));
+      script_.validations.push_back({kDdl.alter_table(table, "VALIDATE CONSTRAINT " + kDdl.name(name))});
     }
-    alter(table, "ADD " + constraint + " NOT VALID", hazards_of(change));
-    script_.validations.push_back({kDdl.alter_table(table, "VALIDATE CONSTRAINT " + kDdl.name(name))});
+    restore_properties(script_, schema_, table, name);
   }
 
   void write(const CreateTable& change) {
-    const Table& table = change.definition;
-    std::vector<std::string> members;
-    for (const Column& column : table.columns) {
+    for (const Column& column : change.definition.columns) {
       provide_type(script_, schema_, column);
       if (!enum_type_of(column).empty()) schema_.enums[column.type.name] = column.type.values;
-      members.push_back(column_sql(column));
     }
-    if (!table.primary_key.columns.empty()) members.push_back(kDdl.constraint(table.primary_key));
-    for (const Check& check : table.checks) members.push_back(kDdl.constraint(check));
-    Script after;
-    for (const Index& index : table.indexes) {
-      if (index.constraint) {
-        members.push_back(kDdl.constraint(index));
-      } else {
-        after.add(kDdl.create_index(table.name, index));
-      }
-    }
-    for (const ForeignKey& key : table.foreign_keys) {
-      if (key.target == table.name &&
-          key.target_columns != table.primary_key.columns) {  // It needs its index first.
-        after.add(kDdl.alter_table(table.name, "ADD " + kDdl.constraint(key)));
-      } else {
-        members.push_back(kDdl.constraint(key));
-      }
-    }
-    script_.add(kDdl.create_table(table.name, members, table.options));
-    append(script_.statements, std::move(after.statements));
+    create_table(script_, change.definition);
   }
 
   void write(const AddIndex& c) {
     if (c.index.constraint) {
       alter(c.table, "ADD " + kDdl.constraint(c.index), with_scan(c));
     } else {
-      script_.add(kDdl.create_index(c.table, c.index, concurrently_),
-                  concurrently_ ? hazards_of(c) : with_scan(c));
+      const bool concurrently = concurrently_ && !is_partitioned(c.table);
+      script_.add(ddl_for(schema_, c.table).create_index(c.table, c.index, concurrently),
+                  concurrently ? hazards_of(c) : with_scan(c));
     }
+    restore_properties(script_, schema_, c.table, c.index.name);
+  }
+
+  void write(const ChangeObject& c) {
+    if (c.before) drop_object(script_, *c.before);
+    script_.add(ChangeObject{.after = c.after});
   }
 
   void write(const DropIndex& c) {
@@ -130,6 +124,14 @@ class Renderer {
 };
 
 }  // namespace
+
+std::vector<Statement> preamble(const Schema& schema) {
+  Script script;
+  if (std::ranges::any_of(schema.objects, &Object::is_routine))
+    script.add("SET check_function_bodies = off", {}, "A function may name a table that is made later.");
+  for (const auto& [name, values] : schema.enums) script.add(create_enum(name, values));
+  return script.statements;
+}
 
 Script render(const Changes& changes, Schema schema, RenderOptions options) {
   const auto adds_index = [](const Change& change) { return std::holds_alternative<AddIndex>(change); };

@@ -15,8 +15,9 @@ using Run = std::span<const Change>;
 
 /// A change that no rebuild can be part of.
 bool stands_alone(const Change& change) {
-  return std::holds_alternative<CreateTable>(change) || std::holds_alternative<DropTable>(change) ||
-         std::holds_alternative<RenameTable>(change) || std::holds_alternative<RenameColumn>(change);
+  return std::holds_alternative<ChangeObject>(change) || std::holds_alternative<CreateTable>(change) ||
+         std::holds_alternative<DropTable>(change) || std::holds_alternative<RenameTable>(change) ||
+         std::holds_alternative<RenameColumn>(change);
 }
 
 /// What ADD COLUMN refuses, it refuses only when the table has rows.
@@ -109,6 +110,7 @@ class Renderer {
                      add(kDdl.create_index(c.table, index));
                      add("DROP INDEX " + kDdl.name(c.from));
                    },
+                   [&](const ChangeObject& c) { script_.add(c); },
                    [](const AddForeignKey&) {},  // Declared with its column.
                    // Only a rebuild makes these.
                    [](const AlterColumn&) {},

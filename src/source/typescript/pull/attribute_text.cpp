@@ -126,7 +126,9 @@ std::string foreign_key_text(const Table& table, const Column& column) {
   if (key == nullptr || polymorphic) return "false";
   std::string text = "{ table: " + script_string(key->target);
   if (key->target_columns.front() != "id") text += ", column: " + script_string(key->target_columns.front());
-  if (!key->on_delete.empty()) text += ", onDelete: " + script_string(lower(key->on_delete));
+  // A key of one column can list no other after SET NULL.
+  const std::string action = lower(key->on_delete.substr(0, key->on_delete.find(" (")));
+  if (!action.empty()) text += ", onDelete: " + script_string(action);
   if (!key->on_update.empty()) text += ", onUpdate: " + script_string(lower(key->on_update));
   return text + " }";
 }

@@ -148,6 +148,8 @@ class ModelWriter {
 }  // namespace
 
 std::string why_no_model(const Table& table) {
+  if (!table.schema.empty()) return "it is in another schema";
+  if (!table.lineage.bound.empty()) return "it is a partition";
   if (table.primary_key.columns.empty()) return "it has no primary key";
   for (const Column& column : table.columns) {
     if (contains(table.primary_key.columns, column.name) && !has_attribute(column)) {
