@@ -53,7 +53,7 @@ install_build_tools() {
 
 install_test_tools() {
   install_build_tools
-  install_packages chromium fish git groff-base libgtest-dev librapidcheck-dev mariadb-client mold openssl pgbouncer \
+  install_packages chromium fish git groff-base libgtest-dev mariadb-client mold openssl pgbouncer \
     postgresql-client python3 sqlite3 zsh
 }
 

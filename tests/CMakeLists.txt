@@ -32,16 +32,6 @@ foreach(layer IN LISTS layers)
   add_test(NAME unit.${layer} COMMAND ${layer}_test)
 endforeach()
 
-# Seeded, so that a run repeats. RC_PARAMS in the environment of property_test itself asks for a longer one.
-file(GLOB properties CONFIGURE_DEPENDS property/*.cpp)
-if(properties)
-  find_package(rapidcheck REQUIRED)
-  add_executable(property_test ${properties})
-  target_link_libraries(property_test PRIVATE varve_commands rapidcheck GTest::gtest_main)
-  add_test(NAME property COMMAND property_test)
-  set_tests_properties(property PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1 max_success=25")
-endif()
-
 # The example sees only what users of the library see.
 add_executable(example_service ${PROJECT_SOURCE_DIR}/examples/service/main.cpp)
 target_link_libraries(example_service PRIVATE varve::varve varve_options)

@@ -143,7 +143,7 @@ def of_mysql(kind: str, name: str, detail: str, shown: list[str]) -> Iterator[st
         return
     if kind == "trigger":
         shown = shown[:-1]  # The time at which it was made.
-    definition = " ".join([*shown, detail])
+    definition = re.sub(r"`(\w+)`", r"\1", " ".join([*shown, detail]))  # A rename adds quotes.
     yield _fact(kind, name, re.sub(r" STARTS '[^']*'", "", definition) if kind == "event" else definition)
 
 

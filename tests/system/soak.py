@@ -1,4 +1,4 @@
-"""The long runs: kills, races, cut connections and unusual defaults, on each engine."""
+"""The long runs: kills, races, cut connections, unusual defaults and random schemas, on each engine."""
 
 import argparse
 import os
@@ -11,6 +11,8 @@ from contextlib import nullcontext
 
 from harness import Project, settings
 from system import counted
+from system.evolution.convergence import try_convergence
+from system.evolution.survival import try_survival
 from system.faults.changes import draw_change
 from system.faults.cuts import cut_everywhere
 from system.faults.defaults import try_defaults
@@ -83,6 +85,14 @@ def vary_defaults(engine: str, changes: int, first: int) -> Counter[str]:
         )
 
 
+def evolve(engine: str, pairs: int, first: int) -> Counter[str]:
+    return _over_changes(engine, range(first, first + pairs), try_convergence)
+
+
+def add_extras(engine: str, pairs: int, first: int) -> Counter[str]:
+    return _over_changes(engine, range(first, first + pairs), try_survival)
+
+
 # The flag, its run, its size when no flag names a run, and what that size counts.
 RUNS = [
     ("kills", kill_often, 1000, "kills of migrate, in hand-written files"),
@@ -90,6 +100,8 @@ RUNS = [
     ("rollbacks", kill_changes, 50, "random changes whose migrate and rollback are killed"),
     ("cuts", cut_changes, 20, "random changes whose migrate and rollback are cut at each request"),
     ("defaults", vary_defaults, 100, "random changes on databases with random defaults"),
+    ("pairs", evolve, 300, "random pairs of schemas, migrated from one to the other"),
+    ("extras", add_extras, 300, "random pairs with undeclared objects and changes by hand"),
 ]
 
 

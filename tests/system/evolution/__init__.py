@@ -1,0 +1,1 @@
+"""Random pairs of schemas, alone and among objects that no model declares."""
