@@ -23,6 +23,9 @@ struct MigrateOptions {
   /// runner.
   std::optional<std::chrono::milliseconds> lock_timeout;
   bool auth = true;  ///< Under the Stacks profile, whether to make the framework's auth tables.
+  /// Lets the files alter or drop these parts although they are not as the files expect: `table.name`, a
+  /// whole table, or an object that belongs to none. No conversion may change a value even so.
+  std::vector<std::string> overwrite;
 };
 
 struct MigratedFile {

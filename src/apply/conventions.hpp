@@ -11,6 +11,7 @@
 #include "engine/session/connection.hpp"
 #include "history/header.hpp"
 #include "history/history.hpp"
+#include "diff/mismatch.hpp"
 
 namespace varve {
 
@@ -60,6 +61,9 @@ class Conventions {
                                                  std::string_view /*statement*/) {
     return std::nullopt;
   }
+
+  /// Whether the framework or its own runner leaves this difference, so that it is nobody's work to lose.
+  virtual bool accounts_for(const Mismatch& /*mismatch*/, const Expectations& /*all*/) { return false; }
 
   /// The statements that give `table` whatever `after_history` would and `db` still lacks. They also
   /// run where that is there already, given `substitute` and the role `framework`.

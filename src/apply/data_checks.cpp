@@ -14,10 +14,11 @@
 namespace varve {
 namespace {
 
-/// The live tables that the questions can be about, and perhaps a few more.
+bool needs_data_check(const Header& header) { return std::ranges::any_of(header.changes, depends_on_rows); }
+
+/// The live tables whose rows the changes depend on, and perhaps a few more.
 std::vector<std::string> tables_involved(const Header& header, const Changes& not_yet_run) {
   std::set<std::string> names;
-  for (const Rebuild& rebuild : header.rebuilds) names.insert(rebuild.table);
   for (const Change& change : header.changes) {
     if (depends_on_rows(change)) names.insert(table_of(change));
     if (const auto* added = std::get_if<AddForeignKey>(&change)) names.insert(added->key.target);
@@ -45,50 +46,6 @@ void run_check(Connection& db, const RowCheck& check, std::string_view file, Dat
     report.unjudged.push_back(fmt::format("{}: could not ask whether any row {}: {}", check.subject,
                                           check.fault, error.failure().message));
   }
-}
-
-/// What the live table has and a rebuild, which copies only what it knows, would lose.
-std::vector<std::string> unknown_parts(const Rebuild& rebuild, const Table& table, const Schema& schema) {
-  std::vector<std::string> unknown;
-  const auto expect = [&unknown](const std::vector<std::string>& known, std::string_view kind,
-                                 const auto& part) {
-    const auto is_it = [&part](const std::string& name) { return equal_ignoring_case(name, part.name); };
-    if (std::ranges::none_of(known, is_it)) unknown.push_back(fmt::format("the {} {}", kind, part.name));
-  };
-  for (const Column& column : table.columns) expect(rebuild.columns, "column", column);
-  for (const Index& index : table.indexes) {
-    if (!index.constraint) expect(rebuild.objects, "index", index);
-  }
-  for (const Object& object : schema.objects) {
-    if (object.table == table.name) expect(rebuild.objects, name_of(object.kind), object);
-  }
-  return unknown;
-}
-
-std::string name_before(const Changes& changes, const std::string& table) {
-  for (const Change& change : changes) {
-    const auto* rename = std::get_if<RenameTable>(&change);
-    if (rename != nullptr && rename->to == table) return rename->from;
-  }
-  return table;
-}
-
-std::vector<Diagnostic> losses(const Header& header, const Schema& schema, std::string_view file) {
-  std::vector<Diagnostic> problems;
-  for (const Rebuild& rebuild : header.rebuilds) {
-    const Table* table = find_in(schema.tables, name_before(header.changes, rebuild.table));
-    if (table == nullptr) continue;
-    const std::vector<std::string> unknown = unknown_parts(rebuild, *table, schema);
-    if (unknown.empty()) continue;
-    problems.push_back(
-        {.code = "rebuild-would-lose",
-         .message =
-             fmt::format("{} has {}, which this file does not know and rebuilding the table would lose",
-                         table->name, join(unknown, " and ")),
-         .hint = "save what it holds and drop it, migrate, and then add it again in a migration of your own",
-         .location = Location{.file = std::string(file)}});
-  }
-  return problems;
 }
 
 /// The change from what the column is by now, unless it has its new type already.
@@ -125,26 +82,14 @@ DataReport check_conversions(Connection& db, const Header& header, std::string_v
   return check_data(db, rest, file);
 }
 
-std::vector<Diagnostic> check_rebuilds(Connection& db, const Header& header, std::string_view file) {
-  if (header.rebuilds.empty()) return {};
-  return losses(header, db.introspect(tables_involved(header, {})), file);
-}
-
-bool needs_data_check(const Header& header) {
-  return !header.rebuilds.empty() || std::ranges::any_of(header.changes, depends_on_rows);
-}
-
 DataReport check_data(Connection& db, const Header& header, std::string_view file,
                       const Changes& not_yet_run) {
   if (!needs_data_check(header)) return {};
-  Schema live = db.introspect(tables_involved(header, not_yet_run));
+  const Schema live = db.introspect(tables_involved(header, not_yet_run));
 
   RowChecks planned = plan_row_checks(db.dialect(), live, not_yet_run, header.changes);
   DataReport report{.unjudged = std::move(planned.unjudged)};
   for (const RowCheck& check : planned.checks) run_check(db, check, file, report);
-
-  for (const Change& change : not_yet_run) apply(change, live);
-  append(report.problems, losses(header, live, file));
   return report;
 }
 

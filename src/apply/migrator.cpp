@@ -10,6 +10,7 @@
 #include "engine/capabilities/capabilities.hpp"
 #include "engine/session/engine_error.hpp"
 #include "engine/session/waiting.hpp"
+#include "diff/commits.hpp"
 
 namespace varve {
 namespace {
@@ -81,7 +82,7 @@ struct Migrator::Batch {
 };
 
 Migrator::Migrator(Connection& db, Conventions& conventions, Observer& observer,
-                   std::optional<milliseconds> lock_timeout)
+                   std::optional<milliseconds> lock_timeout, std::vector<std::string> overwrite)
     : db_(db),
       conventions_(conventions),
       observer_(observer),
@@ -89,9 +90,9 @@ Migrator::Migrator(Connection& db, Conventions& conventions, Observer& observer,
       others_(conventions.exclude_others(db, observer, longest_wait_)),
       ledger_(db),
       lock_(lock_name(db, ledger_.schema())),
-      executor_(db.make_executor({lock_timeout.value_or(kDefaultLockTimeout), ledger_.progress_table()})) {
-  if (!db_.pooled())
-    wait_for_lock(kLockHolder, [this] { return db_.try_lock(lock_); }, longest_wait_, observer_);
+      executor_(db.make_executor({lock_timeout.value_or(kDefaultLockTimeout), ledger_.progress_table()})),
+      definitions_(db, conventions, std::move(overwrite)) {
+  if (!db_.pooled()) wait_for_lock(kLockHolder, [this] { return db_.try_lock(lock_); }, longest_wait_, observer_);
 }
 
 Migrator::~Migrator() {
@@ -168,8 +169,8 @@ std::vector<Work> Migrator::survey(std::span<const Step> steps) const {
     require_fit_to_apply(work, ledger_.schema());
     require_direct(work);
     held += work.file.text ? work.file.text->size() : 0;
-    // The changes take several times the memory of their file, and serve only that check.
-    if (!needs_data_check(work.header)) work.header.changes = Changes();
+    // The changes take several times the memory of their file, and no check reads those of a new table.
+    if (std::ranges::all_of(work.header.changes, is_one_of<CreateTable>)) work.header.changes = Changes();
   }
   return works;
 }
@@ -288,9 +289,11 @@ std::optional<Bookmark> Migrator::bookmark_for(const std::string& name, const Su
 RunOutcome Migrator::run(const Work& work, const std::optional<Bookmark>& bookmark) {
   if (!work.survey.stepwise) begin();
   if (work.header.author == Author::varve) {
-    const DataReport report = bookmark && bookmark->saved.begun()
-                                  ? check_conversions(db_, work.header, work.file.name)
-                                  : check_data(db_, work.header, work.file.name);
+    const bool resumes = bookmark && bookmark->saved.begun();
+    const Header& header = work.header;
+    const std::string& name = work.file.name;
+    throw_if_any(resumes ? definitions_.check_rest(header, name) : definitions_.check(header, name));
+    const DataReport report = resumes ? check_conversions(db_, header, name) : check_data(db_, header, name);
     throw_if_any(report.problems);
     for (const std::string& line : report.unjudged) observer_.detail(line);
   }

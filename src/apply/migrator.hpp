@@ -11,6 +11,7 @@
 #include "apply/conventions.hpp"
 #include "apply/file_run.hpp"
 #include "apply/ledger.hpp"
+#include "apply/definition_checks.hpp"
 
 namespace varve {
 
@@ -18,9 +19,9 @@ namespace varve {
 /// Behind a connection pooler, the others are kept out only during each transaction.
 class Migrator {
  public:
-  /// Waits for the locks. `lock_timeout` is `MigrateOptions`'. It changes nothing yet.
+  /// Waits for the locks. The last two arguments are those of `MigrateOptions`. It changes nothing yet.
   Migrator(Connection& db, Conventions& conventions, Observer& observer,
-           std::optional<std::chrono::milliseconds> lock_timeout = std::nullopt);
+           std::optional<std::chrono::milliseconds> lock_timeout = std::nullopt, std::vector<std::string> overwrite = {});
   Migrator(const Migrator&) = delete;
   Migrator& operator=(const Migrator&) = delete;
   ~Migrator();
@@ -62,6 +63,7 @@ class Migrator {
   Ledger ledger_;
   std::string lock_;
   std::unique_ptr<Executor> executor_;
+  DefinitionChecker definitions_;
   bool was_empty_ = false;
   std::vector<Progress> unfinished_;
   std::vector<Ledger::Recording> unrecorded_;  ///< The rows that the open transaction has yet to add.

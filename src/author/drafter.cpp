@@ -11,6 +11,8 @@
 #include "engine/common/working_schema.hpp"
 #include "engine/rules/rules.hpp"
 #include "project/history_store.hpp"
+#include "apply/definition_checks.hpp"
+#include "engine/rules/impact.hpp"
 
 namespace varve {
 
@@ -26,11 +28,23 @@ void Drafter::write(std::string_view label, Header header, const Script& script)
   header.author = Author::varve;
   header.hazards = script.hazards();
   header.rebuilds = script.rebuilds;
+  if (rehearsal_ != nullptr && may_harm(dialect_, header.changes, header.rebuilds))
+    header.expectations = expectations_of(header.changes, script);
   PlannedFile planned = planned_file(numbering_.next(label), header.changes, header.hazards);
   const std::string statements = to_sql(dialect_, script.statements);
   planned.sql = to_text(header) + fingerprint_line(statements) + "\n" + statements;
   drafts_.files.push_back(draft_migration(planned.name, planned.sql));
   drafts_.planned.push_back(std::move(planned));
+}
+
+// They are read from the rehearsal as `migrate` will read them, so they are in the engine's own spelling.
+Expectations Drafter::expectations_of(const Changes& changes, const Script& script) {
+  rehearse();
+  const Schema before = read_affected_tables(rehearsal_->db(), changes);
+  Expectations expectations;
+  for (AffectedPart& each : parts_affected(dialect_, changes, before, script.rebuilds, script.remade))
+    expectations.push_back(std::move(each.part));
+  return expectations;
 }
 
 void Drafter::rehearse() {

@@ -32,6 +32,7 @@ class Drafter {
 
  private:
   void write(std::string_view label, Header header, const Script& script);
+  Expectations expectations_of(const Changes& changes, const Script& script);
   /// Runs the files that were written since the last time.
   void rehearse();
 

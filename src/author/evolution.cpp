@@ -6,7 +6,7 @@
 #include <set>
 #include <utility>
 
-#include "apply/data_checks.hpp"
+#include "apply/definition_checks.hpp"
 #include "apply/source.hpp"
 #include "author/consent.hpp"
 #include "author/dependants.hpp"
@@ -196,7 +196,7 @@ class MigrationAuthor {
     rehearsal_.start(context_.history.in_order(), {});
     try {
       for (const Migration& file : files) {
-        throw_if_any(check_rebuilds(rehearsal_.db(), read_header(file), file.name));
+        throw_if_any(DefinitionChecker(rehearsal_.db(), rehearsal_.conventions()).check(read_header(file), file.name));
         rehearsal_.run(file);
       }
     } catch (const Error& error) {

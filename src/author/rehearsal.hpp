@@ -18,6 +18,7 @@ class Rehearsal {
 
   [[nodiscard]] Dialect dialect() const { return project_.dialect(); }
   Connection& db() { return scratch_->connection(); }
+  Conventions& conventions() { return *conventions_; }
 
   /// Empties the database and plays `files`, as the first part of a history that goes on with `later`.
   void start(std::vector<Migration> files, std::vector<Migration> later);

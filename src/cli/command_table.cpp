@@ -27,6 +27,10 @@ constexpr Flag kProject{.name = "project", .letter = 'p', .value = "DIR", .help 
 constexpr Flag kCreateDatabase{.name = "create-database", .help = "Create the database if it is missing"};
 constexpr Flag kLockTimeout{
     .name = "lock-timeout", .value = "TIME", .help = "How long to wait for a lock, as in 500ms, 10s or 2m"};
+constexpr Flag kOverwrite{.name = "overwrite",
+                          .value = "TABLE[.NAME]",
+                          .help = "Alter or drop it although it is not as the migration expects",
+                          .repeats = true};
 constexpr Flag kDiff{.name = "diff", .letter = 'd', .help = "The same as --dry-run"};
 constexpr Flag kAuth{.name = "auth", .letter = 'a', .help = "Make Stacks' auth tables, which is the default"};
 constexpr Flag kNoAuth{.name = "no-auth", .help = "Do not make Stacks' auth tables"};
@@ -57,6 +61,7 @@ constexpr std::array kMigrate{
     kCreateDatabase,
     Flag{.name = "strict-order", .help = "Refuse a pending file that sorts before an applied one"},
     kLockTimeout,
+    kOverwrite,
     Flag{.name = "generate", .help = "Run generate first"},
     Flag{.name = "force", .letter = 'f', .help = "Do not ask first; with --generate, allow every hazard"},
     Flag{.name = "from-db", .help = "With --generate, compare the models with the live database"},
@@ -99,6 +104,7 @@ constexpr std::array kRollback{
     Flag{.name = "steps", .value = "N", .help = "Reverse N migrations, not one"},
     Flag{.name = "dry-run", .help = "Show the SQL, but change nothing"},
     Flag{.name = "force", .letter = 'f', .help = "Lose data without asking"},
+    kOverwrite,
     Flag{.name = "no-reverse-schema",
          .help = "a migration that left the ledger but not the schema would run twice",
          .refused = true},

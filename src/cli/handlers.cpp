@@ -131,7 +131,8 @@ Report run_migrate(const Call& call) {
                          .create_database = arguments.has("create-database"),
                          .strict_order = arguments.has("strict-order"),
                          .lock_timeout = lock_timeout(arguments),
-                         .auth = wants_auth(arguments)};
+                         .auth = wants_auth(arguments),
+                         .overwrite = arguments.values("overwrite")};
   if (arguments.has("generate")) options.generate = generate_options(arguments);
   return report(call, migrate(call.context, options), !options.dry_run);
 }
@@ -171,7 +172,8 @@ Report run_rollback(const Call& call) {
   if (steps < 1) throw UsageError("--steps takes a whole number from 1");
   const RollbackOptions options{.steps = static_cast<std::size_t>(steps),
                                 .dry_run = is_dry_run(arguments),
-                                .force = arguments.has("force")};
+                                .force = arguments.has("force"),
+                                .overwrite = arguments.values("overwrite")};
   return report(call, rollback(call.context, options), !options.dry_run);
 }
 

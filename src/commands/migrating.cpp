@@ -16,6 +16,7 @@
 #include "io/files.hpp"
 #include "project/packages.hpp"
 #include "project/stored_history.hpp"
+#include "author/hand_edits.hpp"
 
 namespace varve {
 namespace {
@@ -58,7 +59,29 @@ bool changes_ledger(const Agenda& agenda) {
   });
 }
 
+/// What a dry run finds is only a warning after a pending file, named by `unknown`, that may put it right.
+void sort_by_certainty(std::vector<Diagnostic> found, const std::string& unknown, std::vector<Diagnostic>& errors,
+                       Observer& observer) {
+  if (unknown.empty()) append(errors, std::exchange(found, {}));
+  for (Diagnostic& problem : found) {
+    problem.message.insert(std::min(problem.message.find('\n'), problem.message.size()),
+                           fmt::format(" (unless {} mends that first)", unknown));
+    observer.warn(as_warning(std::move(problem)));
+  }
+}
+
+/// Each file is checked just before it runs, so looking ahead serves only the files after the first.
+bool has_later_expectations(std::span<const Work> works) {
+  return works.size() > 1 &&
+         std::ranges::any_of(works.subspan(1), [](const Work& work) { return work.header.expectations.has_value(); });
+}
+
 }  // namespace
+
+bool Migrating::Past::has_begun(const Migration& file) const {
+  const Progress* progress = find_named(unfinished, file.name);
+  return progress != nullptr && progress->begun();
+}
 
 std::optional<std::string> ask(const Project& project, std::string_view question) {
   const std::optional<std::string> answer =
@@ -132,32 +155,61 @@ MigrateResult Migrating::preview(Start start) {
   const std::string home_schema = db_ ? db_->home_schema() : "public";
   for (const Migration& file : files_to_run(agenda))
     require_fit_to_apply(read_work(target_.dialect, file), home_schema);
-  if (has_past) check_data_ahead(agenda.steps, past);
+  if (has_past) {
+    const Interruptible interruptible(*db_, [this] { return observer_.cancelled(); });
+    record_baselines(agenda.steps, past);
+    check_definitions_ahead(agenda.steps, past);
+    check_data_ahead(agenda.steps, past);
+  }
   for (const Step& step : agenda.steps) result_.files.push_back({step.file->name, step.outcome, step.reason});
   return result_;
 }
 
-void Migrating::check_data_ahead(std::vector<Step>& steps, const Past& past) {
-  const Interruptible interruptible(*db_, [this] { return observer_.cancelled(); });
+void Migrating::record_baselines(std::vector<Step>& steps, const Past& past) {
+  for (Step& step : steps) {
+    if (step.runs() && !past.has_begun(*step.file) && read_header(*step.file).role == Header::Role::baseline &&
+        has_baseline(*db_, *step.file))
+      step = {step.file, MigratedFile::Outcome::recorded, kBaselineReason};
+  }
+}
+
+// Past a file whose header does not tell all that it does, a dry run only warns, and a real one leaves each
+// file to the check that comes just before it.
+void Migrating::check_definitions_ahead(std::span<const Step> steps, const Past& past) {
+  const DefinitionChecker checker(*db_, *conventions_, options_.overwrite);
+  std::vector<Diagnostic> problems;
+  Changes ahead;
+  std::string unknown;
+  for (const Step& step : steps) {
+    if (!step.runs()) continue;
+    const Migration& file = *step.file;
+    Header header = read_header(file);
+    const bool lists_changes = header.author == Author::varve && header.role == Header::Role::changes;
+    if (!options_.dry_run && (!lists_changes || !unknown.empty())) break;
+    if (options_.dry_run || header.expectations) {
+      sort_by_certainty(past.has_begun(file) ? checker.check_rest(header, file.name)
+                                             : checker.check(header, file.name, ahead),
+                        unknown, problems, observer_);
+    }
+    if (!lists_changes || past.has_begun(file) || is_edited(target_.dialect, file)) unknown = file.name;
+    append(ahead, std::move(header.changes));
+  }
+  throw_if_any(std::move(problems));
+}
+
+void Migrating::check_data_ahead(std::span<const Step> steps, const Past& past) {
   std::vector<Diagnostic> problems;
   Changes ahead;
   std::string unknown;  // The latest pending file that may change rows in ways that no header tells.
-  for (Step& step : steps) {
+  for (const Step& step : steps) {
     if (!step.runs()) continue;
     Header header = read_header(*step.file);
-    const Progress* progress = find_named(past.unfinished, step.file->name);
-    if (header.author != Author::varve || (progress != nullptr && progress->begun())) {
+    if (header.author != Author::varve || past.has_begun(*step.file)) {
       unknown = step.file->name;
-    } else if (header.role == Header::Role::baseline && has_baseline(*db_, *step.file)) {
-      step = {step.file, MigratedFile::Outcome::recorded, kBaselineReason};
     } else {
       DataReport report = check_data(*db_, header, step.file->name, ahead);
       for (const std::string& line : report.unjudged) observer_.progress(line);
-      if (unknown.empty()) append(problems, std::exchange(report.problems, {}));
-      for (Diagnostic& problem : report.problems) {
-        problem.message += fmt::format(" (unless {} mends that first)", unknown);
-        observer_.warn(as_warning(std::move(problem)));
-      }
+      sort_by_certainty(std::move(report.problems), unknown, problems, observer_);
       append(ahead, std::move(header.changes));
     }
   }
@@ -202,11 +254,13 @@ MigrateResult Migrating::run(Start start) {
   result_.declined = !db_ && !open_missing_database();
   if (result_.declined) return result_;
 
-  Migrator migrator(*db_, *conventions_, observer_, options_.lock_timeout);
+  Migrator migrator(*db_, *conventions_, observer_, options_.lock_timeout, options_.overwrite);
   Past past;
   if (start == Start::as_it_is) migrator.exclusively([&] { past = Past::in(migrator.ledger()); });
   const Agenda agenda = whole && past.rows.empty() ? std::move(*whole) : plan(past);
   const std::vector<Work> works = migrator.survey(agenda.steps);
+  if (!past.rows.empty() && has_later_expectations(works))
+    migrator.exclusively([&] { check_definitions_ahead(agenda.steps, past); });
   result_.declined = !confirmed(agenda);
   if (result_.declined) return result_;
 

@@ -35,12 +35,15 @@ class Migrating {
     std::vector<LedgerRow> rows;
     std::vector<Progress> unfinished;
     static Past in(Ledger& ledger) { return {ledger.rows(), ledger.unfinished()}; }
+    [[nodiscard]] bool has_begun(const Migration& file) const;
   };
 
   [[nodiscard]] Agenda agenda_for(const Past& past) const;
   Agenda plan(const Past& past);
   [[nodiscard]] bool ledger_shows_nothing_to_do() const;
-  void check_data_ahead(std::vector<Step>& steps, const Past& past);
+  void record_baselines(std::vector<Step>& steps, const Past& past);
+  void check_data_ahead(std::span<const Step> steps, const Past& past);
+  void check_definitions_ahead(std::span<const Step> steps, const Past& past);
   bool open_missing_database();
   bool confirmed(const Agenda& agenda);
   void apply(Migrator& migrator, const Agenda& agenda, std::span<const Work> works);

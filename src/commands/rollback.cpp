@@ -16,6 +16,8 @@
 #include "engine/connect.hpp"
 #include "engine/rules/rules.hpp"
 #include "project/stored_history.hpp"
+#include "apply/definition_checks.hpp"
+#include "diff/mismatch.hpp"
 
 namespace varve {
 namespace {
@@ -56,7 +58,7 @@ struct Rendered {
 Rendered render_reversal(Dialect dialect, const Reversal& reversal, Schema& schema) {
   Rendered rendered{.header = {.author = Author::varve}};
   Changes& changes = rendered.header.changes;
-  const Schema before = working_copy(schema, reversal.changes);
+  const Schema before = schema;
   for (Change change : reversal.changes) {
     // A header only names the members of a table that its file creates.
     if (auto* drop = std::get_if<DropTable>(&change))
@@ -66,6 +68,8 @@ Rendered render_reversal(Dialect dialect, const Reversal& reversal, Schema& sche
   }
   Script script = render(dialect, changes, before);
   rendered.header.hazards = script.hazards();
+  rendered.header.expectations =
+      expectations_of_reversal(dialect, reversal.changes, before, script.rebuilds, script.remade);
   rendered.header.rebuilds = std::move(script.rebuilds);
   rendered.sql = to_text(rendered.header) + "\n" + to_sql(dialect, script.statements);
   return rendered;
@@ -97,8 +101,8 @@ Rendered render_again(Dialect dialect, const Reversal& reversal, Schema schema) 
 
 class Rollback {
  public:
-  Rollback(const Project& project, Connection& db, const RollbackOptions& options, const History& history)
-      : project_(project), db_(db), options_(options), history_(history) {}
+  Rollback(const Project& project, Connection& db, Conventions& conventions, const RollbackOptions& options, const History& history)
+      : project_(project), db_(db), options_(options), history_(history), definitions_(db, conventions, options.overwrite) {}
 
   /// Reads which files are to go, and refuses those that cannot.
   void choose(Ledger& ledger) {
@@ -135,7 +139,8 @@ class Rollback {
     Changes ahead;
     for (const Reversal& reversal : reversals_) {
       Rendered rendered = render_reversal(db_.dialect(), reversal, schema);
-      DataReport report = check_data(db_, rendered.header, reversal.name, ahead);
+      DataReport report{.problems = definitions_.check(rendered.header, reversal.name, ahead)};
+      if (report.problems.empty()) report = check_data(db_, rendered.header, reversal.name, ahead);
       for (Diagnostic& problem : report.problems) problem.message = "to roll this back, " + problem.message;
       throw_if_any(std::move(report.problems));
       for (const std::string& line : report.unjudged) project_.observer().progress("not judged: " + line);
@@ -212,6 +217,7 @@ class Rollback {
   Connection& db_;
   const RollbackOptions& options_;
   const History& history_;
+  DefinitionChecker definitions_;
   std::vector<Reversal> reversals_;      ///< Those that are still to be made.
   std::optional<Rendered> interrupted_;  ///< The script of the first, if an earlier rollback has begun it.
 };
@@ -224,14 +230,14 @@ RollbackResult rollback(const Context& context, const RollbackOptions& options) 
   const std::unique_ptr<Connection> db = connect_if_exists(project.target());
   if (!db) return {};
   settle_home_schema(*db, history);
-  Rollback rollback(project, *db, options, history);
+  const std::unique_ptr<Conventions> conventions = project.conventions(Project::Features::as_configured);
+  Rollback rollback(project, *db, *conventions, options, history);
   if (options.dry_run) {
     Ledger ledger(*db);
     rollback.choose(ledger);
     return {.files = rollback.is_done() ? std::vector<PlannedFile>() : rollback.plan()};
   }
-  const std::unique_ptr<Conventions> conventions = project.conventions(Project::Features::as_configured);
-  Migrator migrator(*db, *conventions, project.observer());
+  Migrator migrator(*db, *conventions, project.observer(), std::nullopt, options.overwrite);
   rollback.choose(migrator.ledger());
   RollbackResult result;
   while (!rollback.is_done()) {

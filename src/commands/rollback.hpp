@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
 #include <vector>
 
 #include "varve/generate.hpp"
@@ -11,6 +12,7 @@ struct RollbackOptions {
   std::size_t steps = 1;
   bool dry_run = false;
   bool force = false;  ///< Lose data without asking.
+  std::vector<std::string> overwrite;  ///< As in `MigrateOptions`.
 };
 
 struct RollbackResult {

@@ -5,6 +5,9 @@
 
 #include "history/header.hpp"
 #include "history/line.hpp"
+#include "base/values.hpp"
+#include <algorithm>
+#include <type_traits>
 
 namespace varve {
 namespace {
@@ -206,6 +209,52 @@ void spell(Line& line, DropForeignKey& c) { spell_member(line, "drop foreign key
 void spell(Line& line, AddCheck& c) { spell_member(line, "add check", c.table, c.check); }
 void spell(Line& line, DropCheck& c) { spell_member(line, "drop check", c.table, c.check); }
 
+void spell(Line& line, TableOptions& options) { line.text(options.sql); }
+
+void spell(Line& line, Object& object) {
+  std::string kind(name_of(object.kind));
+  line.text(kind);
+  object.kind = parse_object_kind(kind);
+  line.text(object.name);
+  line.option("as", object.definition);
+}
+
+/// False if the definition is of another kind.
+template <class Part>
+bool spell_as(Line& line, std::string_view phrase, Definition& definition) {
+  if (!line.clause(phrase, std::holds_alternative<Part>(definition))) return false;
+  Part& part = std::holds_alternative<Part>(definition) ? std::get<Part>(definition) : definition.emplace<Part>();
+  if constexpr (requires { part.name; } && !std::is_same_v<Part, PrimaryKey> && !std::is_same_v<Part, Object>)
+    line.text(part.name);
+  spell(line, part);
+  return true;
+}
+
+/// One line of expectations.
+struct ExpectedParts {
+  Impact impact = Impact::remake;
+  std::string table;
+  std::vector<Definition> definitions;
+};
+
+void spell(Line& line, ExpectedParts& parts) {
+  constexpr auto kImpacts = std::to_array<std::string_view>(
+      {"retype", "set-default", "edit-values", "remake", "drop", "lose", "affect"});
+  std::string impact(kImpacts.at(static_cast<std::size_t>(parts.impact)));
+  line.words("to");
+  line.text(impact);
+  if (!contains(kImpacts, impact)) line.reject();
+  parts.impact = static_cast<Impact>(std::ranges::find(kImpacts, impact) - kImpacts.begin());
+  line.option("in", parts.table);
+  line.list(parts.definitions, [&line](Definition& each) {
+    const bool is_known = spell_as<Column>(line, "column", each) || spell_as<PrimaryKey>(line, "primary key", each) ||
+                          spell_as<Index>(line, "index", each) || spell_as<ForeignKey>(line, "foreign key", each) ||
+                          spell_as<Check>(line, "check", each) || spell_as<TableOptions>(line, "options", each) ||
+                          spell_as<Object>(line, "object", each);
+    if (!is_known) line.reject();
+  });
+}
+
 template <std::size_t Alternative = 0>
 std::optional<Change> parse_as_any(std::string_view text) {
   if constexpr (Alternative == std::variant_size_v<Change>) {
@@ -228,5 +277,33 @@ std::string describe(const Change& change) {
 }
 
 std::optional<Change> parse_change(std::string_view line) { return parse_as_any(line); }
+
+std::vector<std::string> describe(const Expectations& expectations) {
+  std::vector<ExpectedParts> groups;
+  for (const auto& [impact, table, definition] : expectations) {
+    if (groups.empty() || groups.back().impact != impact || groups.back().table != table ||
+        std::holds_alternative<Object>(definition))
+      groups.push_back({impact, table});
+    groups.back().definitions.push_back(definition);
+  }
+  std::vector<std::string> lines;
+  for (ExpectedParts& group : groups) {
+    LinePrinter line;
+    spell(line, group);
+    lines.push_back(line.result());
+  }
+  return lines;
+}
+
+bool parse_expectations(std::string_view line, Expectations& expectations) {
+  ExpectedParts parts;
+  LineReader reader(line);
+  spell(reader, parts);
+  for (Definition& definition : parts.definitions) {
+    if (auto* object = std::get_if<Object>(&definition)) object->table = parts.table;
+    expectations.push_back({parts.impact, parts.table, std::move(definition)});
+  }
+  return reader.complete();
+}
 
 }  // namespace varve

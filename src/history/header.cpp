@@ -14,7 +14,7 @@
 namespace varve {
 namespace {
 
-constexpr int kHeaderFormat = 1;
+constexpr int kFormatWithExpectations = 2;
 constexpr std::string_view kMarker = "-- varve:generated";
 constexpr std::size_t kStacksMarkerReach = 200;
 constexpr auto kRoles = std::to_array<std::string_view>({"changes", "framework", "baseline", "objects"});
@@ -32,7 +32,7 @@ void spell(Line& line, Hazard& hazard) {
 
 void spell(Line& line, Rebuild& rebuild) {
   line.text(rebuild.table);
-  line.words("expecting columns");
+  if (!line.clause("expecting columns", !rebuild.columns.empty())) return;
   line.names(rebuild.columns);
   if (line.clause("and", !rebuild.objects.empty())) line.names(rebuild.objects);
 }
@@ -53,7 +53,12 @@ bool read_into(std::vector<Value>& values, std::string_view text) {
 
 /// False if the field is one of ours and cannot be read. Any other comment is passed over.
 bool read_field(Header& header, std::string_view key, std::string_view value, std::string_view file) {
-  if (key == "-- format") require_format(parse_integer(value).value_or(0), kHeaderFormat, file);
+  if (key == "-- format") {
+    const std::int64_t format = parse_integer(value).value_or(0);
+    require_format(format, kFormatWithExpectations, file);
+    if (format == kFormatWithExpectations) header.expectations.emplace();
+  }
+  if (key == "-- expect" && header.expectations) return parse_expectations(value, *header.expectations);
   if (key == "-- hazard") return read_into(header.hazards, value);
   if (key == "-- rebuild") return read_into(header.rebuilds, value);
   if (key == "-- role") {
@@ -100,13 +105,16 @@ Header parse_header(std::string_view text, std::string_view file) {
 }
 
 std::string to_text(const Header& header) {
-  std::string text = fmt::format("{}\n-- format: {}\n", kMarker, kHeaderFormat);
+  std::string text = fmt::format("{}\n-- format: {}\n", kMarker, header.expectations ? kFormatWithExpectations : 1);
   if (header.role != Header::Role::changes) {
     text += fmt::format("-- role: {}\n", kRoles.at(static_cast<std::size_t>(header.role)));
   }
   for (const Change& change : header.changes) text += "-- change: " + describe(change) + "\n";
   for (const Hazard& hazard : header.hazards) text += "-- hazard: " + printed(hazard) + "\n";
-  for (const Rebuild& rebuild : header.rebuilds) text += "-- rebuild: " + printed(rebuild) + "\n";
+  for (const Rebuild& rebuild : header.rebuilds)
+    text += "-- rebuild: " + printed(header.expectations ? Rebuild{rebuild.table} : rebuild) + "\n";
+  if (!header.expectations) return text;
+  for (const std::string& line : describe(*header.expectations)) text += "-- expect: " + line + "\n";
   return text;
 }
 

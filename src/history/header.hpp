@@ -9,6 +9,8 @@
 
 #include "schema/change.hpp"
 #include "schema/hazard.hpp"
+#include <optional>
+#include "schema/expectation.hpp"
 
 namespace varve {
 
@@ -28,6 +30,8 @@ struct Header {
   Changes changes;
   std::vector<Hazard> hazards;
   std::vector<Rebuild> rebuilds;
+  /// Of all that the file touches. Nothing in format 1, which a file that only adds things still has.
+  std::optional<Expectations> expectations;
   bool operator==(const Header&) const = default;
 };
 

@@ -276,4 +276,10 @@ void FrameworkSchema::add_personal_client(Connection& db, const Schema& live) {
   attempt(db, insert, "add the personal access client");
 }
 
+bool FrameworkSchema::makes(const std::string& table, std::string_view name) {
+  const Wanted* made = find_in(wanted(), table);
+  return made != nullptr &&
+         (find_named(made->table.columns, name) != nullptr || find_named(made->table.indexes, name) != nullptr);
+}
+
 }  // namespace varve::stacks

@@ -27,6 +27,8 @@ class FrameworkSchema {
   void make_the_rest(Connection& db);
   /// The next batch of what `make_the_rest` would do to one table, as statements for a migration.
   std::vector<std::string> next_statements(Connection& db, const std::string& table);
+  /// Whether the framework gives the table a column or an index of this name.
+  bool makes(const std::string& table, std::string_view name);
 
  private:
   using WantedTables = std::map<std::string, FrameworkTable>;

@@ -4,6 +4,7 @@
 #include "stacks/framework_schema.hpp"
 #include "stacks/locks.hpp"
 #include "stacks/replay_rules.hpp"
+#include "stacks/buddy_traces.hpp"
 
 namespace varve::stacks {
 namespace {
@@ -37,6 +38,12 @@ class Profile final : public Conventions {
     const Effects effects = effects_of(db.dialect(), statement);
     std::optional<Substitution> skipped = gates_ ? gates_->filter(db, effects) : std::nullopt;
     return skipped ? skipped : replay_foreign(db, effects);
+  }
+
+  bool accounts_for(const Mismatch& mismatch, const Expectations& all) override {
+    const bool goes_with_its_table = !mismatch.expected && mismatch.impact == Impact::lose;
+    return is_left_by_buddy(mismatch, all) ||
+           (goes_with_its_table && schema_.makes(mismatch.table, name_of(mismatch.definition())));
   }
 
   std::vector<std::string> framework_statements(Connection& db, const std::string& table) override {

@@ -139,6 +139,13 @@ Schema Session::introspect(const std::vector<std::string>& tables) {
 }
 std::vector<std::string> Session::table_names() { return mysql::table_names(*this); }
 
+std::vector<std::string> Session::tables_depending_on(const std::vector<std::string>& tables) {
+  return column(
+      "SELECT DISTINCT table_name FROM information_schema.referential_constraints "
+      "WHERE constraint_schema = DATABASE() AND referenced_table_name IN (" +
+      quote_texts(Dialect::mysql, tables) + ")");
+}
+
 bool Session::prefer_spellings(const std::vector<std::string>& tables) {
   if (!folds_case_) return false;
   for (const std::string& table : tables) spellings_[lower(table)] = table;

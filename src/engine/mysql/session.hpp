@@ -23,6 +23,7 @@ class Session final : public ServerSession {
   Schema introspect() override;
   Schema introspect(const std::vector<std::string>& tables) override;
   std::vector<std::string> table_names() override;
+  std::vector<std::string> tables_depending_on(const std::vector<std::string>& tables) override;
   bool prefer_spellings(const std::vector<std::string>& tables) override;
   std::string home_schema() override { return database_; }
   void drop_everything() override;

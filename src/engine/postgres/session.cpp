@@ -209,6 +209,25 @@ Schema Session::introspect(const std::vector<std::string>& tables) {
 }
 std::vector<std::string> Session::table_names() { return postgres::table_names(*this); }
 
+std::vector<std::string> Session::tables_depending_on(const std::vector<std::string>& tables) {
+  return column(fmt::format(R"(
+WITH RECURSIVE family AS (
+  SELECT oid FROM pg_class WHERE relname = ANY (ARRAY[{}]::name[])
+    AND relnamespace = (SELECT oid FROM pg_namespace WHERE nspname = current_schema())
+  UNION SELECT inhrelid FROM pg_inherits JOIN family ON inhparent = family.oid),
+enums AS (
+  SELECT atttypid FROM pg_attribute JOIN pg_type t ON t.oid = atttypid
+  WHERE attrelid IN (SELECT * FROM family) AND typtype = 'e')
+SELECT concat(nullif(nspname, current_schema()) || '.', relname)
+FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+WHERE relkind IN ('r', 'p') AND c.oid IN (
+  SELECT * FROM family
+  UNION SELECT conrelid FROM pg_constraint WHERE confrelid IN (SELECT * FROM family)
+  UNION SELECT objid FROM pg_depend WHERE classid = 'pg_class'::regclass AND refclassid = 'pg_type'::regclass
+    AND refobjid IN (SELECT * FROM enums)))",
+                            quote_texts(Dialect::postgres, tables)));
+}
+
 std::string Session::home_schema() {
   return home_schema_.empty() ? find_home_schema(*this, [](const std::string&) { return false; })
                               : home_schema_;

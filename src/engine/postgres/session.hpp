@@ -22,6 +22,7 @@ class Session final : public ServerSession {
   Schema introspect() override;
   Schema introspect(const std::vector<std::string>& tables) override;
   std::vector<std::string> table_names() override;
+  std::vector<std::string> tables_depending_on(const std::vector<std::string>& tables) override;
   std::string home_schema() override;
   void settle_home_schema(const StatementSource& history) override;
   Territory territory(const StatementSource& applied) override;

@@ -67,6 +67,8 @@ class Connection {
   virtual Schema introspect(const std::vector<std::string>& tables) = 0;
   /// The names of the tables that `introspect` would report in the ledger's schema, sorted.
   virtual std::vector<std::string> table_names() = 0;
+  /// The tables that have a foreign key to one of these, share an enum type with one, or inherit from one.
+  virtual std::vector<std::string> tables_depending_on(const std::vector<std::string>& tables) = 0;
 
   /// Where the server keeps no letter case in the names of tables, these are reported as they are given
   /// here from now on. False if that changes nothing.

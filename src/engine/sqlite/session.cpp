@@ -141,6 +141,14 @@ Schema Session::introspect(const std::vector<std::string>& tables) {
 }
 std::vector<std::string> Session::table_names() { return sqlite::table_names(*this); }
 
+std::vector<std::string> Session::tables_depending_on(const std::vector<std::string>& tables) {
+  // Looking at the text first spares a pragma for each table that has no key at all.
+  return column(
+      "SELECT DISTINCT t.name FROM main.sqlite_master AS t, pragma_foreign_key_list(t.name, 'main') AS k "
+      "WHERE t.type = 'table' AND t.sql LIKE '%REFERENCES%' AND k.\"table\" COLLATE NOCASE IN (" +
+      quote_texts(Dialect::sqlite, tables) + ")");
+}
+
 void Session::drop_everything() {
   // The reset keeps WAL mode only if the schema has been read.
   query("SELECT 1 FROM sqlite_master LIMIT 1");

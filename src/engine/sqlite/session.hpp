@@ -26,6 +26,7 @@ class Session final : public Connection {
   Schema introspect() override;
   Schema introspect(const std::vector<std::string>& tables) override;
   std::vector<std::string> table_names() override;
+  std::vector<std::string> tables_depending_on(const std::vector<std::string>& tables) override;
   std::string home_schema() override { return "main"; }
   void drop_everything() override;
 

@@ -82,6 +82,19 @@ TEST(Header, ReadsBackEveryKindOfChange) {
       .rebuilds = {{"t", {"a"}, {"i"}}}};
   ASSERT_EQ(header.changes.size(), std::variant_size_v<Change>);
   EXPECT_TRUE(parse_header(to_text(header) + "\nSELECT 1;", "f.sql") == header) << to_text(header);
+
+  Header second{.author = Author::varve, .rebuilds = {{"t"}}, .expectations = Expectations()};
+  EXPECT_TRUE(parse_header(to_text(second), "f.sql") == second) << to_text(second);
+  second.expectations = {{Impact::retype, "t", odd},
+                         {Impact::drop, "t", primary},
+                         {Impact::drop, "t", index},
+                         {Impact::lose, "t", key},
+                         {Impact::lose, "u", check},
+                         {Impact::remake, "u", TableOptions{"STRICT"}},
+                         {Impact::remake, "u", Object{ObjectKind::trigger, "g", "u", "CREATE\nTRIGGER"}},
+                         {Impact::affect, "", Object{ObjectKind::materialized_view, "v", "", "CREATE"}}};
+  EXPECT_TRUE(parse_header(to_text(second), "f.sql") == second) << to_text(second);
+  EXPECT_THROW(parse_header("-- varve:generated\n-- format: 2\n-- expect: to paint ()\n", "f.sql"), Error);
   EXPECT_THROW(parse_header("-- varve:generated\n-- change: add colour t.a\n", "f.sql"), Error);
 }
 

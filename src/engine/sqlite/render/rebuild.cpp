@@ -14,31 +14,37 @@
 namespace varve::sqlite {
 namespace {
 
-/// Statements between a savepoint and its release. A guard stores a count that its CHECK holds to zero.
-/// Only the last guard rolls back, having counted the others: after an earlier rollback, the statements
-/// that follow would run unprotected.
+/// Statements between a savepoint and its release. A guard stores a condition in a column whose CHECK wants
+/// it true. The sqlite3 shell carries on after an error, so only the last guard rolls back, having counted
+/// the others: after an earlier rollback, the statements that follow would run unprotected.
 class GuardedBlock {
  public:
   Script body;
 
-  void guard(const std::string& rule, const std::string& count, std::string comment = {}) {
+  /// `query` gives one row, which is true if the rule holds.
+  void guard(const std::string& rule, const std::string& query) {
+    if (rules_.empty()) first_guard_ = body.statements.size();
     if (!contains(rules_, rule)) rules_.push_back(rule);
-    body.add(fmt::format("INSERT INTO varve_guard ({}) {}", rule, count), {}, std::move(comment));
+    body.add(fmt::format("INSERT INTO varve_guard ({}) {}", rule, query));
     ++guards_;
   }
 
+  /// With foreign keys on, dropping a table deletes rows of its children. Inside another runner's
+  /// transaction they cannot be turned off.
+  void guard_keys_off() { guard("keys_off", "SELECT NOT foreign_keys FROM pragma_foreign_keys"); }
+
   void write_to(Script& script) {
-    rules_.emplace_back("every_guard_passed");
-    const std::string columns = join(
-        rules_, ",\n  ", [](const std::string& rule) { return fmt::format("{0} CHECK ({0} = 0)", rule); });
-    script.add("PRAGMA foreign_keys = OFF", {},
-               "With foreign keys on, dropping a table would delete rows of its children.");
+    rules_.emplace_back("all_passed");
+    const std::string columns =
+        join(rules_, ", ", [](const std::string& rule) { return fmt::format("{0} CHECK ({0})", rule); });
+    body.statements.insert(body.statements.begin() + static_cast<std::ptrdiff_t>(first_guard_),
+                           {.sql = fmt::format("CREATE TEMP TABLE varve_guard ({})", columns),
+                            .comment = "If a guard fails, the last one undoes everything, under any runner."});
+    script.add("PRAGMA foreign_keys = OFF");
     script.add("SAVEPOINT varve");
-    script.add(fmt::format("CREATE TEMP TABLE varve_guard (\n  {}\n)", columns));
     append(script.statements, std::move(body.statements));
     script.add(fmt::format(
-        "INSERT OR ROLLBACK INTO varve_guard (every_guard_passed) SELECT {} - count(*) FROM varve_guard",
-        guards_));
+        "INSERT OR ROLLBACK INTO varve_guard (all_passed) SELECT count(*) = {} FROM varve_guard", guards_));
     script.add("DROP TABLE temp.varve_guard");
     script.add("RELEASE varve");
     script.add("PRAGMA foreign_keys = ON");
@@ -46,16 +52,9 @@ class GuardedBlock {
 
  private:
   std::vector<std::string> rules_;
+  std::size_t first_guard_ = 0;
   int guards_ = 0;
 };
-
-constexpr const char* kKeysAreOn = "SELECT foreign_keys FROM pragma_foreign_keys";
-
-std::string objects_on(const std::string& table) {
-  return fmt::format(
-      "sqlite_master WHERE type <> 'table' AND sql IS NOT NULL AND tbl_name = {} COLLATE NOCASE",
-      kDdl.text(table));
-}
 
 template <class Kind>
 const Kind* change_to(std::span<const Change> changes, const std::string& column, Column Kind::* side) {
@@ -117,36 +116,14 @@ std::string copy_rows(const Table& before, const Table& after, const std::string
                      join(values, ", "), kDdl.name(before.name));
 }
 
-/// No pragma reports checks or collations, so this holds how often the table's text has each word against
-/// how often it should.
-std::string count_unknown_clauses(const Table& table) {
-  const std::string known = replace_all(upper(table_sql(table, table.name) + table.remarks.text), " ", "");
-  const auto exceeds = [&](const char* word) {
-    return fmt::format("length(text) - length(replace(text, '{}', '')) > {}", word,
-                       known.size() - replace_all(known, word, "").size());
-  };
-  return fmt::format(
-      "SELECT\n  {} OR {}\n  FROM (SELECT replace(upper(sql), ' ', '') AS text FROM sqlite_master WHERE type "
-      "= 'table' AND name = {})",
-      exceeds("CHECK("), exceeds("COLLATE"), kDdl.text(table.name));
-}
-
-void guard_the_old_table(GuardedBlock& block, const Rebuild& known, const Table& before,
-                         std::span<const Change> changes) {
-  block.guard("foreign_keys_are_off", kKeysAreOn);
-  block.guard("no_column_is_lost",
-              fmt::format("SELECT count(*) FROM pragma_table_xinfo({})\n  WHERE name NOT IN {}",
-                          kDdl.text(known.table), kDdl.texts(known.columns)),
-              "Stop if the table has anything that this file does not know.");
-  block.guard("no_index_or_trigger_is_lost", fmt::format("SELECT count(*)\n  FROM {}\n  AND name NOT IN {}",
-                                                         objects_on(known.table), kDdl.texts(known.objects)));
-  block.guard(
-      "no_constraint_is_lost",
-      fmt::format("SELECT\n  (SELECT count(*) FROM pragma_index_list({0}) WHERE origin = 'u') > {1}\n"
-                  "  OR (SELECT count(DISTINCT id) FROM pragma_foreign_key_list({0})) > {2}",
-                  kDdl.text(known.table), std::ranges::count(before.indexes, true, &Index::constraint),
-                  before.foreign_keys.size()));
-  block.guard("no_check_or_collation_is_lost", count_unknown_clauses(before));
+/// Only what keeps rows and values. varve itself compares every definition before it runs the file.
+void guard_the_copy(GuardedBlock& block, const Table& before, const std::string& copy,
+                    std::span<const Change> changes) {
+  block.guard_keys_off();
+  block.guard("all_columns", fmt::format("SELECT count(*) = {} FROM pragma_table_xinfo({})",
+                                         before.columns.size(), kDdl.text(before.name)));
+  block.guard("all_rows", fmt::format("SELECT count(*) = (SELECT count(*) FROM {}) FROM {}",
+                                      kDdl.name(before.name), kDdl.name(copy)));
   for (const Change& change : changes) {
     const auto* altered = std::get_if<AlterColumn>(&change);
     if (altered == nullptr) continue;
@@ -156,15 +133,15 @@ void guard_the_old_table(GuardedBlock& block, const Rebuild& known, const Table&
     if (altered->after.auto_increment && !altered->before.auto_increment && altered->backfill.empty())
       misfit = phrase({value, "IS NULL", clause("OR", misfit)});
     if (misfit.empty()) continue;
-    block.guard("every_value_fits",
-                fmt::format("SELECT count(*) FROM {}\n  WHERE {}", kDdl.name(before.name), misfit));
+    block.guard("values_fit",
+                fmt::format("SELECT count(*) = 0 FROM {}\n  WHERE {}", kDdl.name(before.name), misfit));
   }
 }
 
 /// The pragma checks all of a table's keys, and fails on one whose parent a later file has yet to change.
-std::string count_orphans(const std::string& table, const ForeignKey& key) {
+std::string has_no_orphans(const std::string& table, const ForeignKey& key) {
   if (key.target_columns.empty()) {
-    return fmt::format("SELECT count(*) FROM pragma_foreign_key_check({}) WHERE parent = {}",
+    return fmt::format("SELECT count(*) = 0 FROM pragma_foreign_key_check({}) WHERE parent = {}",
                        kDdl.text(table), kDdl.text(key.target));
   }
   const auto set = join(key.columns, " AND ",
@@ -174,7 +151,7 @@ std::string count_orphans(const std::string& table, const ForeignKey& key) {
         join(columns, ", ", [&](const std::string& name) { return row + "." + kDdl.name(name); }));
   };
   return fmt::format(
-      "SELECT count(*) FROM {} AS child\n  WHERE {} AND NOT EXISTS (SELECT 1 FROM {} AS parent WHERE {} = "
+      "SELECT count(*) = 0 FROM {} AS child\n  WHERE {} AND NOT EXISTS (SELECT 1 FROM {} AS parent WHERE {} = "
       "{})",
       kDdl.name(table), set, kDdl.name(key.target), of("parent", key.target_columns),
       of("child", key.columns));
@@ -189,7 +166,7 @@ void guard_changed_keys(GuardedBlock& block, const Table& after, std::span<const
     if (!contains(changes, Change(AddForeignKey{after.name, key})) &&
         std::ranges::none_of(key.columns, is_altered))
       continue;
-    block.guard("every_row_has_its_parent", count_orphans(after.name, key));
+    block.guard("no_orphans", has_no_orphans(after.name, key));
   }
 }
 
@@ -222,24 +199,22 @@ void rebuild(Script& script, std::span<const Change> changes, Schema& schema) {
   const std::string copy = "varve_new_" + name;
   const Table before = table_in(schema, name);
   GuardedBlock block;
-  guard_the_old_table(block, contents_of(schema, name), before, changes);
   for (const Change& change : changes) follow(Dialect::sqlite, change, schema);
   schema.tables.at(name).remarks = {};
   const Table& after = table_in(schema, name);
 
   Script& body = block.body;
-  body.add(table_sql(after, copy), {}, "SQLite cannot make this change in place, so the table is copied.");
+  body.add(table_sql(after, copy));
   if (counts_ids(before) && counts_ids(after)) {
     body.add(fmt::format(
         "INSERT INTO sqlite_sequence (name, seq) SELECT {}, seq FROM sqlite_sequence WHERE name = {}",
         kDdl.text(copy), kDdl.text(name)));
   }
   body.add(copy_rows(before, after, copy, changes), hazards_of_rebuild(name, changes));
-  block.guard("no_row_is_lost", fmt::format("SELECT (SELECT count(*) FROM {}) - count(*) FROM {}",
-                                            kDdl.name(name), kDdl.name(copy)));
+  guard_the_copy(block, before, copy, changes);
   body.add("DROP TABLE " + kDdl.name(name));
-  body.add("PRAGMA legacy_alter_table = ON", {},
-           "Otherwise a view or trigger that names the table would stop the rename.");
+  // Otherwise a view or trigger that names the table would stop the rename.
+  body.add("PRAGMA legacy_alter_table = ON");
   body.add(kDdl.rename_table({copy, name}));
   body.add("PRAGMA legacy_alter_table = OFF");
   create_indexes(body, after);
@@ -252,9 +227,6 @@ void rebuild(Script& script, std::span<const Change> changes, Schema& schema) {
     body.add(kDdl.alter_table(name, kDdl.rename_column({name, column, column})), {},
              "This changes nothing, but fails if a view or trigger reads a column that is gone.");
   }
-  block.guard("no_index_or_trigger_is_lost",
-              fmt::format("SELECT {} - count(*)\n  FROM {}", contents_of(schema, name).objects.size(),
-                          objects_on(name)));
   guard_changed_keys(block, after, changes);
   block.write_to(script);
 }
@@ -262,9 +234,9 @@ void rebuild(Script& script, std::span<const Change> changes, Schema& schema) {
 void drop_table(Script& script, const DropTable& change) {
   const std::string& name = change.definition.name;
   GuardedBlock block;
-  block.guard("foreign_keys_are_off", kKeysAreOn);
-  block.guard("no_table_refers_to_it",
-              fmt::format("SELECT count(*) FROM sqlite_master AS t, pragma_foreign_key_list(t.name) AS k\n"
+  block.guard_keys_off();
+  block.guard("no_children",
+              fmt::format("SELECT count(*) = 0 FROM sqlite_master AS t, pragma_foreign_key_list(t.name) AS k\n"
                           "  WHERE t.type = 'table' AND t.name <> {0} AND k.\"table\" = {0} COLLATE NOCASE",
                           kDdl.text(name)));
   block.body.add("DROP TABLE " + kDdl.name(name), hazards_of(change));

@@ -1,0 +1,435 @@
+#include "engine/rules/impact.hpp"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "base/text.hpp"
+#include "base/values.hpp"
+#include "engine/capabilities/capabilities.hpp"
+#include "engine/common/working_schema.hpp"
+#include "engine/rules/unchecked_sql.hpp"
+#include "schema/dependencies.hpp"
+#include "schema/hazard.hpp"
+#include "sql/expression.hpp"
+
+namespace varve {
+namespace {
+
+/// Each database has its own. A file carries them over to whatever it makes again.
+bool is_local_property(const Object& object) {
+  return object.kind == ObjectKind::owner || object.kind == ObjectKind::grant ||
+         object.kind == ObjectKind::sequence_name;
+}
+
+/// PostgreSQL refuses to change the type of a column that one of these uses.
+bool blocks_retyping(const Object& object) {
+  return object.is_view() || object.is_routine() || object.kind == ObjectKind::trigger ||
+         object.kind == ObjectKind::rule || object.kind == ObjectKind::policy;
+}
+
+std::string expressions_of(const Definition& part) {
+  if (const auto* column = std::get_if<Column>(&part)) return column->generated;
+  if (const auto* check = std::get_if<Check>(&part)) return check->expression;
+  const auto* index = std::get_if<Index>(&part);
+  if (index == nullptr) return "";
+  return index->where + join(index->parts, "", [](const IndexPart& each) { return " " + each.expression; });
+}
+
+bool is_built_on(Dialect dialect, const Definition& part, const std::string& column) {
+  if (const auto* primary = std::get_if<PrimaryKey>(&part)) return contains(primary->columns, column);
+  if (const auto* key = std::get_if<ForeignKey>(&part)) return contains(key->columns, column);
+  if (const auto* index = std::get_if<Index>(&part)) {
+    return reads(dialect, *index, column) ||
+           (index->extra.starts_with("INCLUDE") && mentions(dialect, index->extra, column));
+  }
+  return mentions(dialect, expressions_of(part), column);
+}
+
+/// Whether the SQL names a value whose rows move, without naming where they move to.
+bool names_moved_value(const std::string& sql, const AlterColumn& change) {
+  const auto names = [&](const std::string& value) {
+    return sql.find("'" + replace_all(value, "'", "''") + "'") != std::string::npos;
+  };
+  return std::ranges::any_of(change.renamed_values, [&](const auto& move) {
+    return move.first != move.second && names(move.first) &&
+           (!names(move.second) || change.renamed_values.contains(move.second));
+  });
+}
+
+bool same_part(const Expectation& a, const Expectation& b) {
+  return a.table == b.table && a.definition == b.definition;
+}
+
+class ImpactFinder {
+ public:
+  ImpactFinder(Dialect dialect, const Schema& schema)
+      : dialect_(dialect), engine_(capabilities_of(dialect)), schema_(schema) {}
+
+  void follow(const Change& change) {
+    const auto* rename = std::get_if<RenameTable>(&change);
+    const std::string& name = rename != nullptr ? rename->from : table_of(change);
+    const std::string* original = find_in(table_origins_, name);
+    table_ = find_in(schema_.tables, original != nullptr ? *original : name);
+    if (table_ != nullptr || std::holds_alternative<ChangeObject>(change))
+      std::visit([this](const auto& each) { examine(each); }, change);
+  }
+
+  /// After the changes, since a part that one of them names is not also a bystander.
+  std::vector<AffectedPart> finish(const std::vector<Rebuild>& rebuilds, const std::vector<Object>& remade) {
+    for (AffectedPart& bystander : bystanders_) {
+      if (find(bystander.part) == nullptr) parts_.push_back(std::move(bystander));
+    }
+    for (const Rebuild& rebuild : rebuilds) {
+      const Table* table = find_in(schema_.tables, rebuild.table);
+      if (table == nullptr) continue;
+      for (Definition& part : parts_of(*table)) note_remade(table->name, std::move(part));
+      for (const Object& object : schema_.objects) {
+        if (object.table == table->name) note_remade(object.table, object);
+      }
+    }
+    for (const Object& object : remade) {
+      const Object* own = find_where(schema_.objects, [&](const Object& each) { return each.id() == object.id(); });
+      if (own != nullptr && !is_local_property(*own)) note_remade(own->table, *own);
+    }
+    return std::move(parts_);
+  }
+
+ private:
+  AffectedPart* find(const Expectation& part) {
+    return find_where(parts_, [&](const AffectedPart& each) { return same_part(each.part, part); });
+  }
+
+  void note_remade(const std::string& table, Definition definition) {
+    Expectation part{Impact::remake, table, std::move(definition)};
+    AffectedPart* known = find(part);
+    if (known == nullptr) parts_.push_back({std::move(part)});
+    if (known != nullptr && !known->stated) known->part.impact = Impact::remake;
+  }
+
+  void note_bystander(Impact impact, const std::string& table, Definition definition, std::string harm) {
+    const auto* object = std::get_if<Object>(&definition);
+    if (object != nullptr && is_local_property(*object)) return;
+    bystanders_.push_back({{impact, table, std::move(definition)}, std::move(harm)});
+  }
+
+  template <class Test>
+  void note_parts(const Table& table, Impact impact, const std::string& harm, Test test) {
+    for (Definition& part : parts_of(table)) {
+      if (test(part)) note_bystander(impact, table.name, std::move(part), harm);
+    }
+  }
+
+  template <class Test>
+  void note_objects(const std::string& harm, Test test) {
+    for (const Object& object : schema_.objects) {
+      if (test(object)) note_bystander(Impact::affect, object.table, object, harm);
+    }
+  }
+
+  /// The foreign keys that point at the table, and whose target columns pass the test.
+  template <class Test>
+  void note_keys_to(const std::string& harm, Test test) {
+    for (const auto& [name, child] : schema_.tables) {
+      for (const ForeignKey& key : child.foreign_keys) {
+        if (key.target == table_->name &&
+            test(key.target_columns.empty() ? table_->primary_key.columns : key.target_columns))
+          note_bystander(Impact::affect, name, key, harm);
+      }
+    }
+  }
+
+  /// Null for a column that this file has added.
+  [[nodiscard]] const Column* column_called(const std::string& name) const {
+    const std::string* original = find_in(column_origins_, std::pair(table_->name, name));
+    return find_named(table_->columns, original != nullptr ? *original : name);
+  }
+
+  [[nodiscard]] std::string title_of(const Column& column) const { return table_->name + "." + column.name; }
+
+  void examine(const RenameTable& change) {
+    table_origins_[change.from] = "";
+    table_origins_[change.to] = table_->name;
+    note_objects("rename " + table_->name + ", which it names", [this](const Object& object) {
+      return !follows_renames(dialect_, object) && may_use(dialect_, schema_, object, table_->name);
+    });
+  }
+
+  void examine(const DropTable& /*change*/) {
+    const std::string harm = "drop the table " + table_->name;
+    note_parts(*table_, Impact::lose, harm,
+               [](const Definition& part) { return !std::holds_alternative<TableOptions>(part); });
+    note_keys_to(harm, [](const auto& /*columns*/) { return true; });
+    note_objects(harm, [this](const Object& object) {
+      return uses_table(object, table_->name) || may_use(dialect_, schema_, object, table_->name);
+    });
+  }
+
+  void examine(const RenameColumn& change) {
+    const Column* column = column_called(change.from);
+    column_origins_[{table_->name, change.from}] = "";
+    column_origins_[{table_->name, change.to}] = column != nullptr ? column->name : "";
+    if (column == nullptr) return;
+    note_objects("rename " + title_of(*column) + ", which it names", [&](const Object& object) {
+      return !follows_renames(dialect_, object) && may_use(dialect_, schema_, object, table_->name, column->name);
+    });
+    // MySQL's checks do not follow a rename, so the file drops them and adds them again.
+    if (engine_.renames_reach_views) return;
+    for (const Check& check : table_->checks) {
+      if (mentions(dialect_, check.expression, column->name)) parts_.push_back({{Impact::remake, table_->name, check}});
+    }
+  }
+
+  void examine(const DropColumn& change) {
+    const Column* column = column_called(change.column.name);
+    if (column == nullptr) return;
+    parts_.push_back({.part = {Impact::drop, table_->name, *column}, .stated = named_as(change.column, *column)});
+    const std::string harm = "drop " + title_of(*column) + ", which it uses";
+    note_keys_to(harm, [&](const auto& columns) { return contains(columns, column->name); });
+    for (const std::string& table : with_descendants(schema_, table_->name)) {
+      note_parts(schema_.tables.at(table), Impact::lose, harm,
+                 [&](const Definition& part) { return is_built_on(dialect_, part, column->name); });
+      note_objects(harm, [&](const Object& object) {
+        return contains(object.uses, ObjectId{ObjectKind::column, column->name, table}) ||
+               may_use(dialect_, schema_, object, table, column->name);
+      });
+    }
+  }
+
+  void examine(const AddColumn& change) {
+    column_origins_[{table_->name, change.column.name}] = "";
+    if (!change.backfill.empty()) note_update();
+  }
+
+  void examine(const AlterColumn& change) {
+    const Column* column = column_called(change.before.name);
+    if (!change.backfill.empty() || !change.renamed_values.empty()) note_update();
+    if (column == nullptr) return;
+    for (const Impact impact : impacts_of(change)) {
+      parts_.push_back({.part = {impact, table_->name, *column},
+                        .stated = named_as(change.before, *column),
+                        .alteration = change});
+    }
+    if (!change.renamed_values.empty()) note_moved_values(change, *column);
+    if (engine_.enums == EnumForm::named_type && converts(change)) note_bound_to_type(change, *column);
+    const bool keeps_keys = !engine_.keys_need_same_type || (change.before.type.kind == change.after.type.kind &&
+                                                             change.before.collation == change.after.collation);
+    if (keeps_keys) return;
+    const std::string harm = "change the type of " + title_of(*column) + ", which it uses";
+    note_keys_to(harm, [&](const auto& columns) { return contains(columns, column->name); });
+    note_parts(*table_, Impact::affect, harm, [&](const Definition& part) {
+      return std::holds_alternative<ForeignKey>(part) && is_built_on(dialect_, part, column->name);
+    });
+  }
+
+  static Column named_as(Column column, const Column& original) {
+    column.name = original.name;
+    return column;
+  }
+
+  static bool converts(const AlterColumn& change) {
+    return change.before.type != change.after.type || change.before.collation != change.after.collation ||
+           !change.renamed_values.empty();
+  }
+
+  /// PostgreSQL alters one property of a column at a time. The others write all of it again.
+  [[nodiscard]] std::vector<Impact> impacts_of(const AlterColumn& change) const {
+    if (engine_.restates_columns || !engine_.alters_constraints) return {Impact::remake};
+    const Column& before = change.before;
+    const bool edits = edits_enum_in_place(change) && columns_using(schema_, before.type.name) <= 1;
+    std::vector<Impact> impacts;
+    if (converts(change)) impacts.push_back(edits ? Impact::edit_values : Impact::retype);
+    const bool widens_text = before.type.kind == TypeKind::string && holds_every_value(before.type, change.after.type);
+    const bool sets_default_again = converts(change) && !edits && !widens_text && !before.default_sql.empty();
+    if (sets_default_again || before.default_sql != change.after.default_sql ||
+        before.auto_increment != change.after.auto_increment)
+      impacts.push_back(Impact::set_default);
+    return impacts;
+  }
+
+  /// The file's UPDATE keeps the value of each column that it knows to have ON UPDATE.
+  void note_update() {
+    note_parts(*table_, Impact::affect, "overwrite its values by updating the rows", [](const Definition& part) {
+      const auto* column = std::get_if<Column>(&part);
+      return column != nullptr && column->extra.find("ON UPDATE") != std::string::npos;
+    });
+  }
+
+  void note_moved_values(const AlterColumn& change, const Column& column) {
+    const std::string harm = "rename a value of " + title_of(column) + " that it relies on";
+    // PostgreSQL renames a value in place wherever it has parsed it, and in every column of the type.
+    const bool in_place = edits_enum_in_place(change);
+    note_objects(harm, [&](const Object& object) {
+      return may_use(dialect_, schema_, object, table_->name, column.name) &&
+             names_moved_value(unchecked_sql(dialect_, schema_, object), change);
+    });
+    if (in_place) {
+      note_others_of_type(column, harm);
+      return;
+    }
+    note_keys_to(harm, [&](const auto& columns) { return contains(columns, column.name); });
+    note_parts(*table_, Impact::affect, harm, [&](const Definition& part) {
+      return is_built_on(dialect_, part, column.name) && names_moved_value(expressions_of(part), change);
+    });
+  }
+
+  void note_others_of_type(const Column& column, const std::string& harm) {
+    for (const auto& [name, table] : schema_.tables) {
+      if (!table.lineage.parents.empty()) continue;
+      for (const Column& other : table.columns) {
+        if (&other != &column && other.type == column.type) note_bystander(Impact::affect, name, other, harm);
+      }
+    }
+  }
+
+  /// What PostgreSQL cannot carry over to another type by itself.
+  void note_bound_to_type(const AlterColumn& change, const Column& column) {
+    const bool keeps_type = change.before.type.name == change.after.type.name ||
+                            columns_using(schema_, change.before.type.name) <= 1;
+    if (edits_enum_in_place(change) && keeps_type) return;
+    const std::string harm = "change the type of " + title_of(column) + ", which it uses";
+    const ObjectId id{ObjectKind::column, column.name, table_->name};
+    const auto is_root = [&](const Object& object) { return blocks_retyping(object) && contains(object.uses, id); };
+    for (const Object& object : with_dependants(schema_.objects, is_root))
+      note_bystander(Impact::affect, object.table, object, harm);
+    for (Definition& part : parts_of(*table_)) {
+      if (!mentions(dialect_, expressions_of(part), column.name)) continue;
+      if (std::holds_alternative<Column>(part)) {
+        note_bystander(Impact::affect, table_->name, std::move(part), harm);
+      } else if (!enum_type_of(change.before).empty()) {
+        note_users_of(std::string(name_of(part)));
+        note_bystander(Impact::remake, table_->name, std::move(part), harm);
+      }
+    }
+  }
+
+  /// Of an index or a constraint that goes: its comment, or a view that relies on a key.
+  void note_users_of(const std::string& member) {
+    const auto is_it = [&](const ObjectId& used) {
+      return (used.kind == ObjectKind::index || used.kind == ObjectKind::constraint) && used.name == member &&
+             (used.table.empty() || used.table == table_->name);
+    };
+    note_objects("drop " + member + ", which it needs",
+                 [&](const Object& object) { return std::ranges::any_of(object.uses, is_it); });
+  }
+
+  /// SQLite's constraints may have no name, and are then known by what they say.
+  template <class Member>
+  const Member* note_dropped(const std::vector<Member>& members, const Member& stated) {
+    const Member* member = find_where(
+        members, [&](const Member& each) { return stated.name.empty() ? each == stated : each.name == stated.name; });
+    if (member == nullptr) return nullptr;
+    parts_.push_back({.part = {Impact::drop, table_->name, *member}, .stated = stated});
+    note_users_of(member->name);
+    return member;
+  }
+
+  /// A foreign key needs a unique key of its target's columns.
+  void note_keys_needing(const std::vector<std::string>& unique) {
+    const auto serves = [&](const Index& index) { return index.unique && columns_of(index) == unique; };
+    const bool is_primary = table_->primary_key.columns == unique;
+    if (std::ranges::count_if(table_->indexes, serves) + (is_primary ? 1 : 0) > 1) return;
+    note_keys_to("drop the unique key that it refers to", [&](const auto& columns) { return columns == unique; });
+  }
+
+  void examine(const DropIndex& change) {
+    const Index* index = note_dropped(table_->indexes, change.index);
+    if (index != nullptr && index->unique) note_keys_needing(columns_of(*index));
+  }
+
+  void examine(const DropPrimaryKey& change) {
+    const PrimaryKey& key = table_->primary_key;
+    if (key.columns.empty()) return;
+    parts_.push_back({.part = {Impact::drop, table_->name, key}, .stated = change.key});
+    note_users_of(key.name);
+    note_keys_needing(key.columns);
+  }
+
+  void examine(const DropForeignKey& change) { note_dropped(table_->foreign_keys, change.key); }
+  void examine(const DropCheck& change) { note_dropped(table_->checks, change.check); }
+
+  /// SQLite renames an index by making it again.
+  void examine(const RenameMember& change) {
+    const Index* index = find_named(table_->indexes, change.from);
+    if (!engine_.alters_constraints && change.kind == RenameMember::Kind::index && index != nullptr)
+      parts_.push_back({{Impact::remake, table_->name, *index}});
+  }
+
+  void examine(const ChangeObject& change) {
+    const auto is_it = [&](const Object& object) { return change.before && object.id() == change.before->id(); };
+    for (const Object& object : with_dependants(schema_.objects, is_it)) {
+      if (is_it(object)) {
+        parts_.push_back({.part = {Impact::drop, object.table, object}, .stated = change.before});
+      } else {
+        note_bystander(Impact::affect, object.table, object, "drop what it uses");
+      }
+    }
+  }
+
+  // The engine refuses an addition whose name is taken.
+  static void examine(const CreateTable& /*change*/) {}
+  static void examine(const AddPrimaryKey& /*change*/) {}
+  static void examine(const AddIndex& /*change*/) {}
+  static void examine(const AddForeignKey& /*change*/) {}
+  static void examine(const AddCheck& /*change*/) {}
+
+  Dialect dialect_;
+  const Capabilities& engine_;
+  const Schema& schema_;
+  const Table* table_ = nullptr;  ///< That of the change in hand.
+  // By its name at this point of the file: the name that it had before the file, or "" if it is new.
+  std::map<std::string, std::string> table_origins_;
+  std::map<std::pair<std::string, std::string>, std::string> column_origins_;
+  std::vector<AffectedPart> parts_;
+  std::vector<AffectedPart> bystanders_;
+};
+
+bool change_may_harm(const Capabilities& engine, const Change& change) {
+  return std::visit(Overloaded{
+                        [&](const RenameTable&) { return !engine.renames_reach_triggers; },
+                        [&](const RenameColumn&) { return !engine.renames_reach_triggers; },
+                        [&](const RenameMember&) { return !engine.alters_constraints; },
+                        [&](const AddColumn& c) { return engine.restates_columns && !c.backfill.empty(); },
+                        [](const ChangeObject& c) { return c.before.has_value(); },
+                        [](const AlterColumn&) { return true; },
+                        [](const DropTable&) { return true; },
+                        [](const DropColumn&) { return true; },
+                        [](const DropPrimaryKey&) { return true; },
+                        [](const DropIndex&) { return true; },
+                        [](const DropForeignKey&) { return true; },
+                        [](const DropCheck&) { return true; },
+                        [](const CreateTable&) { return false; },
+                        [](const AddPrimaryKey&) { return false; },
+                        [](const AddIndex&) { return false; },
+                        [](const AddForeignKey&) { return false; },
+                        [](const AddCheck&) { return false; },
+                    },
+                    change);
+}
+
+}  // namespace
+
+bool may_harm(Dialect dialect, const Changes& changes, const std::vector<Rebuild>& rebuilds) {
+  return !rebuilds.empty() || std::ranges::any_of(changes, [&](const Change& change) {
+    return change_may_harm(capabilities_of(dialect), change);
+  });
+}
+
+bool reaches_other_tables(const Change& change) {
+  if (const auto* alter = std::get_if<AlterColumn>(&change)) {
+    return alter->before.type != alter->after.type || alter->before.collation != alter->after.collation ||
+           !alter->renamed_values.empty();
+  }
+  if (const auto* drop = std::get_if<DropIndex>(&change)) return drop->index.unique;
+  return std::holds_alternative<DropTable>(change) || std::holds_alternative<DropColumn>(change) ||
+         std::holds_alternative<DropPrimaryKey>(change);
+}
+
+std::vector<AffectedPart> parts_affected(Dialect dialect, const Changes& changes, const Schema& schema,
+                                         const std::vector<Rebuild>& rebuilds, const std::vector<Object>& remade) {
+  ImpactFinder finder(dialect, schema);
+  for (const Change& change : changes) finder.follow(change);
+  return finder.finish(rebuilds, remade);
+}
+
+}  // namespace varve

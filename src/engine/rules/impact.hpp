@@ -1,0 +1,35 @@
+#pragma once
+
+// Which parts of a schema a file alters, drops, makes again or may break. `generate` asks this of the schema
+// that the history builds and records the answer, and `migrate` asks it of the live one.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "schema/change.hpp"
+#include "schema/dialect.hpp"
+#include "schema/expectation.hpp"
+
+namespace varve {
+
+struct AffectedPart {
+  Expectation part;  ///< As the schema has it.
+  /// Completes "the file would", for a part that no change names. Empty if it is merely made again.
+  std::string harm;
+  std::optional<Definition> stated;       ///< As the change that names it has it.
+  std::optional<AlterColumn> alteration;  ///< That change, if it alters a column.
+};
+
+/// Whether the changes could harm anything in a database, whatever it holds. Additions cannot.
+bool may_harm(Dialect dialect, const Changes& changes, const std::vector<Rebuild>& rebuilds);
+
+/// Whether the change can affect another table than its own.
+bool reaches_other_tables(const Change& change);
+
+/// `schema` is how things stand before the first change. `rebuilds` and `remade` are those of a `Script`.
+std::vector<AffectedPart> parts_affected(Dialect dialect, const Changes& changes, const Schema& schema,
+                                         const std::vector<Rebuild>& rebuilds,
+                                         const std::vector<Object>& remade = {});
+
+}  // namespace varve
