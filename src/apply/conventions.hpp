@@ -8,10 +8,10 @@
 #include <string_view>
 #include <vector>
 
+#include "diff/mismatch.hpp"
 #include "engine/session/connection.hpp"
 #include "history/header.hpp"
 #include "history/history.hpp"
-#include "diff/mismatch.hpp"
 
 namespace varve {
 

@@ -17,8 +17,8 @@ struct DataReport {
   std::vector<std::string> unjudged;  ///< What could not be checked and why, a line each.
 };
 
-/// Holds a file's changes against the rows of the database, which must not have run any of that file yet. It sends
-/// nothing for a file that only creates tables. Call it outside a transaction or inside a healthy one:
+/// Holds a file's changes against the rows of the database, which must not have run any of that file yet. It
+/// sends nothing for a file that only creates tables. Call it outside a transaction or inside a healthy one:
 /// either is left as it was.
 ///
 /// `not_yet_run` is for a dry run: the changes of the pending files before this one.

@@ -31,15 +31,17 @@ std::string column_text(Dialect dialect, const Column& column) {
 std::string text_of(Dialect dialect, const std::string& table, const std::optional<Definition>& definition) {
   if (!definition) return "nothing";
   const Ddl ddl{dialect};
-  const std::string sql = std::visit(
-      Overloaded{
-          [&](const Column& column) { return column_text(dialect, column); },
-          [&](const Index& index) { return index.constraint ? ddl.constraint(index) : ddl.create_index(table, index); },
-          [](const TableOptions& options) { return options.sql; },
-          [](const Object& object) { return object.definition; },
-          [&](const auto& constraint) { return ddl.constraint(constraint); },
-      },
-      *definition);
+  const std::string sql =
+      std::visit(Overloaded{
+                     [&](const Column& column) { return column_text(dialect, column); },
+                     [&](const Index& index) {
+                       return index.constraint ? ddl.constraint(index) : ddl.create_index(table, index);
+                     },
+                     [](const TableOptions& options) { return options.sql; },
+                     [](const Object& object) { return object.definition; },
+                     [&](const auto& constraint) { return ddl.constraint(constraint); },
+                 },
+                 *definition);
   return replace_all(sql, "\n", "\n              ");
 }
 
@@ -64,7 +66,8 @@ std::string harm_of(const Mismatch& mismatch) {
 
 /// `--overwrite` is offered only where the file's statements can then run.
 std::string way_forward(const Mismatch& mismatch) {
-  constexpr std::string_view kAfterwards = "migrate, and then make your change again in a migration (`varve new`)";
+  constexpr std::string_view kAfterwards =
+      "migrate, and then make your change again in a migration (`varve new`)";
   if (!mismatch.found) return fmt::format("create it as expected, {}", kAfterwards);
   if (!mismatch.expected) {
     return fmt::format("{}, {}",
@@ -73,8 +76,8 @@ std::string way_forward(const Mismatch& mismatch) {
                            : "save what it holds and drop it",
                        kAfterwards);
   }
-  return fmt::format("change it back, {}. Or let the file's definition win, with `--overwrite {}`", kAfterwards,
-                     mismatch.subject());
+  return fmt::format("change it back, {}. Or let the file's definition win, with `--overwrite {}`",
+                     kAfterwards, mismatch.subject());
 }
 
 Diagnostic refusal_of(Dialect dialect, const Mismatch& mismatch, std::string_view file) {
@@ -103,7 +106,8 @@ std::vector<std::string> tables_named_in(const Header& header) {
 /// What the live table has and a rebuild, which copies only what it knows, would lose.
 std::vector<std::string> unknown_parts(const Rebuild& rebuild, const Table& table, const Schema& schema) {
   std::vector<std::string> unknown;
-  const auto expect = [&unknown](const std::vector<std::string>& known, std::string_view kind, const auto& part) {
+  const auto expect = [&unknown](const std::vector<std::string>& known, std::string_view kind,
+                                 const auto& part) {
     const auto is_it = [&part](const std::string& name) { return equal_ignoring_case(name, part.name); };
     if (std::ranges::none_of(known, is_it)) unknown.push_back(fmt::format("the {} {}", kind, part.name));
   };
@@ -127,8 +131,9 @@ std::vector<Diagnostic> losses_by_name(const Header& header, const Schema& schem
     if (unknown.empty()) continue;
     problems.push_back(
         {.code = "rebuild-would-lose",
-         .message = fmt::format("{} has {}, which this file does not know and rebuilding the table would lose",
-                                table->name, join(unknown, " and ")),
+         .message =
+             fmt::format("{} has {}, which this file does not know and rebuilding the table would lose",
+                         table->name, join(unknown, " and ")),
          .hint = "save what it holds and drop it, migrate, and then add it again in a migration of your own",
          .location = Location{.file = std::string(file)}});
   }
@@ -152,7 +157,8 @@ Schema read_affected_tables(Connection& db, const Changes& changes, const Change
   return db.introspect(tables);
 }
 
-DefinitionChecker::DefinitionChecker(Connection& db, Conventions& conventions, std::vector<std::string> overwrite)
+DefinitionChecker::DefinitionChecker(Connection& db, Conventions& conventions,
+                                     std::vector<std::string> overwrite)
     : db_(db), conventions_(conventions), overwrite_(std::move(overwrite)) {}
 
 std::vector<Diagnostic> DefinitionChecker::check(const Header& header, std::string_view file,
@@ -160,7 +166,8 @@ std::vector<Diagnostic> DefinitionChecker::check(const Header& header, std::stri
   if (!header.expectations && header.rebuilds.empty()) return {};
   db_.prefer_spellings(tables_named_in(header));
   Schema live = read_affected_tables(db_, header.changes, not_yet_run);
-  if (header.expectations) return judge(mismatches(db_.dialect(), header, live, not_yet_run), header, file, not_yet_run);
+  if (header.expectations)
+    return judge(mismatches(db_.dialect(), header, live, not_yet_run), header, file, not_yet_run);
   for (const Change& change : not_yet_run) apply(change, live);
   return losses_by_name(header, live, file);
 }
@@ -177,7 +184,8 @@ std::vector<Diagnostic> DefinitionChecker::judge(const std::vector<Mismatch>& fo
   std::vector<Diagnostic> problems;
   Header overwritten;
   for (const Mismatch& mismatch : found) {
-    if (contains(overwrite_, mismatch.subject()) || (!mismatch.table.empty() && contains(overwrite_, mismatch.table))) {
+    if (contains(overwrite_, mismatch.subject()) ||
+        (!mismatch.table.empty() && contains(overwrite_, mismatch.table))) {
       if (mismatch.conversion) overwritten.changes.emplace_back(*mismatch.conversion);
     } else if (!conventions_.accounts_for(mismatch, header.expectations.value())) {
       problems.push_back(refusal_of(db_.dialect(), mismatch, file));

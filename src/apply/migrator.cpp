@@ -7,10 +7,10 @@
 #include "apply/source.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
+#include "diff/commits.hpp"
 #include "engine/capabilities/capabilities.hpp"
 #include "engine/session/engine_error.hpp"
 #include "engine/session/waiting.hpp"
-#include "diff/commits.hpp"
 
 namespace varve {
 namespace {
@@ -92,7 +92,8 @@ Migrator::Migrator(Connection& db, Conventions& conventions, Observer& observer,
       lock_(lock_name(db, ledger_.schema())),
       executor_(db.make_executor({lock_timeout.value_or(kDefaultLockTimeout), ledger_.progress_table()})),
       definitions_(db, conventions, std::move(overwrite)) {
-  if (!db_.pooled()) wait_for_lock(kLockHolder, [this] { return db_.try_lock(lock_); }, longest_wait_, observer_);
+  if (!db_.pooled())
+    wait_for_lock(kLockHolder, [this] { return db_.try_lock(lock_); }, longest_wait_, observer_);
 }
 
 Migrator::~Migrator() {

@@ -9,9 +9,9 @@
 
 #include "apply/agenda.hpp"
 #include "apply/conventions.hpp"
+#include "apply/definition_checks.hpp"
 #include "apply/file_run.hpp"
 #include "apply/ledger.hpp"
-#include "apply/definition_checks.hpp"
 
 namespace varve {
 
@@ -21,7 +21,8 @@ class Migrator {
  public:
   /// Waits for the locks. The last two arguments are those of `MigrateOptions`. It changes nothing yet.
   Migrator(Connection& db, Conventions& conventions, Observer& observer,
-           std::optional<std::chrono::milliseconds> lock_timeout = std::nullopt, std::vector<std::string> overwrite = {});
+           std::optional<std::chrono::milliseconds> lock_timeout = std::nullopt,
+           std::vector<std::string> overwrite = {});
   Migrator(const Migrator&) = delete;
   Migrator& operator=(const Migrator&) = delete;
   ~Migrator();

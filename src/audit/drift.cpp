@@ -49,15 +49,15 @@ std::string describe(Dialect dialect, const Difference& difference, const Schema
 
 }  // namespace
 
-Expectation replay_applied(const Project& project, std::span<const Migration> applied,
-                           std::span<const Migration> all) {
+ExpectedSchema replay_applied(const Project& project, std::span<const Migration> applied,
+                              std::span<const Migration> all) {
   const std::unique_ptr<Scratch> scratch = project.open_scratch();
   const std::unique_ptr<Conventions> conventions = project.conventions(Project::Features::as_configured);
   Connection& db = scratch->connection();
   SilentObserver observer(project.observer());
 
   conventions->before_history(db, all);
-  Expectation expected{.framework_tables = db.table_names()};
+  ExpectedSchema expected{.framework_tables = db.table_names()};
   replay(db, applied, *conventions, observer);
   expected.history = db.introspect();
   conventions->after_history(db);
@@ -65,7 +65,7 @@ Expectation replay_applied(const Project& project, std::span<const Migration> ap
   return expected;
 }
 
-Drift find_drift(Dialect dialect, const Expectation& expected, const Schema& live) {
+Drift find_drift(Dialect dialect, const ExpectedSchema& expected, const Schema& live) {
   // The framework may or may not have been at work here, so only what is wrong either way counts.
   const Likeness like{dialect, Strictness::exact};
   const std::vector<Difference> from_history = differences(live, expected.history, like);

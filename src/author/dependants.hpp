@@ -12,11 +12,8 @@
 
 namespace varve {
 
-/// The objects that may use a table or column which the changes take away.
-std::vector<Diagnostic> stranded_objects(Dialect dialect, const Changes& changes, const Schema& schema);
-
-/// The views, triggers, checks and indexes that stay as they are, and name an enum value whose rows move.
-std::vector<Diagnostic> stale_labels(Dialect dialect, const Changes& changes, const Schema& schema);
+/// What may use a table, a column or an enum value that the changes take away.
+std::vector<Diagnostic> stranded_parts(Dialect dialect, const Changes& changes, const Schema& schema);
 
 /// The views that cannot be read and, on SQLite, the triggers that cannot run, with the engine's reason.
 std::map<std::string, Diagnostic> broken_objects(Connection& db, const Schema& schema);

@@ -3,16 +3,16 @@
 #include <algorithm>
 #include <utility>
 
+#include "apply/definition_checks.hpp"
 #include "author/hand_edits.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
 #include "diff/commits.hpp"
 #include "diff/schedule.hpp"
 #include "engine/common/working_schema.hpp"
+#include "engine/rules/impact.hpp"
 #include "engine/rules/rules.hpp"
 #include "project/history_store.hpp"
-#include "apply/definition_checks.hpp"
-#include "engine/rules/impact.hpp"
 
 namespace varve {
 

@@ -29,8 +29,7 @@ void check_changes(const GenerateContext& context, const Schema& real, const Sch
                    const Changes& changes) {
   const Intent& intent = context.request.intent;
   Observer& observer = context.project.observer();
-  std::vector<Diagnostic> errors = stranded_objects(intent.dialect, changes, real);
-  append(errors, stale_labels(intent.dialect, changes, real));
+  std::vector<Diagnostic> errors = stranded_parts(intent.dialect, changes, real);
   for (Diagnostic& flaw : new_flaws(intent.dialect, real, target, context.request.origins)) {
     if (flaw.severity == Severity::warning) {
       observer.warn(flaw);
@@ -196,7 +195,8 @@ class MigrationAuthor {
     rehearsal_.start(context_.history.in_order(), {});
     try {
       for (const Migration& file : files) {
-        throw_if_any(DefinitionChecker(rehearsal_.db(), rehearsal_.conventions()).check(read_header(file), file.name));
+        throw_if_any(
+            DefinitionChecker(rehearsal_.db(), rehearsal_.conventions()).check(read_header(file), file.name));
         rehearsal_.run(file);
       }
     } catch (const Error& error) {

@@ -8,6 +8,7 @@
 #include "apply/data_checks.hpp"
 #include "apply/source.hpp"
 #include "apply/territory.hpp"
+#include "author/hand_edits.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
 #include "engine/capabilities/capabilities.hpp"
@@ -16,7 +17,6 @@
 #include "io/files.hpp"
 #include "project/packages.hpp"
 #include "project/stored_history.hpp"
-#include "author/hand_edits.hpp"
 
 namespace varve {
 namespace {
@@ -60,8 +60,8 @@ bool changes_ledger(const Agenda& agenda) {
 }
 
 /// What a dry run finds is only a warning after a pending file, named by `unknown`, that may put it right.
-void sort_by_certainty(std::vector<Diagnostic> found, const std::string& unknown, std::vector<Diagnostic>& errors,
-                       Observer& observer) {
+void sort_by_certainty(std::vector<Diagnostic> found, const std::string& unknown,
+                       std::vector<Diagnostic>& errors, Observer& observer) {
   if (unknown.empty()) append(errors, std::exchange(found, {}));
   for (Diagnostic& problem : found) {
     problem.message.insert(std::min(problem.message.find('\n'), problem.message.size()),
@@ -72,8 +72,9 @@ void sort_by_certainty(std::vector<Diagnostic> found, const std::string& unknown
 
 /// Each file is checked just before it runs, so looking ahead serves only the files after the first.
 bool has_later_expectations(std::span<const Work> works) {
-  return works.size() > 1 &&
-         std::ranges::any_of(works.subspan(1), [](const Work& work) { return work.header.expectations.has_value(); });
+  return works.size() > 1 && std::ranges::any_of(works.subspan(1), [](const Work& work) {
+           return work.header.expectations.has_value();
+         });
 }
 
 }  // namespace
@@ -167,8 +168,8 @@ MigrateResult Migrating::preview(Start start) {
 
 void Migrating::record_baselines(std::vector<Step>& steps, const Past& past) {
   for (Step& step : steps) {
-    if (step.runs() && !past.has_begun(*step.file) && read_header(*step.file).role == Header::Role::baseline &&
-        has_baseline(*db_, *step.file))
+    if (step.runs() && !past.has_begun(*step.file) &&
+        read_header(*step.file).role == Header::Role::baseline && has_baseline(*db_, *step.file))
       step = {step.file, MigratedFile::Outcome::recorded, kBaselineReason};
   }
 }

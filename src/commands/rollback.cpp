@@ -6,18 +6,18 @@
 #include <utility>
 
 #include "apply/data_checks.hpp"
+#include "apply/definition_checks.hpp"
 #include "apply/migrator.hpp"
 #include "apply/source.hpp"
 #include "apply/territory.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
 #include "commands/migrating.hpp"
+#include "diff/mismatch.hpp"
 #include "engine/common/working_schema.hpp"
 #include "engine/connect.hpp"
 #include "engine/rules/rules.hpp"
 #include "project/stored_history.hpp"
-#include "apply/definition_checks.hpp"
-#include "diff/mismatch.hpp"
 
 namespace varve {
 namespace {
@@ -101,8 +101,13 @@ Rendered render_again(Dialect dialect, const Reversal& reversal, Schema schema) 
 
 class Rollback {
  public:
-  Rollback(const Project& project, Connection& db, Conventions& conventions, const RollbackOptions& options, const History& history)
-      : project_(project), db_(db), options_(options), history_(history), definitions_(db, conventions, options.overwrite) {}
+  Rollback(const Project& project, Connection& db, Conventions& conventions, const RollbackOptions& options,
+           const History& history)
+      : project_(project),
+        db_(db),
+        options_(options),
+        history_(history),
+        definitions_(db, conventions, options.overwrite) {}
 
   /// Reads which files are to go, and refuses those that cannot.
   void choose(Ledger& ledger) {

@@ -11,7 +11,7 @@ namespace varve {
 struct RollbackOptions {
   std::size_t steps = 1;
   bool dry_run = false;
-  bool force = false;  ///< Lose data without asking.
+  bool force = false;                  ///< Lose data without asking.
   std::vector<std::string> overwrite;  ///< As in `MigrateOptions`.
 };
 

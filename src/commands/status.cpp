@@ -92,7 +92,7 @@ class Audit {
     }
   }
 
-  std::optional<Expectation> expect(const Evidence& evidence) {
+  std::optional<ExpectedSchema> expect(const Evidence& evidence) {
     std::vector<Migration> applied;
     for (std::size_t i = 0; i < timeline_.files.size(); ++i) {
       if (evidence.ran[i]) applied.push_back(timeline_.files[i]);
@@ -114,7 +114,7 @@ class Audit {
 
   void compare_catalogs(Evidence& evidence) {
     if (ledger_.empty() && live_.empty()) return;
-    const std::optional<Expectation> expected = expect(evidence);
+    const std::optional<ExpectedSchema> expected = expect(evidence);
     if (!expected) {
       for (const std::size_t file : inventory_.opaque) {
         if (evidence.ran[file])

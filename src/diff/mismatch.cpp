@@ -41,7 +41,10 @@ class ExpectationCheck {
     for (std::size_t i = 0; i < affected_.size(); ++i) {
       const AffectedPart& extra = affected_[i];
       if (is_expected_[i] || is_harmless(extra)) continue;
-      add({.impact = extra.part.impact, .table = extra.part.table, .found = extra.part.definition, .harm = extra.harm});
+      add({.impact = extra.part.impact,
+           .table = extra.part.table,
+           .found = extra.part.definition,
+           .harm = extra.harm});
     }
     return std::move(found_);
   }
@@ -58,7 +61,8 @@ class ExpectationCheck {
     return std::ranges::count(header_.rebuilds, table, &Rebuild::table) > 0;
   }
 
-  /// Outside a rebuild, a file makes again only what it knows, and the engine looks after the rest or refuses.
+  /// Outside a rebuild, a file makes again only what it knows, and the engine looks after the rest or
+  /// refuses.
   [[nodiscard]] bool is_harmless(const AffectedPart& extra) const {
     if (extra.stated || (extra.harm.empty() && !is_rebuilt(extra.part.table))) return true;
     const auto* check = std::get_if<Check>(&extra.part.definition);
@@ -77,7 +81,8 @@ class ExpectationCheck {
     } else if (const Table* table = find_in(live_.tables, expected.table)) {
       candidates = parts_of(*table);
     }
-    std::erase_if(candidates, [&](const Definition& each) { return each.index() != expected.definition.index(); });
+    std::erase_if(candidates,
+                  [&](const Definition& each) { return each.index() != expected.definition.index(); });
     return candidates;
   }
 
@@ -95,15 +100,17 @@ class ExpectationCheck {
     const bool goes_by_shape =
         name.empty() || may_be_absent(expected.impact) || moment_ == Moment::ahead_of_other_files;
     if (found == nullptr && goes_by_shape && !std::holds_alternative<Column>(expected.definition)) {
-      found = find_where(candidates,
-                         [&](const Definition& each) { return same_definition(dialect_, expected.definition, each); });
+      found = find_where(candidates, [&](const Definition& each) {
+        return same_definition(dialect_, expected.definition, each);
+      });
     }
     return found != nullptr ? std::optional(*found) : std::nullopt;
   }
 
   void check(const Expectation& expected) {
     const std::optional<Definition> found = counterpart_of(expected);
-    Mismatch mismatch{.impact = expected.impact, .table = expected.table, .expected = expected.definition, .found = found};
+    Mismatch mismatch{
+        .impact = expected.impact, .table = expected.table, .expected = expected.definition, .found = found};
     if (!found) {
       if (!may_be_absent(expected.impact) && moment_ != Moment::partway) add(std::move(mismatch));
       return;
@@ -132,7 +139,8 @@ class ExpectationCheck {
                                 .alteration = alteration ? &*alteration : nullptr,
                                 .partway = moment_ == Moment::partway};
     if (comparison.accepts(found, mismatch.impact)) return;
-    if (!comparison.accepts_type(found) && (mismatch.impact == Impact::retype || mismatch.impact == Impact::remake)) {
+    if (!comparison.accepts_type(found) &&
+        (mismatch.impact == Impact::retype || mismatch.impact == Impact::remake)) {
       AlterColumn conversion{mismatch.table, found, alteration ? alteration->after : expected};
       if (alteration) conversion.renamed_values = alteration->renamed_values;
       conversion.after.name = found.name;
@@ -182,7 +190,8 @@ Column altered(Column live, const AlterColumn& change) {
   follow(&Column::stored);
   follow(&Column::invisible);
   follow(&Column::extra);
-  if ((follow(&Column::default_sql) || retypes) && !change.after.default_sql.empty()) live.default_sql = kAnySql;
+  if ((follow(&Column::default_sql) || retypes) && !change.after.default_sql.empty())
+    live.default_sql = kAnySql;
   if (follow(&Column::generated) && !live.generated.empty()) live.generated = kAnySql;
   return live;
 }
@@ -192,7 +201,8 @@ void foresee(Dialect dialect, Change change, Schema& live) {
   if (is_one_of<CreateTable>(change)) return;
   const Table* table = find_in(live.tables, table_of(change));
   auto* alter = std::get_if<AlterColumn>(&change);
-  const Column* column = alter != nullptr && table != nullptr ? find_named(table->columns, alter->before.name) : nullptr;
+  const Column* column =
+      alter != nullptr && table != nullptr ? find_named(table->columns, alter->before.name) : nullptr;
   if (column != nullptr) alter->after = altered(*column, *alter);
   if (!capabilities_of(dialect).keeps_sql_text) forget_spelling(change);
   follow(dialect, change, live);
@@ -202,10 +212,11 @@ void foresee(Dialect dialect, Change change, Schema& live) {
 bool depends_on_running(const Mismatch& mismatch, const Changes& not_yet_run) {
   const auto* object = std::get_if<Object>(&mismatch.definition());
   if (object == nullptr) return false;
-  const bool outlasts_changes = object->is_view() || object->is_routine() || object->kind == ObjectKind::trigger;
+  const bool outlasts_changes =
+      object->is_view() || object->is_routine() || object->kind == ObjectKind::trigger;
   if (!mismatch.expected && outlasts_changes) return false;
-  return !std::ranges::all_of(not_yet_run,
-                              is_one_of<CreateTable, AddColumn, AddIndex, AddCheck, AddForeignKey, AddPrimaryKey>);
+  return !std::ranges::all_of(
+      not_yet_run, is_one_of<CreateTable, AddColumn, AddIndex, AddCheck, AddForeignKey, AddPrimaryKey>);
 }
 
 /// Gives back the old names, where a rename has run. False if that cannot be told.
@@ -244,12 +255,15 @@ bool may_be_own_work(const Mismatch& mismatch, const Changes& changes) {
 
 /// The header of a file that creates a table has only the names of its columns and indexes.
 bool was_created_with(const Table& created, const Definition& part) {
-  if (const auto* column = std::get_if<Column>(&part)) return find_named(created.columns, column->name) != nullptr;
-  if (const auto* index = std::get_if<Index>(&part)) return find_named(created.indexes, index->name) != nullptr;
+  if (const auto* column = std::get_if<Column>(&part))
+    return find_named(created.columns, column->name) != nullptr;
+  if (const auto* index = std::get_if<Index>(&part))
+    return find_named(created.indexes, index->name) != nullptr;
   return !std::holds_alternative<Object>(part);
 }
 
-bool is_expected_by_reversal(const AffectedPart& each, const Changes& reversal, const std::vector<Rebuild>& rebuilds) {
+bool is_expected_by_reversal(const AffectedPart& each, const Changes& reversal,
+                             const std::vector<Rebuild>& rebuilds) {
   if (each.stated || each.harm.empty()) return true;
   // A rebuild cannot make again what uses a column that goes.
   if (each.part.impact == Impact::remake) return rebuilds.empty();
@@ -270,7 +284,8 @@ std::string Mismatch::subject() const {
   return table.empty() || name.empty() ? table + name : table + "." + name;
 }
 
-std::vector<Mismatch> mismatches(Dialect dialect, const Header& header, Schema live, const Changes& not_yet_run) {
+std::vector<Mismatch> mismatches(Dialect dialect, const Header& header, Schema live,
+                                 const Changes& not_yet_run) {
   using enum ExpectationCheck::Moment;
   if (!header.expectations) return {};
   for (const Change& change : not_yet_run) foresee(dialect, change, live);
@@ -290,7 +305,8 @@ std::vector<Mismatch> mismatches_on_resuming(Dialect dialect, const Header& head
 }
 
 Expectations expectations_of_reversal(Dialect dialect, const Changes& reversal, const Schema& live,
-                                      const std::vector<Rebuild>& rebuilds, const std::vector<Object>& remade) {
+                                      const std::vector<Rebuild>& rebuilds,
+                                      const std::vector<Object>& remade) {
   Expectations expectations;
   for (AffectedPart& each : parts_affected(dialect, reversal, live, rebuilds, remade)) {
     if (!is_expected_by_reversal(each, reversal, rebuilds)) continue;

@@ -37,6 +37,7 @@ std::vector<Mismatch> mismatches_on_resuming(Dialect dialect, const Header& head
 /// What a rollback expects, which is what the changes in a header say that the file left. Its SQL is rendered
 /// from `live`, so whatever it makes again is right as it is.
 Expectations expectations_of_reversal(Dialect dialect, const Changes& reversal, const Schema& live,
-                                      const std::vector<Rebuild>& rebuilds, const std::vector<Object>& remade);
+                                      const std::vector<Rebuild>& rebuilds,
+                                      const std::vector<Object>& remade);
 
 }  // namespace varve

@@ -22,11 +22,13 @@ bool same_sql(Dialect dialect, std::string_view expected, std::string_view found
 
 /// A constraint that is added online is validated by a later file.
 bool same_clauses(Dialect dialect, std::string_view expected, std::string_view found) {
-  return same_sql(dialect, trim(replace_all(expected, "NOT VALID", "")), trim(replace_all(found, "NOT VALID", "")));
+  return same_sql(dialect, trim(replace_all(expected, "NOT VALID", "")),
+                  trim(replace_all(found, "NOT VALID", "")));
 }
 
 bool same_names(Dialect dialect, const std::vector<std::string>& a, const std::vector<std::string>& b) {
-  return capabilities_of(dialect).case_sensitive_names ? a == b : std::ranges::equal(a, b, equal_ignoring_case);
+  return capabilities_of(dialect).case_sensitive_names ? a == b
+                                                       : std::ranges::equal(a, b, equal_ignoring_case);
 }
 
 bool same_index(Dialect dialect, const Index& expected, const Index& found) {
@@ -74,7 +76,9 @@ bool same_definition(Dialect dialect, const Definition& expected, const Definiti
             return same_sql(dialect, a.expression, b.expression) && same_clauses(dialect, a.extra, b.extra);
           },
           [&](const TableOptions& a, const TableOptions& b) { return same_sql(dialect, a.sql, b.sql); },
-          [&](const Object& a, const Object& b) { return same_statement(dialect, a.definition, b.definition); },
+          [&](const Object& a, const Object& b) {
+            return same_statement(dialect, a.definition, b.definition);
+          },
           [](const auto&, const auto&) { return false; },
       },
       expected, found);
@@ -93,13 +97,15 @@ bool ColumnComparison::accepts(const Column& found, Impact impact) const {
     case Impact::set_default:
       return accepts_default(found);
     case Impact::retype:
-      return accepts_type(found) && accepts_collation(found) && found.generated.empty() == expected.generated.empty();
+      return accepts_type(found) && accepts_collation(found) &&
+             found.generated.empty() == expected.generated.empty();
     case Impact::remake:
     case Impact::drop:
     case Impact::lose:
       break;
   }
-  return accepts_type(found) && accepts_collation(found) && accepts_default(found) && accepts_the_rest(found, impact);
+  return accepts_type(found) && accepts_collation(found) && accepts_default(found) &&
+         accepts_the_rest(found, impact);
 }
 
 bool ColumnComparison::accepts_type(const Column& found) const {
@@ -114,7 +120,8 @@ bool ColumnComparison::accepts_type(const Column& found) const {
   const bool moves_values = !alteration->renamed_values.empty();
   // Values go by way of text or of a wider enum, and the rows are checked again before the file goes on.
   if (partway)
-    return has_type_of(outcome()) || (is_textual(found.type) && (moves_values || expected.type != outcome().type));
+    return has_type_of(outcome()) ||
+           (is_textual(found.type) && (moves_values || expected.type != outcome().type));
   // Any other conversion would be made twice.
   return has_type_of(outcome()) && !moves_values && holds_every_value(expected.type, outcome().type) &&
          enum_type_of(found).empty();
@@ -125,15 +132,18 @@ bool ColumnComparison::accepts_collation(const Column& found) const {
     const auto usual = [](const std::string& name) { return replace_all(lower(name), "utf8_", "utf8mb3_"); };
     // A column that has its table's collation reports none, and so does MariaDB's JSON.
     return usual(found.collation) == usual(column.collation) ||
-           (found.collation.empty() && table.options.find("COLLATE=" + column.collation) != std::string::npos);
+           (found.collation.empty() &&
+            table.options.find("COLLATE=" + column.collation) != std::string::npos);
   };
   return has_collation_of(expected) || has_collation_of(outcome()) ||
-         (is_in_passing() && !alteration->renamed_values.empty()) || (is_in_passing() && found.collation.empty());
+         (is_in_passing() && !alteration->renamed_values.empty()) ||
+         (is_in_passing() && found.collation.empty());
 }
 
 bool ColumnComparison::accepts_default(const Column& found) const {
   const auto has_default_of = [&](const Column& column) {
-    return same_sql(dialect, column.default_sql, found.default_sql) && found.auto_increment == column.auto_increment;
+    return same_sql(dialect, column.default_sql, found.default_sql) &&
+           found.auto_increment == column.auto_increment;
   };
   return has_default_of(expected) || has_default_of(outcome()) ||
          (is_in_passing() && found.default_sql.empty() && !found.auto_increment);

@@ -1,7 +1,7 @@
 #pragma once
 
-// Whether a live definition is the one that a file expects, whichever version or flavour of the engine printed
-// each of them.
+// Whether a live definition is the one that a file expects, whichever version or flavour of the engine
+// printed each of them.
 
 #include <string_view>
 
@@ -20,8 +20,8 @@ bool same_definition(Dialect dialect, const Definition& expected, const Definiti
 /// MariaDB keeps a check in the column that declares it, where MySQL moves it to the table.
 bool is_check_of(Dialect dialect, const Column& column, const Check& check);
 
-/// Accepts a live column if each property that the file would overwrite is as expected, or is already what the
-/// file makes it.
+/// Accepts a live column if each property that the file would overwrite is as expected, or is already what
+/// the file makes it.
 struct ColumnComparison {
   Dialect dialect;
   const Table& table;  ///< The live one.

@@ -1,13 +1,13 @@
 #include "history/change_line.hpp"
 
+#include <algorithm>
 #include <array>
+#include <type_traits>
 #include <utility>
 
+#include "base/values.hpp"
 #include "history/header.hpp"
 #include "history/line.hpp"
-#include "base/values.hpp"
-#include <algorithm>
-#include <type_traits>
 
 namespace varve {
 namespace {
@@ -223,7 +223,8 @@ void spell(Line& line, Object& object) {
 template <class Part>
 bool spell_as(Line& line, std::string_view phrase, Definition& definition) {
   if (!line.clause(phrase, std::holds_alternative<Part>(definition))) return false;
-  Part& part = std::holds_alternative<Part>(definition) ? std::get<Part>(definition) : definition.emplace<Part>();
+  Part& part =
+      std::holds_alternative<Part>(definition) ? std::get<Part>(definition) : definition.emplace<Part>();
   if constexpr (requires { part.name; } && !std::is_same_v<Part, PrimaryKey> && !std::is_same_v<Part, Object>)
     line.text(part.name);
   spell(line, part);
@@ -247,10 +248,11 @@ void spell(Line& line, ExpectedParts& parts) {
   parts.impact = static_cast<Impact>(std::ranges::find(kImpacts, impact) - kImpacts.begin());
   line.option("in", parts.table);
   line.list(parts.definitions, [&line](Definition& each) {
-    const bool is_known = spell_as<Column>(line, "column", each) || spell_as<PrimaryKey>(line, "primary key", each) ||
-                          spell_as<Index>(line, "index", each) || spell_as<ForeignKey>(line, "foreign key", each) ||
-                          spell_as<Check>(line, "check", each) || spell_as<TableOptions>(line, "options", each) ||
-                          spell_as<Object>(line, "object", each);
+    const bool is_known =
+        spell_as<Column>(line, "column", each) || spell_as<PrimaryKey>(line, "primary key", each) ||
+        spell_as<Index>(line, "index", each) || spell_as<ForeignKey>(line, "foreign key", each) ||
+        spell_as<Check>(line, "check", each) || spell_as<TableOptions>(line, "options", each) ||
+        spell_as<Object>(line, "object", each);
     if (!is_known) line.reject();
   });
 }

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "schema/change.hpp"
-#include <string>
-#include <vector>
 #include "schema/expectation.hpp"
 
 namespace varve {

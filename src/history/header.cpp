@@ -105,7 +105,8 @@ Header parse_header(std::string_view text, std::string_view file) {
 }
 
 std::string to_text(const Header& header) {
-  std::string text = fmt::format("{}\n-- format: {}\n", kMarker, header.expectations ? kFormatWithExpectations : 1);
+  std::string text =
+      fmt::format("{}\n-- format: {}\n", kMarker, header.expectations ? kFormatWithExpectations : 1);
   if (header.role != Header::Role::changes) {
     text += fmt::format("-- role: {}\n", kRoles.at(static_cast<std::size_t>(header.role)));
   }

@@ -3,14 +3,14 @@
 // The comment lines that open a migration and say what it does.
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "schema/change.hpp"
-#include "schema/hazard.hpp"
-#include <optional>
 #include "schema/expectation.hpp"
+#include "schema/hazard.hpp"
 
 namespace varve {
 

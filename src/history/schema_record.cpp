@@ -69,13 +69,16 @@ void each_field(MaybeConst<ForeignKey> auto& key, auto& field) {
 }
 
 void each_field(MaybeConst<Check> auto& check, auto& field) {
-  auto& [name, expression] = check;
+  auto& [name, expression, extra] = check;
   field("name", name);
   field("expression", expression);
+  field("extra", extra);
 }
 
 void each_field(MaybeConst<Table> auto& table, auto& field) {
-  auto& [name, columns, primary_key, indexes, foreign_keys, checks, options, remarks] = table;
+  auto& [name, columns, primary_key, indexes, foreign_keys, checks, options, remarks, schema, lineage] =
+      table;
+  auto& [parents, parents_sql, bound, inherited] = lineage;
   auto& [key_name, key_columns] = primary_key;
   field("name", name);
   field("columns", columns);
@@ -86,6 +89,11 @@ void each_field(MaybeConst<Table> auto& table, auto& field) {
   field("checks", checks);
   field("options", options);
   field("remarks", remarks.text);
+  field("schema", schema);
+  field("parents", parents);
+  field("parentsSql", parents_sql);
+  field("bound", bound);
+  field("inherited", inherited);
 }
 
 /// Leaves out what is empty, zero or as usual.

@@ -30,7 +30,8 @@ bool is_left_by_buddy(const Mismatch& mismatch, const Expectations& all) {
     return index != nullptr && repeats_a_known_index(*index, mismatch.table, all);
   }
   const auto* column = std::get_if<Column>(&*mismatch.found);
-  return column != nullptr && lacks_only_its_default(*column, std::get<Column>(*mismatch.expected), mismatch.impact);
+  return column != nullptr &&
+         lacks_only_its_default(*column, std::get<Column>(*mismatch.expected), mismatch.impact);
 }
 
 }  // namespace varve::stacks

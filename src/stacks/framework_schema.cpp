@@ -277,9 +277,9 @@ void FrameworkSchema::add_personal_client(Connection& db, const Schema& live) {
 }
 
 bool FrameworkSchema::makes(const std::string& table, std::string_view name) {
-  const Wanted* made = find_in(wanted(), table);
-  return made != nullptr &&
-         (find_named(made->table.columns, name) != nullptr || find_named(made->table.indexes, name) != nullptr);
+  const FrameworkTable* made = find_in(wanted(), table);
+  return made != nullptr && (find_named(made->definition.columns, name) != nullptr ||
+                             find_named(made->definition.indexes, name) != nullptr);
 }
 
 }  // namespace varve::stacks

@@ -1,10 +1,10 @@
 #include "stacks/profile.hpp"
 
+#include "stacks/buddy_traces.hpp"
 #include "stacks/features.hpp"
 #include "stacks/framework_schema.hpp"
 #include "stacks/locks.hpp"
 #include "stacks/replay_rules.hpp"
-#include "stacks/buddy_traces.hpp"
 
 namespace varve::stacks {
 namespace {

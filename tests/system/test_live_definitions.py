@@ -46,7 +46,9 @@ class Case:
 
 def retyped(engines, change, column, by_hand, back):
     verb = f"ALTER {column} TYPE" if engines == POSTGRES else f"MODIFY {column}"
-    return Case(engines, change, f"ALTER TABLE @ {verb} {by_hand}", f"@.{column}", f"ALTER TABLE @ {verb} {back}")
+    return Case(
+        engines, change, f"ALTER TABLE @ {verb} {by_hand}", f"@.{column}", f"ALTER TABLE @ {verb} {back}"
+    )
 
 
 def rewritten(change, old, new, subject, history=""):
@@ -56,7 +58,9 @@ def rewritten(change, old, new, subject, history=""):
 
 
 def extra_index(engines, change, definition="INDEX @_h ON @ (a, b)"):
-    return Case(engines, change, f"CREATE {definition}", "@.@_h", "DROP INDEX @_h" + " ON @" * (engines == MYSQL))
+    return Case(
+        engines, change, f"CREATE {definition}", "@.@_h", "DROP INDEX @_h" + " ON @" * (engines == MYSQL)
+    )
 
 
 def extra_view(engines, change, query="SELECT a, b FROM @"):
@@ -194,7 +198,9 @@ def prepare(project, cases):
     for table, case in tables.items():
         write_model(project, table, case.change[0], *case.change[2:3])
     project.varve("generate")
-    history = "".join(f"{case.history};\n".replace("@", table) for table, case in tables.items() if case.history)
+    history = "".join(
+        f"{case.history};\n".replace("@", table) for table, case in tables.items() if case.history
+    )
     project.write("database/migrations/0000000500-by-hand.sql", history or "SELECT 1;")
     project.varve("migrate")
     for table, case in tables.items():
@@ -238,10 +244,16 @@ class LiveDefinitions(unittest.TestCase):
         project.varve("generate")
         project.varve("migrate")
         project.db.sql("INSERT INTO t (a) VALUES (1)")
-        write_model(project, "t", {"a": None, "b": None, "c": "type: 'text', required: true, backfill: \"'x'\", renamedFrom: 'b'"})
+        write_model(
+            project,
+            "t",
+            {"a": None, "b": None, "c": "type: 'text', required: true, backfill: \"'x'\", renamedFrom: 'b'"},
+        )
         project.varve("generate", "--force")
         cut_at(project, "DROP COLUMN", "before", "migrate")
-        project.db.native("CREATE UNIQUE INDEX by_hand ON t (a, id); ALTER TABLE t MODIFY c text COMMENT 'mine'")
+        project.db.native(
+            "CREATE UNIQUE INDEX by_hand ON t (a, id); ALTER TABLE t MODIFY c text COMMENT 'mine'"
+        )
         complaint = project.refused(CODE, "migrate").stderr
         self.assertIn("index t.by_hand", complaint)
         self.assertIn("COMMENT 'mine'", complaint)
@@ -266,7 +278,9 @@ class LiveDefinitions(unittest.TestCase):
         for table in ("kept", "dropped"):
             write_model(project, table, attributes, keys)
         project.varve("generate")
-        project.write("database/migrations/0000000500-by-hand.sql", "ALTER TABLE dropped ADD n int CHECK (n > 0);")
+        project.write(
+            "database/migrations/0000000500-by-hand.sql", "ALTER TABLE dropped ADD n int CHECK (n > 0);"
+        )
         write_model(project, "kept", {name: f"{text}, required: true" for name, text in attributes.items()})
         write_model(project, "dropped", None)
         project.varve("generate", "--force")

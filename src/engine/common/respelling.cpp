@@ -58,7 +58,8 @@ Term binary(const std::string& name, const Term& a, const Term& b) {
 }
 
 Term membership(const Term& value, const Term& list) {
-  if (list.elements.size() < 2) return binary("=", value, list.elements.empty() ? list : atom(list.elements[0]));
+  if (list.elements.size() < 2)
+    return binary("=", value, list.elements.empty() ? list : atom(list.elements[0]));
   Term any = binary("=", value, atom(list.elements.front()));
   for (std::size_t i = 1; i < list.elements.size(); ++i)
     any = disjunction(any, binary("=", value, atom(list.elements[i])));
@@ -69,7 +70,8 @@ std::string plain_number(std::string digits) {
   constexpr std::size_t kLongestDouble = 400;
   double value = 0;
   const char* const end = digits.data() + digits.size();
-  if (digits.find_first_of("eE") != std::string::npos && std::from_chars(digits.data(), end, value).ptr == end) {
+  if (digits.find_first_of("eE") != std::string::npos &&
+      std::from_chars(digits.data(), end, value).ptr == end) {
     std::array<char, kLongestDouble> buffer{};
     return {buffer.data(),
             std::to_chars(buffer.data(), buffer.data() + buffer.size(), value, std::chars_format::fixed).ptr};
@@ -175,8 +177,8 @@ class NormalForm {
 
   /// These take no operand on their left, and a parenthesis after one is no call.
   [[nodiscard]] bool at_keyword() const {
-    return sql_.at_any({"SELECT", "DISTINCT", "FROM", "JOIN", "ON", "WHERE", "BY", "HAVING", "AS", "WHEN", "THEN",
-                        "ELSE", "UNION", "CHECK", "USING", "ZONE"});
+    return sql_.at_any({"SELECT", "DISTINCT", "FROM", "JOIN", "ON", "WHERE", "BY", "HAVING", "AS", "WHEN",
+                        "THEN", "ELSE", "UNION", "CHECK", "USING", "ZONE"});
   }
 
   Term expression(Binding floor) {
@@ -237,7 +239,8 @@ class NormalForm {
       const bool is_number =
           sql_.at_any({":: integer", ":: bigint", ":: smallint", ":: numeric", ":: real", ":: double"});
       const std::string type = read_cast_type();
-      if (std::exchange(is_literal, false) && is_number) term = atom(plain_number(value_of(sql_.dialect(), first)));
+      if (std::exchange(is_literal, false) && is_number)
+        term = atom(plain_number(value_of(sql_.dialect(), first)));
       if (!ignored_.casts) term = atom(term.text() + type);
     }
     return term;
@@ -285,7 +288,8 @@ class NormalForm {
     const std::vector<std::string>& each = arguments.elements;
     if (name == "isnull") return binary("is", arguments, atom("null"));
     if (name == "cast" && ignored_.casts && !each.empty()) return atom(each.front());
-    if ((name == "%" || name == "regexp") && each.size() == 2) return binary(name, atom(each[0]), atom(each[1]));
+    if ((name == "%" || name == "regexp") && each.size() == 2)
+      return binary(name, atom(each[0]), atom(each[1]));
     return atom(name + "(" + arguments.text() + ")");
   }
 

@@ -1,5 +1,7 @@
 #include "engine/rules/impact.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <map>
 #include <utility>
@@ -46,15 +48,18 @@ bool is_built_on(Dialect dialect, const Definition& part, const std::string& col
   return mentions(dialect, expressions_of(part), column);
 }
 
-/// Whether the SQL names a value whose rows move, without naming where they move to.
-bool names_moved_value(const std::string& sql, const AlterColumn& change) {
+/// What goes wrong if the SQL names a value whose rows move, without naming where they move to.
+std::string stale_value_in(Dialect dialect, const std::string& sql, const AlterColumn& change) {
+  const std::string strings = "\n" + strings_in(dialect, sql);
   const auto names = [&](const std::string& value) {
-    return sql.find("'" + replace_all(value, "'", "''") + "'") != std::string::npos;
+    return strings.find("\n" + value + "\n") != std::string::npos;
   };
-  return std::ranges::any_of(change.renamed_values, [&](const auto& move) {
-    return move.first != move.second && names(move.first) &&
-           (!names(move.second) || change.renamed_values.contains(move.second));
-  });
+  for (const auto& [from, to] : change.renamed_values) {
+    if (from != to && names(from) && (!names(to) || change.renamed_values.contains(to)))
+      return fmt::format("names `{}`, but those rows of {}.{} move to `{}`", from, change.table,
+                         change.after.name, to);
+  }
+  return "";
 }
 
 bool same_part(const Expectation& a, const Expectation& b) {
@@ -78,7 +83,11 @@ class ImpactFinder {
   /// After the changes, since a part that one of them names is not also a bystander.
   std::vector<AffectedPart> finish(const std::vector<Rebuild>& rebuilds, const std::vector<Object>& remade) {
     for (AffectedPart& bystander : bystanders_) {
-      if (find(bystander.part) == nullptr) parts_.push_back(std::move(bystander));
+      AffectedPart* known = find(bystander.part);
+      if (known == nullptr)
+        parts_.push_back(std::move(bystander));
+      else if (!known->harm.empty() && known->breakage.empty())
+        known->breakage = std::move(bystander.breakage);
     }
     for (const Rebuild& rebuild : rebuilds) {
       const Table* table = find_in(schema_.tables, rebuild.table);
@@ -89,7 +98,8 @@ class ImpactFinder {
       }
     }
     for (const Object& object : remade) {
-      const Object* own = find_where(schema_.objects, [&](const Object& each) { return each.id() == object.id(); });
+      const Object* own =
+          find_where(schema_.objects, [&](const Object& each) { return each.id() == object.id(); });
       if (own != nullptr && !is_local_property(*own)) note_remade(own->table, *own);
     }
     return std::move(parts_);
@@ -107,10 +117,11 @@ class ImpactFinder {
     if (known != nullptr && !known->stated) known->part.impact = Impact::remake;
   }
 
-  void note_bystander(Impact impact, const std::string& table, Definition definition, std::string harm) {
+  void note_bystander(Impact impact, const std::string& table, Definition definition, std::string harm,
+                      std::string breakage = {}) {
     const auto* object = std::get_if<Object>(&definition);
     if (object != nullptr && is_local_property(*object)) return;
-    bystanders_.push_back({{impact, table, std::move(definition)}, std::move(harm)});
+    bystanders_.push_back({{impact, table, std::move(definition)}, std::move(harm), std::move(breakage)});
   }
 
   template <class Test>
@@ -125,6 +136,23 @@ class ImpactFinder {
     for (const Object& object : schema_.objects) {
       if (test(object)) note_bystander(Impact::affect, object.table, object, harm);
     }
+  }
+
+  /// The objects whose text may use a table, or one of its columns, that is to lose its name.
+  void note_texts_naming(const std::string& harm, bool renames, const std::string& table,
+                         const std::string& column = {}) {
+    for (const Object& object : schema_.objects) {
+      if (renames && follows_renames(dialect_, object)) continue;
+      if (column.empty() ? !may_use(dialect_, object, table) : !may_use(dialect_, object, table, column))
+        continue;
+      // The engine can be asked whether any other text still works.
+      const bool breaks = !object.body.empty() && (renames || !column.empty() || object.table != table);
+      note_bystander(Impact::affect, object.table, object, harm, breaks ? uses_gone(table, column) : "");
+    }
+  }
+
+  static std::string uses_gone(const std::string& table, const std::string& column) {
+    return fmt::format("uses {}{}{}, which would be gone", table, column.empty() ? "" : ".", column);
   }
 
   /// The foreign keys that point at the table, and whose target columns pass the test.
@@ -150,9 +178,7 @@ class ImpactFinder {
   void examine(const RenameTable& change) {
     table_origins_[change.from] = "";
     table_origins_[change.to] = table_->name;
-    note_objects("rename " + table_->name + ", which it names", [this](const Object& object) {
-      return !follows_renames(dialect_, object) && may_use(dialect_, schema_, object, table_->name);
-    });
+    note_texts_naming("rename " + table_->name + ", which it names", true, table_->name);
   }
 
   void examine(const DropTable& /*change*/) {
@@ -160,9 +186,13 @@ class ImpactFinder {
     note_parts(*table_, Impact::lose, harm,
                [](const Definition& part) { return !std::holds_alternative<TableOptions>(part); });
     note_keys_to(harm, [](const auto& /*columns*/) { return true; });
-    note_objects(harm, [this](const Object& object) {
-      return uses_table(object, table_->name) || may_use(dialect_, schema_, object, table_->name);
-    });
+    for (const Object& object : schema_.objects) {
+      if (!uses_table(object, table_->name)) continue;
+      // A constraint trigger of another table would be dropped without a word.
+      const bool breaks = object.kind == ObjectKind::trigger && object.table != table_->name;
+      note_bystander(Impact::affect, object.table, object, harm, breaks ? uses_gone(table_->name, "") : "");
+    }
+    note_texts_naming(harm, false, table_->name);
   }
 
   void examine(const RenameColumn& change) {
@@ -170,29 +200,33 @@ class ImpactFinder {
     column_origins_[{table_->name, change.from}] = "";
     column_origins_[{table_->name, change.to}] = column != nullptr ? column->name : "";
     if (column == nullptr) return;
-    note_objects("rename " + title_of(*column) + ", which it names", [&](const Object& object) {
-      return !follows_renames(dialect_, object) && may_use(dialect_, schema_, object, table_->name, column->name);
-    });
+    note_texts_naming("rename " + title_of(*column) + ", which it names", true, table_->name, column->name);
     // MySQL's checks do not follow a rename, so the file drops them and adds them again.
     if (engine_.renames_reach_views) return;
     for (const Check& check : table_->checks) {
-      if (mentions(dialect_, check.expression, column->name)) parts_.push_back({{Impact::remake, table_->name, check}});
+      if (mentions(dialect_, check.expression, column->name))
+        parts_.push_back({{Impact::remake, table_->name, check}});
     }
   }
 
   void examine(const DropColumn& change) {
     const Column* column = column_called(change.column.name);
     if (column == nullptr) return;
-    parts_.push_back({.part = {Impact::drop, table_->name, *column}, .stated = named_as(change.column, *column)});
+    parts_.push_back(
+        {.part = {Impact::drop, table_->name, *column}, .stated = named_as(change.column, *column)});
     const std::string harm = "drop " + title_of(*column) + ", which it uses";
     note_keys_to(harm, [&](const auto& columns) { return contains(columns, column->name); });
     for (const std::string& table : with_descendants(schema_, table_->name)) {
       note_parts(schema_.tables.at(table), Impact::lose, harm,
                  [&](const Definition& part) { return is_built_on(dialect_, part, column->name); });
-      note_objects(harm, [&](const Object& object) {
-        return contains(object.uses, ObjectId{ObjectKind::column, column->name, table}) ||
-               may_use(dialect_, schema_, object, table, column->name);
-      });
+      for (const Object& object : schema_.objects) {
+        if (!contains(object.uses, ObjectId{ObjectKind::column, column->name, table})) continue;
+        // The engine would drop these along with any one of their columns.
+        const bool breaks = object.kind == ObjectKind::constraint || object.kind == ObjectKind::statistics;
+        note_bystander(Impact::affect, object.table, object, harm,
+                       breaks ? uses_gone(table, column->name) : "");
+      }
+      note_texts_naming(harm, false, table, column->name);
     }
   }
 
@@ -212,8 +246,9 @@ class ImpactFinder {
     }
     if (!change.renamed_values.empty()) note_moved_values(change, *column);
     if (engine_.enums == EnumForm::named_type && converts(change)) note_bound_to_type(change, *column);
-    const bool keeps_keys = !engine_.keys_need_same_type || (change.before.type.kind == change.after.type.kind &&
-                                                             change.before.collation == change.after.collation);
+    const bool keeps_keys =
+        !engine_.keys_need_same_type || (change.before.type.kind == change.after.type.kind &&
+                                         change.before.collation == change.after.collation);
     if (keeps_keys) return;
     const std::string harm = "change the type of " + title_of(*column) + ", which it uses";
     note_keys_to(harm, [&](const auto& columns) { return contains(columns, column->name); });
@@ -239,7 +274,8 @@ class ImpactFinder {
     const bool edits = edits_enum_in_place(change) && columns_using(schema_, before.type.name) <= 1;
     std::vector<Impact> impacts;
     if (converts(change)) impacts.push_back(edits ? Impact::edit_values : Impact::retype);
-    const bool widens_text = before.type.kind == TypeKind::string && holds_every_value(before.type, change.after.type);
+    const bool widens_text =
+        before.type.kind == TypeKind::string && holds_every_value(before.type, change.after.type);
     const bool sets_default_again = converts(change) && !edits && !widens_text && !before.default_sql.empty();
     if (sets_default_again || before.default_sql != change.after.default_sql ||
         before.auto_increment != change.after.auto_increment)
@@ -249,28 +285,35 @@ class ImpactFinder {
 
   /// The file's UPDATE keeps the value of each column that it knows to have ON UPDATE.
   void note_update() {
-    note_parts(*table_, Impact::affect, "overwrite its values by updating the rows", [](const Definition& part) {
-      const auto* column = std::get_if<Column>(&part);
-      return column != nullptr && column->extra.find("ON UPDATE") != std::string::npos;
-    });
+    note_parts(*table_, Impact::affect, "overwrite its values by updating the rows",
+               [](const Definition& part) {
+                 const auto* column = std::get_if<Column>(&part);
+                 return column != nullptr && column->extra.find("ON UPDATE") != std::string::npos;
+               });
   }
 
   void note_moved_values(const AlterColumn& change, const Column& column) {
     const std::string harm = "rename a value of " + title_of(column) + " that it relies on";
     // PostgreSQL renames a value in place wherever it has parsed it, and in every column of the type.
     const bool in_place = edits_enum_in_place(change);
-    note_objects(harm, [&](const Object& object) {
-      return may_use(dialect_, schema_, object, table_->name, column.name) &&
-             names_moved_value(unchecked_sql(dialect_, schema_, object), change);
-    });
+    const auto note_if_stale = [&](const std::string& table, Definition part, const std::string& sql) {
+      if (std::string stale = stale_value_in(dialect_, sql, change); !stale.empty())
+        note_bystander(Impact::affect, table, std::move(part), harm, std::move(stale));
+    };
+    for (const Object& object : schema_.objects) {
+      const bool reads_it = contains(object.uses, ObjectId{ObjectKind::column, column.name, table_->name}) ||
+                            may_use(dialect_, object, table_->name, column.name);
+      if (reads_it && !object.is_property())
+        note_if_stale(object.table, object, in_place ? object.body : object.body + "\n" + object.definition);
+    }
     if (in_place) {
       note_others_of_type(column, harm);
       return;
     }
     note_keys_to(harm, [&](const auto& columns) { return contains(columns, column.name); });
-    note_parts(*table_, Impact::affect, harm, [&](const Definition& part) {
-      return is_built_on(dialect_, part, column.name) && names_moved_value(expressions_of(part), change);
-    });
+    for (const Definition& part : parts_of(*table_)) {
+      if (is_built_on(dialect_, part, column.name)) note_if_stale(table_->name, part, expressions_of(part));
+    }
   }
 
   void note_others_of_type(const Column& column, const std::string& harm) {
@@ -289,7 +332,9 @@ class ImpactFinder {
     if (edits_enum_in_place(change) && keeps_type) return;
     const std::string harm = "change the type of " + title_of(column) + ", which it uses";
     const ObjectId id{ObjectKind::column, column.name, table_->name};
-    const auto is_root = [&](const Object& object) { return blocks_retyping(object) && contains(object.uses, id); };
+    const auto is_root = [&](const Object& object) {
+      return blocks_retyping(object) && contains(object.uses, id);
+    };
     for (const Object& object : with_dependants(schema_.objects, is_root))
       note_bystander(Impact::affect, object.table, object, harm);
     for (Definition& part : parts_of(*table_)) {
@@ -316,8 +361,9 @@ class ImpactFinder {
   /// SQLite's constraints may have no name, and are then known by what they say.
   template <class Member>
   const Member* note_dropped(const std::vector<Member>& members, const Member& stated) {
-    const Member* member = find_where(
-        members, [&](const Member& each) { return stated.name.empty() ? each == stated : each.name == stated.name; });
+    const Member* member = find_where(members, [&](const Member& each) {
+      return stated.name.empty() ? each == stated : each.name == stated.name;
+    });
     if (member == nullptr) return nullptr;
     parts_.push_back({.part = {Impact::drop, table_->name, *member}, .stated = stated});
     note_users_of(member->name);
@@ -329,7 +375,8 @@ class ImpactFinder {
     const auto serves = [&](const Index& index) { return index.unique && columns_of(index) == unique; };
     const bool is_primary = table_->primary_key.columns == unique;
     if (std::ranges::count_if(table_->indexes, serves) + (is_primary ? 1 : 0) > 1) return;
-    note_keys_to("drop the unique key that it refers to", [&](const auto& columns) { return columns == unique; });
+    note_keys_to("drop the unique key that it refers to",
+                 [&](const auto& columns) { return columns == unique; });
   }
 
   void examine(const DropIndex& change) {
@@ -356,7 +403,9 @@ class ImpactFinder {
   }
 
   void examine(const ChangeObject& change) {
-    const auto is_it = [&](const Object& object) { return change.before && object.id() == change.before->id(); };
+    const auto is_it = [&](const Object& object) {
+      return change.before && object.id() == change.before->id();
+    };
     for (const Object& object : with_dependants(schema_.objects, is_it)) {
       if (is_it(object)) {
         parts_.push_back({.part = {Impact::drop, object.table, object}, .stated = change.before});
@@ -426,7 +475,8 @@ bool reaches_other_tables(const Change& change) {
 }
 
 std::vector<AffectedPart> parts_affected(Dialect dialect, const Changes& changes, const Schema& schema,
-                                         const std::vector<Rebuild>& rebuilds, const std::vector<Object>& remade) {
+                                         const std::vector<Rebuild>& rebuilds,
+                                         const std::vector<Object>& remade) {
   ImpactFinder finder(dialect, schema);
   for (const Change& change : changes) finder.follow(change);
   return finder.finish(rebuilds, remade);

@@ -17,6 +17,9 @@ struct AffectedPart {
   Expectation part;  ///< As the schema has it.
   /// Completes "the file would", for a part that no change names. Empty if it is merely made again.
   std::string harm;
+  /// Says how the part would be left wrong or lost, where no engine would object: "uses a.b, which would be
+  /// gone".
+  std::string breakage;
   std::optional<Definition> stated;       ///< As the change that names it has it.
   std::optional<AlterColumn> alteration;  ///< That change, if it alters a column.
 };

@@ -9,17 +9,13 @@
 
 namespace varve {
 
-/// The SQL of an object that the engine keeps as mere text. A trigger's includes that of its function.
-std::string unchecked_sql(Dialect dialect, const Schema& schema, const Object& object);
-
-/// Whether the engine rewrites that SQL when a table or a column is renamed.
+/// Whether the engine rewrites the object's text when a table or a column is renamed.
 bool follows_renames(Dialect dialect, const Object& object);
 
-/// Whether that SQL may use the table, other than by being attached to it.
-bool may_use(Dialect dialect, const Schema& schema, const Object& object, const std::string& table);
+/// Whether that text may use the table, other than by being attached to it.
+bool may_use(Dialect dialect, const Object& object, const std::string& table);
 
-/// Whether that SQL may use the column.
-bool may_use(Dialect dialect, const Schema& schema, const Object& object, const std::string& table,
-             const std::string& column);
+/// Whether that text may use the column.
+bool may_use(Dialect dialect, const Object& object, const std::string& table, const std::string& column);
 
 }  // namespace varve

@@ -29,16 +29,19 @@ TEST(Respelling, MysqlAndMariadbPrintTheSameThing) {
       {"1e21", "1000000000000000000000.00"},
   };
   for (const auto& [a, b] : pairs) EXPECT_TRUE(same_when_respelled(Dialect::mysql, a, b)) << a;
-  EXPECT_TRUE(same_statement(
-      Dialect::mysql, "CREATE VIEW `v` AS select `a`.`n` AS `n` from (`t` `a` join `d` on((`a`.`n` = `d`.`k`))) where (0 <> `a`.`f`)",
-      "CREATE VIEW `v` AS select `a`.`n` AS `n` from (`t` `a` join `d` on(`a`.`n` = `d`.`k`)) where `a`.`f` <> 0"));
+  EXPECT_TRUE(same_statement(Dialect::mysql,
+                             "CREATE VIEW `v` AS select `a`.`n` AS `n` from (`t` `a` join `d` on((`a`.`n` = "
+                             "`d`.`k`))) where (0 <> `a`.`f`)",
+                             "CREATE VIEW `v` AS select `a`.`n` AS `n` from (`t` `a` join `d` on(`a`.`n` = "
+                             "`d`.`k`)) where `a`.`f` <> 0"));
 }
 
 TEST(Respelling, PostgresPrintsWhatAModelWrote) {
   const Pairs pairs{
       {"a between -1 and 10", "((a >= '-1'::integer) AND (a <= 10))"},
       {"a not between 1 and 10", "((a < 1) OR (a > 10))"},
-      {"a in ('x', 'y')", "((a)::text = ANY ((ARRAY['x'::character varying, 'y'::character varying])::text[]))"},
+      {"a in ('x', 'y')",
+       "((a)::text = ANY ((ARRAY['x'::character varying, 'y'::character varying])::text[]))"},
       {"a not in (1, 2)", "(a <> ALL (ARRAY[1, 2]))"},
       {"a not like 'x%'", "((a)::text !~~ 'x%'::text)"},
       {"length(trim(a)) != 0", "(length(TRIM(BOTH FROM a)) <> 0)"},
@@ -57,10 +60,18 @@ TEST(Respelling, LaterPostgresLeavesOutTheOnlyQualifier) {
 
 TEST(Respelling, AnotherMeaningIsNoRespelling) {
   const Pairs expressions{
-      {"(a or b) and c", "a or b and c"}, {"a - (b - c)", "a - b - c"}, {"a > 0", "a >= 0"},
-      {"'007'", "'7'"},                   {"'a'", "'A'"},               {"a in (1, 2)", "a in (1, 2, 3)"},
-      {"a is null", "a is not null"},     {"100", "1"},                 {"length(a)", "octet_length(a)"},
-      {"a @> b", "a <@ b"},               {"'{a b}'", "'{ab}'"},        {"0", ""},
+      {"(a or b) and c", "a or b and c"},
+      {"a - (b - c)", "a - b - c"},
+      {"a > 0", "a >= 0"},
+      {"'007'", "'7'"},
+      {"'a'", "'A'"},
+      {"a in (1, 2)", "a in (1, 2, 3)"},
+      {"a is null", "a is not null"},
+      {"100", "1"},
+      {"length(a)", "octet_length(a)"},
+      {"a @> b", "a <@ b"},
+      {"'{a b}'", "'{ab}'"},
+      {"0", ""},
   };
   for (const auto& [a, b] : expressions) EXPECT_FALSE(same_when_respelled(Dialect::postgres, a, b)) << a;
   const Pairs views{

@@ -37,9 +37,10 @@ class GuardedBlock {
     rules_.emplace_back("all_passed");
     const std::string columns =
         join(rules_, ", ", [](const std::string& rule) { return fmt::format("{0} CHECK ({0})", rule); });
-    body.statements.insert(body.statements.begin() + static_cast<std::ptrdiff_t>(first_guard_),
-                           {.sql = fmt::format("CREATE TEMP TABLE varve_guard ({})", columns),
-                            .comment = "If a guard fails, the last one undoes everything, under any runner."});
+    body.statements.insert(
+        body.statements.begin() + static_cast<std::ptrdiff_t>(first_guard_),
+        {.sql = fmt::format("CREATE TEMP TABLE varve_guard ({})", columns),
+         .comment = "If a guard fails, the last one undoes everything, under any runner."});
     script.add("PRAGMA foreign_keys = OFF");
     script.add("SAVEPOINT varve");
     append(script.statements, std::move(body.statements));
@@ -151,7 +152,8 @@ std::string has_no_orphans(const std::string& table, const ForeignKey& key) {
         join(columns, ", ", [&](const std::string& name) { return row + "." + kDdl.name(name); }));
   };
   return fmt::format(
-      "SELECT count(*) = 0 FROM {} AS child\n  WHERE {} AND NOT EXISTS (SELECT 1 FROM {} AS parent WHERE {} = "
+      "SELECT count(*) = 0 FROM {} AS child\n  WHERE {} AND NOT EXISTS (SELECT 1 FROM {} AS parent WHERE {} "
+      "= "
       "{})",
       kDdl.name(table), set, kDdl.name(key.target), of("parent", key.target_columns),
       of("child", key.columns));
@@ -235,10 +237,11 @@ void drop_table(Script& script, const DropTable& change) {
   const std::string& name = change.definition.name;
   GuardedBlock block;
   block.guard_keys_off();
-  block.guard("no_children",
-              fmt::format("SELECT count(*) = 0 FROM sqlite_master AS t, pragma_foreign_key_list(t.name) AS k\n"
-                          "  WHERE t.type = 'table' AND t.name <> {0} AND k.\"table\" = {0} COLLATE NOCASE",
-                          kDdl.text(name)));
+  block.guard(
+      "no_children",
+      fmt::format("SELECT count(*) = 0 FROM sqlite_master AS t, pragma_foreign_key_list(t.name) AS k\n"
+                  "  WHERE t.type = 'table' AND t.name <> {0} AND k.\"table\" = {0} COLLATE NOCASE",
+                  kDdl.text(name)));
   block.body.add("DROP TABLE " + kDdl.name(name), hazards_of(change));
   block.write_to(script);
 }
