@@ -9,6 +9,7 @@
 #include "apply/data_checks.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
+#include "diff/commits.hpp"
 #include "engine/common/ddl.hpp"
 #include "engine/rules/impact.hpp"
 #include "engine/rules/rules.hpp"
@@ -145,6 +146,10 @@ std::vector<Diagnostic> losses_by_name(const Header& header, const Schema& schem
 Schema read_affected_tables(Connection& db, const Changes& changes, const Changes& not_yet_run) {
   std::set<std::string> names;
   for (const Change& change : changes) names.insert(table_of(change));
+  // A foreign key follows a rename of its target, which is foreseen only in a table that is read.
+  for (const Change& change : not_yet_run) {
+    if (is_one_of<RenameTable, RenameColumn>(change)) names.insert(table_of(change));
+  }
   for (const Changes* each : {&changes, &not_yet_run}) {
     for (auto change = each->rbegin(); change != each->rend(); ++change) {
       const auto* rename = std::get_if<RenameTable>(&*change);

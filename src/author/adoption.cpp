@@ -27,13 +27,16 @@ bool is_renamed(const Intent& intent, const std::string& table) {
   });
 }
 
-/// Whether this run gave a column another collation than its model asks for, to suit a key or an index.
-bool is_fitted_collation(const Intent& intent, const Difference& difference) {
+/// Whether this run left a column otherwise than its model asks on purpose: a newly declared one keeps what
+/// the history or its key's target gives it, and a collation may have to suit a key or an index.
+bool is_fitted(const Intent& intent, const Difference& difference) {
   const Table* before = find_in(intent.before.tables, difference.table);
-  if (difference.aspect != "collation" || before == nullptr) return false;
+  if (difference.part != Difference::Part::column || difference.kind != Difference::Kind::differs ||
+      before == nullptr)
+    return false;
   const Column* old = find_named(before->columns, difference.name);
   const Column* wanted = find_named(intent.wanted.tables.at(difference.table).columns, difference.name);
-  return old == nullptr || wanted == nullptr || *old != *wanted;
+  return old == nullptr || (difference.aspect == "collation" && (wanted == nullptr || *old != *wanted));
 }
 
 /// The tables, columns and indexes that generated files made, as table and name. A table has no name.
@@ -76,8 +79,7 @@ std::vector<std::string> adopt(State& state, const Request& request,
   for (const Difference& difference : remaining) {
     if (!is_adopted(earlier, difference)) {
       const bool was_owned = intent.before.tables.contains(difference.table) &&
-                             !is_renamed(intent, difference.table) &&
-                             !is_fitted_collation(intent, difference);
+                             !is_renamed(intent, difference.table) && !is_fitted(intent, difference);
       // A hand-written file made this difference. Adopting it here would hide it from `verify`.
       if (was_owned && request.trust == Trust::full) continue;
       (was_owned && contradicts_record(difference, request.trust) ? unmade : fresh)

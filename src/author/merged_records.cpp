@@ -18,6 +18,13 @@ std::vector<std::string> sides(const HistoryStore::Record& record) {
   return record.text ? sides_of(*record.text) : std::vector<std::string>();
 }
 
+std::vector<std::string> state_sides(const HistoryStore& store) {
+  std::vector<std::string> texts = sides(store.state_record());
+  if (std::ranges::any_of(texts, has_recorded_schema))
+    std::ranges::transform(texts, texts.begin(), without_supplement);
+  return texts;
+}
+
 /// What a change is about: `table.member`, or the table where it is all of it.
 std::string subject_of(const Change& change) {
   const std::string& table = table_of(change);
@@ -62,22 +69,26 @@ std::map<std::string, std::string> subjects_of(const MergedRecords& records, std
 
 /// A side that has no record, or whose snapshot `buddy` wrote, is known only by that snapshot.
 void import_snapshots(MergedRecords& records, const HistoryStore& store, const ModelPlan& models) {
-  const std::vector<std::string> states = sides(store.state_record());
+  const std::vector<std::string> states = state_sides(store);
   const std::vector<std::string> snapshots = sides(store.snapshot_record());
   if (!snapshots.empty()) records.snapshot = snapshots.front();
   const std::size_t count = snapshots.empty() ? 0 : std::max(snapshots.size(), states.size());
   const auto of_side = [](const std::vector<std::string>& texts, std::size_t side) {
     return texts.empty() ? std::string_view() : texts[std::min(side, texts.size() - 1)];
   };
+  const std::optional<RecordedSchema> other =
+      records.schemas.empty() ? std::nullopt : std::optional(records.schemas.front());
   for (std::size_t side = 0; side < count; ++side) {
     const FileText snapshot{store.snapshot_record().name, of_side(snapshots, side)};
     const FileText state{store.state_record().name, of_side(states, side)};
     const std::optional<RecordedSchema> recorded =
         states.empty() ? std::nullopt : parse_recorded_schema(state.text, state.name);
     if (recorded && !is_dated(snapshot)) continue;
-    records.schemas.push_back(models.import_snapshot(
-        snapshot, SnapshotAuthor::other,
-        recorded ? SnapshotSupplement{.recorded = &recorded->schema} : SnapshotSupplement{.state = state}));
+    const RecordedSchema* known = recorded ? &*recorded : (other ? &*other : nullptr);
+    records.schemas.push_back(models.import_snapshot(snapshot, SnapshotAuthor::other,
+                                                     known != nullptr
+                                                         ? SnapshotSupplement{.recorded = &known->schema}
+                                                         : SnapshotSupplement{.state = state}));
   }
 }
 
@@ -88,7 +99,7 @@ MergedRecords read_merged_records(const HistoryStore& store, const ModelPlan& mo
   for (const std::string& text : sides(store.checksum_record())) {
     records.checksums.push_back(parse_checksums(text, store.checksum_record().name));
   }
-  for (const std::string& text : sides(store.state_record())) {
+  for (const std::string& text : state_sides(store)) {
     State state = parse_state(text, store.state_record().name);
     for (auto& [table, differences] : state.adopted) records.state.adopted[table].merge(differences);
     for (const Regeneration& each : state.regenerations) {

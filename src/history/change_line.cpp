@@ -175,15 +175,19 @@ void spell(Line& line, RenameMember& change) {
   line.reject();
 }
 
+void spell(Line& line, Object& object) {
+  std::string kind(name_of(object.kind));
+  line.text(kind);
+  object.kind = parse_object_kind(kind);
+  line.text(object.name);
+  line.option("as", object.definition);
+}
+
 void spell_object(Line& line, std::string_view phrase, std::optional<Object>& object) {
   if (!line.clause(phrase, object.has_value())) return;
   Object& value = object ? *object : object.emplace();
-  std::string kind(name_of(value.kind));
-  line.text(kind);
-  value.kind = parse_object_kind(kind);
-  line.text(value.name);
+  spell(line, value);
   line.option("on", value.table);
-  line.option("as", value.definition);
   line.option("known as", value.identity);
 }
 
@@ -210,14 +214,6 @@ void spell(Line& line, AddCheck& c) { spell_member(line, "add check", c.table, c
 void spell(Line& line, DropCheck& c) { spell_member(line, "drop check", c.table, c.check); }
 
 void spell(Line& line, TableOptions& options) { line.text(options.sql); }
-
-void spell(Line& line, Object& object) {
-  std::string kind(name_of(object.kind));
-  line.text(kind);
-  object.kind = parse_object_kind(kind);
-  line.text(object.name);
-  line.option("as", object.definition);
-}
 
 /// False if the definition is of another kind.
 template <class Part>

@@ -18,14 +18,15 @@ concept MaybeConst = std::same_as<std::remove_const_t<Value>, Type>;
 
 void each_field(MaybeConst<Column> auto& column, auto& field) {
   auto& [name, type, nullable, default_sql, auto_increment, collation, generated, stored, invisible, sequence,
-         extra] = column;
-  auto& [kind, size, scale, values, type_name] = type;
+         extra, says_not_null] = column;
+  auto& [kind, size, scale, values, type_name, display_width] = type;
   field("name", name);
   field("type", kind);
   field("size", size);
   field("scale", scale);
   field("values", values);
   field("typeName", type_name);
+  field("displayWidth", display_width.value);
   field("nullable", nullable, true);
   field("default", default_sql);
   field("autoIncrement", auto_increment, false);
@@ -34,6 +35,7 @@ void each_field(MaybeConst<Column> auto& column, auto& field) {
   field("stored", stored, false);
   field("invisible", invisible, false);
   field("sequence", sequence);
+  field("saysNotNull", says_not_null.value, false);
   field("extra", extra);
 }
 
@@ -88,7 +90,7 @@ void each_field(MaybeConst<Table> auto& table, auto& field) {
   field("foreignKeys", foreign_keys);
   field("checks", checks);
   field("options", options);
-  field("remarks", remarks.text);
+  field("remarks", remarks.value);
   field("schema", schema);
   field("parents", parents);
   field("parentsSql", parents_sql);

@@ -14,6 +14,7 @@ namespace varve {
 namespace {
 
 constexpr int kStateFormat = 2;
+constexpr std::string_view kSchemaOpening = "\n  \"schema\": {";
 
 // In the order of `Difference::Kind` and `Difference::Part`.
 constexpr auto kKindKeys = std::to_array<std::string_view>({"missing", "extra", "differs"});
@@ -69,11 +70,10 @@ std::string difference_json(const Difference& difference) {
 
 /// Saves parsing the schema. A file that is laid out in another way than varve's is returned whole.
 std::string with_schema_emptied(std::string_view text) {
-  constexpr std::string_view kOpening = "\n  \"schema\": {";
-  const std::size_t begin = text.find(kOpening);
+  const std::size_t begin = text.find(kSchemaOpening);
   const std::size_t end = text.rfind("\n  },\n  \"version\"");
   if (end == std::string_view::npos || begin > end) return std::string(text);
-  return std::string(text.substr(0, begin + kOpening.size())).append(text.substr(end));
+  return std::string(text.substr(0, begin + kSchemaOpening.size())).append(text.substr(end));
 }
 
 }  // namespace
@@ -99,6 +99,16 @@ std::optional<RecordedSchema> parse_recorded_schema(std::string_view text, const
   const JsonDocument document(text, file);
   const std::optional<Json> schema = document.root().find("schema");
   return schema ? std::optional(read_schema(*schema)) : std::nullopt;
+}
+
+bool has_recorded_schema(std::string_view text) {
+  return text.find(kSchemaOpening) != std::string_view::npos;
+}
+
+std::string without_supplement(std::string_view text) {
+  const std::size_t last_key = text.find("\n  \"snapshotHash\"");
+  if (last_key == std::string_view::npos) return std::string(text);
+  return std::string(text.substr(0, text.find('\n', last_key + 1))) + "\"version\": 1}";
 }
 
 std::string to_text(const State& state, std::string_view schema) {

@@ -35,6 +35,10 @@ struct State {
 State parse_state(std::string_view text, const std::string& file);
 std::optional<RecordedSchema> parse_recorded_schema(std::string_view text, const std::string& file);
 
+bool has_recorded_schema(std::string_view text);
+/// A state in version 1 without its `tables`, which Git's merge mixes with the `schema` of a later version.
+std::string without_supplement(std::string_view text);
+
 /// `schema` is what `schema_json` gave, or empty if nothing has been generated yet.
 std::string to_text(const State& state, std::string_view schema);
 

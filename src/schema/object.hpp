@@ -90,6 +90,10 @@ struct Object {
   [[nodiscard]] bool is_routine() const {
     return kind >= ObjectKind::function && kind <= ObjectKind::aggregate;
   }
+  /// PostgreSQL refuses to change the type of a column that such an object uses. It adapts any other kind.
+  [[nodiscard]] bool blocks_retyping() const {
+    return is_view() || is_routine() || (kind >= ObjectKind::trigger && kind <= ObjectKind::policy);
+  }
   /// For messages: `view names`, `comment on column users.name`.
   [[nodiscard]] std::string title() const;
   bool operator==(const Object&) const = default;

@@ -37,6 +37,14 @@ enum class TypeKind : std::uint8_t {
 std::string_view name_of(TypeKind kind);
 std::optional<TypeKind> parse_type_kind(std::string_view name);
 
+/// What the engine's dump shows, and that changes nothing of what a definition means. It is carried along,
+/// and never makes two values differ.
+template <class Value>
+struct Cosmetic {
+  Value value{};
+  bool operator==(const Cosmetic& /*other*/) const { return true; }
+};
+
 /// A kind stands for exactly one spelling in each dialect, and any other spelling is `other`. SQLite has
 /// `text`, `integer`, `real` and `enumeration` (TEXT with a CHECK of its values). MySQL has neither
 /// `real` nor `timestamptz`.
@@ -46,6 +54,7 @@ struct ColumnType {
   int scale = 0;                    ///< Of a decimal.
   std::vector<std::string> values;  ///< Of an enumeration, in order.
   std::string name;                 ///< A PostgreSQL enumeration's type, or the SQL of an `other`.
+  Cosmetic<int> display_width;      ///< MariaDB: the 3 of `int(3)`, unless it is the usual one.
   bool operator==(const ColumnType&) const = default;
 };
 
@@ -61,6 +70,7 @@ struct Column {
   bool invisible = false;       ///< MySQL.
   std::string sequence;         ///< PostgreSQL: the sequence behind a serial column. Empty for identity.
   std::string extra;            ///< Clauses that varve does not model, as SQL: COMMENT, ON UPDATE and so on.
+  Cosmetic<bool> says_not_null;  ///< SQLite: a rowid cannot be NULL, whether it is declared so or not.
   bool operator==(const Column&) const = default;
 };
 
@@ -109,12 +119,6 @@ struct Check {
   bool operator==(const Check&) const = default;
 };
 
-/// The comments in a table's definition, which SQLite keeps. They never make two tables differ.
-struct Remarks {
-  std::string text;
-  bool operator==(const Remarks& /*other*/) const { return true; }
-};
-
 /// PostgreSQL: how a table is a partition of another, or inherits from others.
 struct Lineage {
   std::vector<std::string> parents;
@@ -132,8 +136,8 @@ struct Table {
   std::vector<ForeignKey> foreign_keys;
   std::vector<Check> checks;
   std::string options;  ///< SQL that follows the closing parenthesis: STRICT, DEFAULT CHARSET and so on.
-  Remarks remarks;
-  std::string schema;  ///< Empty for the one that holds the ledger.
+  Cosmetic<std::string> remarks;  ///< SQLite: the comments in its definition.
+  std::string schema;             ///< Empty for the one that holds the ledger.
   Lineage lineage;
   bool operator==(const Table&) const = default;
 };

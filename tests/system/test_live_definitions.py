@@ -21,7 +21,7 @@ WIDEN = ({}, {"a": "type: 'bigint'"})
 WIDEN_DEFAULTED = ({"a": "type: 'integer', default: 1"}, {"a": "type: 'bigint', default: 1"})
 SET_DEFAULT = ({}, {"a": "type: 'integer', default: 1"})
 REQUIRE = ({}, {"b": "type: 'string', required: true"})
-BACKFILL = ({}, {"c": "type: 'integer', required: true, backfill: 1"})
+BACKFILL = ({}, {"c": "type: 'integer', required: true, backfill: '1'"})
 DROP_COLUMN = ({}, {"b": None})
 DROP_TABLE = ({}, None)
 RENAME_COLUMN = ({}, {"b": None, "c": "type: 'string', renamedFrom: 'b'"})
@@ -53,7 +53,8 @@ def retyped(engines, change, column, by_hand, back):
 
 def rewritten(change, old, new, subject, history=""):
     """SQLite has no ALTER for these."""
-    edit = "PRAGMA writable_schema = ON; UPDATE sqlite_master SET sql = replace(sql, '{}', '{}') WHERE tbl_name = '@'"
+    edit = "PRAGMA writable_schema = ON; UPDATE sqlite_master SET sql = replace(sql, '{}', '{}')"
+    edit += " WHERE tbl_name = '@'"
     return Case(SQLITE, change, edit.format(old, new), subject, edit.format(new, old), history)
 
 
@@ -97,14 +98,18 @@ HARMFUL = [
     retyped(MYSQL, ({"a": "type: 'datetime'"}, {"a": "type: 'datetime'", **BACKFILL[1]}), "a",
             "datetime ON UPDATE CURRENT_TIMESTAMP", "datetime"),
     retyped(("mariadb",), WIDEN, "a", "integer CHECK (a > 0)", "integer"),
-    Case(SERVERS, WIDEN_DEFAULTED, "ALTER TABLE @ ALTER a SET DEFAULT 5", "@.a", "ALTER TABLE @ ALTER a SET DEFAULT 1"),
-    Case(POSTGRES, WIDEN_DEFAULTED, "ALTER TABLE @ ALTER a DROP DEFAULT", "@.a", "ALTER TABLE @ ALTER a SET DEFAULT 1"),
-    Case(POSTGRES, SET_DEFAULT, "ALTER TABLE @ ALTER a SET DEFAULT 5", "@.a", "ALTER TABLE @ ALTER a DROP DEFAULT"),
+    Case(SERVERS, WIDEN_DEFAULTED, "ALTER TABLE @ ALTER a SET DEFAULT 5", "@.a",
+         "ALTER TABLE @ ALTER a SET DEFAULT 1"),
+    Case(POSTGRES, WIDEN_DEFAULTED, "ALTER TABLE @ ALTER a DROP DEFAULT", "@.a",
+         "ALTER TABLE @ ALTER a SET DEFAULT 1"),
+    Case(POSTGRES, SET_DEFAULT, "ALTER TABLE @ ALTER a SET DEFAULT 5", "@.a",
+         "ALTER TABLE @ ALTER a DROP DEFAULT"),
     Case(POSTGRES, REMOVE_VALUE, "ALTER TYPE @_b_type RENAME VALUE 'y' TO 'w'", "@.b",
          "ALTER TYPE @_b_type RENAME VALUE 'w' TO 'y'"),
     Case(POSTGRES, MOVE_VALUE, "CREATE TABLE @_c (p @_b_type)", "@_c.p", "DROP TABLE @_c"),
     Case(POSTGRES, REMOVE_VALUE, "DROP INDEX @_h; CREATE INDEX @_h ON @ (a) WHERE b <> 'x'", "@.@_h",
-         "DROP INDEX @_h; CREATE INDEX @_h ON @ (a) WHERE b = 'x'", "CREATE INDEX @_h ON @ (a) WHERE b = 'x'"),
+         "DROP INDEX @_h; CREATE INDEX @_h ON @ (a) WHERE b = 'x'",
+         "CREATE INDEX @_h ON @ (a) WHERE b = 'x'"),
     rewritten(REQUIRE, '"a" INTEGER', '"a" BLOB', "@.a"),
     rewritten(REQUIRE, '"a" INTEGER', '"a" INTEGER DEFAULT 5', "@.a"),
     rewritten(REQUIRE, '"a" INTEGER', '"a" INTEGER COLLATE NOCASE', "@.a"),
@@ -146,7 +151,8 @@ HARMFUL = [
     Case(SQLITE + POSTGRES, DROP_INDEX, "DROP INDEX @_i; CREATE UNIQUE INDEX @_i ON @ (a, b)", "@.@_i",
          "DROP INDEX @_i; CREATE UNIQUE INDEX @_i ON @ (a)"),
     Case(MYSQL, DROP_INDEX, "DROP INDEX @_i ON @", "@.@_i", "CREATE UNIQUE INDEX @_i ON @ (a)"),
-    Case(SERVERS, DROP_CHECK, "ALTER TABLE @ DROP CONSTRAINT @_c; ALTER TABLE @ ADD CONSTRAINT @_c CHECK (a >= 0)", "@.@_c",
+    Case(SERVERS, DROP_CHECK,
+         "ALTER TABLE @ DROP CONSTRAINT @_c; ALTER TABLE @ ADD CONSTRAINT @_c CHECK (a >= 0)", "@.@_c",
          "ALTER TABLE @ DROP CONSTRAINT @_c; ALTER TABLE @ ADD CONSTRAINT @_c CHECK (a > 0)"),
 
     # What PostgreSQL makes again around a change of type.
@@ -160,8 +166,10 @@ HARMFUL = [
 
 HARMLESS = [
     Case(SERVERS, WIDEN, "ALTER TABLE @ ADD h text; CREATE INDEX @_h ON @ (a, b)"),
-    Case(SERVERS, WIDEN, "ALTER TABLE @ ADD CONSTRAINT @_h CHECK (a > 0); ALTER TABLE @ ALTER b SET DEFAULT 'x'"),
-    Case(POSTGRES, WIDEN, "ALTER TABLE @ ALTER a SET DEFAULT 5, ALTER a SET NOT NULL; COMMENT ON COLUMN @.a IS 'x'"),
+    Case(SERVERS, WIDEN,
+         "ALTER TABLE @ ADD CONSTRAINT @_h CHECK (a > 0); ALTER TABLE @ ALTER b SET DEFAULT 'x'"),
+    Case(POSTGRES, WIDEN,
+         "ALTER TABLE @ ALTER a SET DEFAULT 5, ALTER a SET NOT NULL; COMMENT ON COLUMN @.a IS 'x'"),
     Case(POSTGRES, WIDEN, "ALTER TABLE @ ALTER a TYPE bigint"),
     Case(MYSQL, WIDEN, "ALTER TABLE @ MODIFY a bigint"),
     Case(POSTGRES, WIDEN, "GRANT SELECT ON @_v TO PUBLIC", history=VIEW),
@@ -170,10 +178,12 @@ HARMLESS = [
     Case(POSTGRES, DROP_TABLE, "GRANT SELECT ON @ TO PUBLIC"),
     Case(ENGINES, REQUIRE, "CREATE VIEW @_v AS SELECT a, b FROM @"),
     Case(ENGINES, DROP_COLUMN, "ALTER TABLE @ ADD h text; CREATE INDEX @_h ON @ (a)"),
-    Case(ENGINES, DROP_COLUMN, "CREATE TABLE @_c (b text); CREATE VIEW @_v AS SELECT t.a, c.b FROM @ t, @_c c"),
+    Case(ENGINES, DROP_COLUMN,
+         "CREATE TABLE @_c (b text); CREATE VIEW @_v AS SELECT t.a, c.b FROM @ t, @_c c"),
     Case(MYSQL, DROP_COLUMN, MYSQL_TRIGGER.format("a")),
     Case(POSTGRES, DROP_COLUMN, plpgsql_trigger("NEW.a := 1")),
-    Case(SQLITE + POSTGRES, RENAME_COLUMN, "CREATE VIEW @_v AS SELECT b FROM @; CREATE INDEX @_h ON @ (a, b)"),
+    Case(SQLITE + POSTGRES, RENAME_COLUMN,
+         "CREATE VIEW @_v AS SELECT b FROM @; CREATE INDEX @_h ON @ (a, b)"),
     Case(POSTGRES, MOVE_VALUE, "CREATE VIEW @_v AS SELECT a FROM @ WHERE b = 'y'"),
 ]
 # fmt: on
@@ -188,7 +198,8 @@ def write_model(project, table, attributes, keys=""):
     project.write(
         path,
         "import { schema } from '@stacksjs/validation'\n"
-        f"export default defineModel({{ name: '{table.title()}', table: '{table}', {keys} attributes: {{ {listed} }} }})",
+        f"export default defineModel({{ name: '{table.title()}', table: '{table}', {keys}"
+        f" attributes: {{ {listed} }} }})",
     )
 
 
@@ -272,8 +283,10 @@ class LiveDefinitions(unittest.TestCase):
             "f": "type: 'string', unique: true",
         }
         keys = (
-            "checks: [{ name: 'c', expression: \"NOT a OR (length(lower(f)) % 2 > -1 AND f NOT LIKE 'x%')\" }],"
-            "indexes: [{ name: 'i', columns: ['lower(f)'], unique: true, where: 'a AND d IS NULL' }],"
+            "checks: [{ name: 'c',"
+            " expression: \"NOT a OR (length(lower(f)) % 2 > -1 AND f NOT LIKE 'x%')\" }],"
+            "indexes: [{ name: 'i', columns: [{ expression: 'lower(f)' }], unique: true,"
+            " where: 'a AND d IS NULL' }],"
         )
         for table in ("kept", "dropped"):
             write_model(project, table, attributes, keys)
@@ -281,8 +294,9 @@ class LiveDefinitions(unittest.TestCase):
         project.write(
             "database/migrations/0000000500-by-hand.sql", "ALTER TABLE dropped ADD n int CHECK (n > 0);"
         )
-        write_model(project, "kept", {name: f"{text}, required: true" for name, text in attributes.items()})
         write_model(project, "dropped", None)
+        project.varve("generate", "--force")
+        write_model(project, "kept", {name: f"{text}, required: true" for name, text in attributes.items()})
         project.varve("generate", "--force")
         other = name_database("mysql" if project.engine == "mariadb" else "mariadb", project.scratch)
         other.create()
@@ -290,4 +304,4 @@ class LiveDefinitions(unittest.TestCase):
         project.use(other)
         project.varve("migrate", "--to", "0000000500")
         project.varve("migrate")
-        project.varve("rollback", "--force", "--steps", str(len(project.migrations()) - 3))
+        project.varve("rollback", "--force", "--steps", str(len(project.migrations()) - 4))

@@ -97,7 +97,7 @@ class Scratch(unittest.TestCase):
         if project.engine == "postgres":
             scratch.sql("CREATE SCHEMA extensions; CREATE EXTENSION citext SCHEMA extensions")
         self.kill_a_rehearsal(project, "--scratch-url", scratch.url)
-        self.assertEqual(scratch.tables(), ["left_behind"])
+        self.assertEqual(scratch.tables(), ["left_behind", "varve_scratch"])
         project.varve("generate", "--scratch-url", scratch.url)
         self.assertEqual(scratch.tables(), [])
         if project.engine == "postgres":

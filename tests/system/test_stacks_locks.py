@@ -31,8 +31,8 @@ def wait_until(holds: Callable[[], bool]) -> None:
 
 
 class StacksLocks(unittest.TestCase):
-    def assert_kept_out(self, project: Project) -> None:
-        outcome = project.refused("buddy-running", "migrate", "--lock-timeout", "50ms")
+    def assert_kept_out(self, project: Project, code: str = "buddy-running") -> None:
+        outcome = project.refused(code, "migrate", "--lock-timeout", "50ms")
         self.assertIn("buddy", outcome.stderr)
         self.assertEqual(project.db.tables(), [])
 
@@ -63,7 +63,7 @@ class StacksLocks(unittest.TestCase):
                 assert buddy.stdin and buddy.stdout
                 print(f"SELECT {lock};", file=buddy.stdin, flush=True)
                 buddy.stdout.readline()
-                self.assert_kept_out(project)
+                self.assert_kept_out(project, "locked")
         project.varve("migrate")
 
     @on_engines("sqlite")

@@ -78,12 +78,13 @@ Column to_column(const Row& row, const Schema& schema) {
                 .collation = field(row, 7),
                 .sequence = field(row, 8)};
   const std::string expression = stable_text(field(row, 4));
+  const bool overrides_domain = field(row, 10) == "t";
   column.auto_increment = field(row, 5) == "d" || !column.sequence.empty();
   if (field(row, 5) == "a") column.extra = "GENERATED ALWAYS AS IDENTITY";
   if (!field(row, 6).empty()) {
     column.generated = unparenthesized(kPostgres, expression);
     column.stored = field(row, 6) == "s";
-  } else if (!column.auto_increment && !expression.starts_with("NULL::")) {
+  } else if (!column.auto_increment && (overrides_domain || !expression.starts_with("NULL::"))) {
     column.default_sql = expression;
   }
   return column;

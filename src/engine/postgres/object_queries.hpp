@@ -225,6 +225,10 @@ UNION ALL
   FROM things WHERE owner NOT IN (TABLE own_roles) AND (definition IS NOT NULL OR kind IN ('table', 'type'))
     AND oid NOT IN (SELECT oid FROM sequences WHERE deptype IS NOT NULL)
 UNION ALL
+  SELECT 'schema', 'public', '', 'owner', 'of', 'ALTER SCHEMA public OWNER TO CURRENT_USER', ''
+  FROM pg_namespace WHERE (oid, nspname) = (2200, 'public') AND nspowner IN (TABLE own_roles)
+    AND current_setting('server_version_num')::integer >= 150000
+UNION ALL
   SELECT kind, name, holder, 'grant', concat(CASE verb WHEN 'GRANT' THEN 'to ' ELSE 'withheld from ' END, coalesce(role, 'the owner'),
            CASE WHEN is_grantable THEN ' with grant option' END, ' on'),
          concat_ws(' ', verb, list, 'ON', CASE WHEN part > 0 THEN left(target, -length(quote_ident(name)) - 1)
@@ -340,8 +344,8 @@ UNION ALL
 inline constexpr std::string_view kDependencies = R"(
 SELECT DISTINCT classid || '/' || objid, refclassid || '/' || refobjid,
        CASE WHEN deptype = 'n' AND (classid, refclassid) = ('pg_constraint'::regclass, 'pg_class'::regclass) THEN 'key'
-            WHEN deptype IN ('i', 'e', 'P') THEN 'part' WHEN deptype = 'a' THEN 'attached' ELSE 'uses' END, attname
+            WHEN deptype IN ('i', 'e') THEN 'part' WHEN deptype = 'a' THEN 'attached' ELSE 'uses' END, attname
 FROM pg_depend LEFT JOIN pg_attribute ON refclassid = 'pg_class'::regclass AND (attrelid, attnum) = (refobjid, refobjsubid)
-WHERE objid >= 16384 AND refobjid >= 16384 AND deptype <> 'S')";
+WHERE objid >= 16384 AND refobjid >= 16384 AND deptype NOT IN ('P', 'S'))";
 
 }  // namespace varve::postgres

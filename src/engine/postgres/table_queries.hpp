@@ -48,7 +48,8 @@ SELECT t.typname, e.enumlabel FROM types t LEFT JOIN pg_enum e ON e.enumtypid = 
 WHERE t.typtype = 'e' AND home ORDER BY t.typname, e.enumsortorder)";
 
 /// Table, name, type, not null, default or generating expression, identity, generated, collation, the
-/// sequence of a serial column, and whether it is declared here rather than inherited.
+/// sequence of a serial column, whether it is declared here rather than inherited, and whether it has
+/// a default in place of its domain's.
 inline constexpr std::string_view kColumns = R"(
 SELECT t.name, a.attname, format_type(a.atttypid, a.atttypmod),
        a.attnotnull AND (t.oid, ARRAY[a.attnum]) NOT IN (
@@ -62,7 +63,8 @@ SELECT t.name, a.attname, format_type(a.atttypid, a.atttypmod),
           WHERE o.refclassid = 'pg_class'::regclass AND o.refobjid = t.oid AND o.refobjsubid = a.attnum
             AND o.classid = 'pg_class'::regclass AND o.deptype = 'a'
             AND pg_get_expr(d.adbin, d.adrelid) = format('nextval(%L::regclass)', s.oid::regclass)) END,
-       a.attislocal OR relispartition
+       a.attislocal OR relispartition,
+       d.oid IS NOT NULL AND (SELECT typtype = 'd' FROM pg_type WHERE oid = a.atttypid)
 FROM tables t JOIN pg_attribute a ON a.attrelid = t.oid AND a.attnum > 0 AND NOT a.attisdropped
 LEFT JOIN pg_attrdef d ON d.adrelid = t.oid AND d.adnum = a.attnum
 ORDER BY t.oid, a.attnum)";

@@ -24,12 +24,6 @@ bool is_local_property(const Object& object) {
          object.kind == ObjectKind::sequence_name;
 }
 
-/// PostgreSQL refuses to change the type of a column that one of these uses.
-bool blocks_retyping(const Object& object) {
-  return object.is_view() || object.is_routine() || object.kind == ObjectKind::trigger ||
-         object.kind == ObjectKind::rule || object.kind == ObjectKind::policy;
-}
-
 std::string expressions_of(const Definition& part) {
   if (const auto* column = std::get_if<Column>(&part)) return column->generated;
   if (const auto* check = std::get_if<Check>(&part)) return check->expression;
@@ -145,8 +139,9 @@ class ImpactFinder {
       if (renames && follows_renames(dialect_, object)) continue;
       if (column.empty() ? !may_use(dialect_, object, table) : !may_use(dialect_, object, table, column))
         continue;
-      // The engine can be asked whether any other text still works.
-      const bool breaks = !object.body.empty() && (renames || !column.empty() || object.table != table);
+      // The engine can be asked whether a view still works, but not whether an old name now means another
+      // thing.
+      const bool breaks = renames || (!object.body.empty() && (!column.empty() || object.table != table));
       note_bystander(Impact::affect, object.table, object, harm, breaks ? uses_gone(table, column) : "");
     }
   }
@@ -331,20 +326,27 @@ class ImpactFinder {
                             columns_using(schema_, change.before.type.name) <= 1;
     if (edits_enum_in_place(change) && keeps_type) return;
     const std::string harm = "change the type of " + title_of(column) + ", which it uses";
-    const ObjectId id{ObjectKind::column, column.name, table_->name};
-    const auto is_root = [&](const Object& object) {
-      return blocks_retyping(object) && contains(object.uses, id);
+    // A generated column over it is dropped and added again, with all that is built on that.
+    std::vector<std::string> generated;
+    for (const Column& each : table_->columns) {
+      if (mentions(dialect_, each.generated, column.name)) generated.push_back(each.name);
+    }
+    const std::vector<std::string> family = with_descendants(schema_, table_->name);
+    const auto is_in_the_way = [&](const Object& object) {
+      return std::ranges::any_of(object.uses, [&](const ObjectId& used) {
+        return used.kind == ObjectKind::column && contains(family, used.table) &&
+               (contains(generated, used.name) || (used.name == column.name && object.blocks_retyping()));
+      });
     };
-    for (const Object& object : with_dependants(schema_.objects, is_root))
+    for (const Object& object : with_dependants(schema_.objects, is_in_the_way))
       note_bystander(Impact::affect, object.table, object, harm);
     for (Definition& part : parts_of(*table_)) {
-      if (!mentions(dialect_, expressions_of(part), column.name)) continue;
-      if (std::holds_alternative<Column>(part)) {
-        note_bystander(Impact::affect, table_->name, std::move(part), harm);
-      } else if (!enum_type_of(change.before).empty()) {
-        note_users_of(std::string(name_of(part)));
-        note_bystander(Impact::remake, table_->name, std::move(part), harm);
-      }
+      const bool is_bound = (std::holds_alternative<Column>(part) || !enum_type_of(change.before).empty()) &&
+                            mentions(dialect_, expressions_of(part), column.name);
+      const auto is_under_it = [&](const std::string& name) { return is_built_on(dialect_, part, name); };
+      if (!is_bound && std::ranges::none_of(generated, is_under_it)) continue;
+      note_users_of(std::string(name_of(part)));
+      note_bystander(Impact::remake, table_->name, std::move(part), harm);
     }
   }
 

@@ -40,7 +40,7 @@ class Place:
 
 
 def view(at: Place) -> Extra:
-    """Perhaps with a second view over it, and on PostgreSQL in another schema and with all that a view can have."""
+    """Perhaps with a second view over it, and on PostgreSQL in another schema or with grants and comments."""
     statements, name, options = [], at.name, ""
     if at.dialect == "postgres":
         options = at.dice.choice(["", " WITH (security_barrier)"])

@@ -203,8 +203,8 @@ TEST_P(Postgres, ReportsObjectsInAnOrderThatBuilds) {
     ALTER TABLE t ENABLE ROW LEVEL SECURITY; CREATE POLICY own ON t USING (id > 0);
     COMMENT ON COLUMN t.id IS 'it''s the key';)sql");
   EXPECT_EQ(names(schema),
-            "citext positive pair numbers inner_view outer_view f() f(integer) pass part of days "
-            "ENABLE ROW LEVEL SECURITY t_id_seq kept by_id g own apart COLUMN t.id");
+            "citext positive pair numbers inner_view outer_view f() f(integer) pass() apart kept by_id g own "
+            "ENABLE ROW LEVEL SECURITY of table t sequence of column t.id on column t.id");
   expect_lossless(schema);
 }
 

@@ -77,7 +77,9 @@ TEST(Header, ReadsBackEveryKindOfChange) {
                   AddPrimaryKey{"t", primary}, DropPrimaryKey{"t", primary}, AddIndex{"t", index},
                   DropIndex{"t", index}, AddForeignKey{"t", key}, DropForeignKey{"t", key},
                   AddCheck{"t", check}, DropCheck{"t", check},
-                  RenameMember{"t", RenameMember::Kind::foreign_key, "a", "b"}},
+                  RenameMember{"t", RenameMember::Kind::foreign_key, "a", "b"},
+                  ChangeObject{Object{ObjectKind::trigger, "g", "t", "CREATE TRIGGER g", "TRIGGER g ON t"},
+                               Object{ObjectKind::materialized_view, "v", "", "CREATE\nVIEW", "VIEW v"}}},
       .hazards = {{HazardKind::data_loss, "t.a", "it goes"}},
       .rebuilds = {{"t", {"a"}, {"i"}}}};
   ASSERT_EQ(header.changes.size(), std::variant_size_v<Change>);

@@ -26,6 +26,16 @@ ColumnType other_type(std::string name, std::string_view arguments, std::string_
   return {.kind = TypeKind::other, .name = std::move(name)};
 }
 
+/// The characters of an integer type's longest value.
+std::string_view usual_width(std::string_view name, std::string_view modifiers) {
+  const bool is_signed = modifiers.empty();
+  if (name == "tinyint") return is_signed ? "4" : "3";
+  if (name == "smallint") return is_signed ? "6" : "5";
+  if (name == "mediumint") return is_signed ? "9" : "8";
+  if (name == "bigint") return "20";
+  return is_signed ? "11" : "10";
+}
+
 ColumnType read_type(Cursor& sql) {
   static constexpr std::array<std::pair<std::string_view, TypeKind>, 8> kPlain{{
       {"text", TypeKind::text},
@@ -51,12 +61,15 @@ ColumnType read_type(Cursor& sql) {
   }
   // Only MariaDB still prints display widths.
   const bool is_flag = name == "tinyint" && arguments == "1" && modifiers.empty();
-  if ((is_integer(name) && !is_flag && !modifiers.ends_with("zerofill")) || name == "year") arguments = {};
+  const bool has_width = is_integer(name) && !is_flag && !modifiers.ends_with("zerofill");
+  const int width = has_width && arguments != usual_width(name, modifiers) ? to_int(arguments) : 0;
+  if (has_width || name == "year") arguments = {};
 
   ColumnType type = other_type(name, arguments, modifiers);
   for (const auto& [spelling, kind] : kPlain) {
-    if (type.name == spelling) return {.kind = kind};
+    if (type.name == spelling) type = {.kind = kind};
   }
+  type.display_width = {width};
   return type;
 }
 

@@ -1,10 +1,16 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "engine/mysql/render/mysql.hpp"
 
 namespace varve::mysql {
 
 std::string type_sql(const ColumnType& type) {
+  if (type.display_width.value != 0) {
+    std::string sql = type_sql({.kind = type.kind, .name = type.name});
+    return sql.insert(std::min(sql.find(' '), sql.size()), fmt::format("({})", type.display_width.value));
+  }
   switch (type.kind) {
     case TypeKind::string:
       return fmt::format("varchar({})", type.size);

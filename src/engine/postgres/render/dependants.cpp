@@ -35,12 +35,6 @@ constexpr std::string_view kRoutinePrivileges =
     R"(SELECT oid::regprocedure, proowner, coalesce(proacl, acldefault('f', proowner)), '' FROM pg_proc
     WHERE oid = {0}::regprocedure)";
 
-/// The engine itself adapts an index, a constraint or statistics to the new type.
-bool blocks_retyping(const Object& object) {
-  return object.is_view() || object.is_routine() || object.kind == ObjectKind::trigger ||
-         object.kind == ObjectKind::rule || object.kind == ObjectKind::policy;
-}
-
 /// `name(types)`, without the names of the arguments that its identity has.
 std::string signature_of(const Object& routine) {
   const std::string& identity = routine.identity;
@@ -135,7 +129,7 @@ class SettingAside {
         if (used.kind != ObjectKind::column)
           return members_.contains(used.name) && used.kind != ObjectKind::trigger;
         const bool is_in_the_way =
-            blocks_retyping(object) || (replaces_enum_ && object.kind == ObjectKind::constraint);
+            object.blocks_retyping() || (replaces_enum_ && object.kind == ObjectKind::constraint);
         return contains(generated_, used.name) || (used.name == column_ && is_in_the_way);
       });
     });

@@ -16,7 +16,8 @@ std::string column_sql(const Table& table, const Column& column) {
   const std::string values =
       column.type.values.empty() ? "" : phrase({name, "IN", kDdl.texts(column.type.values)});
   std::string sql =
-      phrase({name, type_sql(column.type), when(!column.nullable && !is_rowid, "NOT NULL"),
+      phrase({name, type_sql(column.type),
+              when(!column.nullable && (!is_rowid || column.says_not_null.value), "NOT NULL"),
               when(is_key, "PRIMARY KEY"), when(is_key && column.auto_increment, "AUTOINCREMENT"),
               clause("DEFAULT", column.default_sql), clause("COLLATE", kDdl.name(column.collation)),
               clause("GENERATED ALWAYS AS", enclosed(column.generated)), when(column.stored, "STORED"),

@@ -82,7 +82,7 @@ class TableParser {
     table_.name = sql.qualified_name().name;
     const std::string_view body = sql.parenthesized().value_or("");
     table_.options = sql.skip_to({});
-    table_.remarks.text = comments_in(kSqlite, statement);
+    table_.remarks.value = comments_in(kSqlite, statement);
     const std::vector<std::string_view> items = split_list(kSqlite, body);
     table_.columns.reserve(items.size());
     for (const std::string_view text : items) {
@@ -110,6 +110,7 @@ class TableParser {
   static void read_attribute(Cursor& sql, Column& column) {
     if (sql.accept("NOT NULL")) {
       column.nullable = false;
+      column.says_not_null = {true};
       const std::string conflict = read_conflict_clause(sql);
       if (!conflict.empty()) add_clause(column.extra, "NOT NULL " + conflict);
     } else if (sql.accept("NULL")) {
