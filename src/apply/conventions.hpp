@@ -62,7 +62,8 @@ class Conventions {
     return std::nullopt;
   }
 
-  /// Whether the framework or its own runner leaves this difference, so that it is nobody's work to lose.
+  /// Whether the framework or its own runner leaves this difference, so that overwriting it loses nobody's
+  /// work.
   virtual bool accounts_for(const Mismatch& /*mismatch*/, const Expectations& /*all*/) { return false; }
 
   /// The statements that give `table` whatever `after_history` would and `db` still lacks. They also

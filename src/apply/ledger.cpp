@@ -4,10 +4,11 @@
 
 #include <unordered_map>
 
-#include "apply/ledger_shape.hpp"
+#include "base/diagnostic.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
 #include "engine/rules/rules.hpp"
+#include "engine/session/catalog.hpp"
 #include "history/format.hpp"
 #include "sql/quote.hpp"
 
@@ -33,7 +34,41 @@ std::string own_table(const LedgerSql& sql, std::string_view columns) {
 
 std::string text_at(Row& row, std::size_t column) { return std::move(row.at(column)).value_or(""); }
 
+/// Why a table with these columns cannot be the ledger. Empty if it can.
+std::string flaw_in(const std::vector<Row>& columns) {
+  bool has_id = false;
+  bool has_name = false;
+  for (const Row& column : columns) {
+    const std::string name = lower(field(column, 0));
+    has_id = has_id || name == "id";
+    has_name = has_name || name == "migration";
+    if (name == "migration" && field(column, 2) != "1")
+      return "its column `migration` cannot hold every name";
+    if (name != "migration" && field(column, 1) == "1")
+      return fmt::format("it requires a value for `{}`", field(column, 0));
+  }
+  return has_id && has_name ? "" : fmt::format("it has no column `{}`", has_name ? "id" : "migration");
+}
+
+/// Other tools have a table `migrations` too. Throws unless varve can read the one in this schema, and add
+/// a row to it by a file's name alone.
+void require_ledger_shape(Connection& db, const std::string& schema) {
+  const std::string flaw = flaw_in(db.query(fmt::format(
+      fmt::runtime(rules_of(db.dialect()).ledger_sql().ledger_columns), quote_text(db.dialect(), schema))));
+  if (flaw.empty()) return;
+  throw Error({.code = "foreign-ledger",
+               .message = fmt::format("the table `{}` is another tool's: {}", kLedger, flaw),
+               .hint =
+                   "check that this is the database that you meant; if that tool is no longer used on it, "
+                   "run `ALTER TABLE migrations RENAME TO old_migrations`"});
+}
+
 }  // namespace
+
+const Progress* find_begun(std::span<const Progress> unfinished, std::string_view name) {
+  const Progress* progress = find_named(unfinished, name);
+  return progress != nullptr && progress->begun() ? progress : nullptr;
+}
 
 Ledger::Ledger(Connection& db) : db_(db), schema_(db.home_schema()) {}
 

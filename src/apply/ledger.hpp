@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -48,8 +49,11 @@ struct Progress {
   [[nodiscard]] bool begun() const { return statements > 0 || !footprint.empty(); }
 };
 
-/// Reads and writes those three tables. A caller that writes must hold a `Migrator`, and have called
-/// `create`.
+/// The progress under this name if any of its file may have taken effect, or else null.
+const Progress* find_begun(std::span<const Progress> unfinished, std::string_view name);
+
+/// Reads and writes the ledger and varve's two tables. A caller that writes must hold a `Migrator`, and have
+/// called `create`.
 class Ledger {
  public:
   explicit Ledger(Connection& db);

@@ -5,7 +5,6 @@
 #include "apply/baseline.hpp"
 #include "apply/data_checks.hpp"
 #include "apply/source.hpp"
-#include "base/text.hpp"
 #include "base/values.hpp"
 #include "diff/commits.hpp"
 #include "engine/capabilities/capabilities.hpp"

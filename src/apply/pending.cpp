@@ -12,7 +12,7 @@ namespace {
 using Names = std::unordered_set<std::string_view>;
 
 /// The regenerations whose replaced files the database has begun, newest first.
-std::vector<const Regeneration*> begun(const History& history, const Names& recorded) {
+std::vector<const Regeneration*> regenerations_begun(const History& history, const Names& recorded) {
   std::vector<const Regeneration*> regenerations;
   Names inherited;
   for (const Regeneration& regeneration : history.regenerations) {
@@ -78,7 +78,8 @@ std::vector<Step> pending_steps(const History& history, std::span<const LedgerRo
   };
   std::ranges::for_each(history.application, enter);
   std::ranges::for_each(history.packages, enter);
-  for (const Regeneration* regeneration : begun(history, recorded)) unfold(*regeneration, entries);
+  for (const Regeneration* regeneration : regenerations_begun(history, recorded))
+    unfold(*regeneration, entries);
 
   std::map<std::pair<Place, std::string_view>, Step> ordered;
   for (const auto& [name, entry] : entries) {

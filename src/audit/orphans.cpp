@@ -30,17 +30,17 @@ std::vector<Orphan> find_orphans(const History& history, std::span<const LedgerR
                                  std::span<const Migration> unrecorded,
                                  std::span<const Migration> candidates) {
   std::vector<Orphan> orphans;
-  std::map<std::string, int> suitors;
+  std::map<std::string, int> rows_matching;
   for (const LedgerRow& row : ledger) {
     if (history.find(row.name) != nullptr || was_replaced(history, row.name)) continue;
     const std::vector<std::string> matches = matches_for(row, row.checksum.empty() ? candidates : unrecorded);
-    for (const std::string& match : matches) ++suitors[match];
+    for (const std::string& match : matches) ++rows_matching[match];
     orphans.push_back({.migration = row.name,
                        .renamed_to = matches.size() == 1 ? matches.front() : "",
                        .ambiguous = matches.size() > 1});
   }
   for (Orphan& orphan : orphans) {
-    if (orphan.renamed_to.empty() || suitors[orphan.renamed_to] == 1) continue;
+    if (orphan.renamed_to.empty() || rows_matching[orphan.renamed_to] == 1) continue;
     orphan.renamed_to.clear();
     orphan.ambiguous = true;
   }

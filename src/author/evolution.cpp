@@ -18,7 +18,6 @@
 #include "diff/commits.hpp"
 #include "diff/schedule.hpp"
 #include "diff/soundness.hpp"
-#include "engine/capabilities/capabilities.hpp"
 #include "engine/rules/rules.hpp"
 
 namespace varve {
@@ -101,10 +100,8 @@ class MigrationAuthor {
 
  private:
   /// A run that only adds tables need not read the others, which at a thousand of them is most of the work.
-  Schema look() {
-    Connection& db = rehearsal_.db();
-    if (!involved_) return db.introspect();
-    return db.introspect(*involved_);
+  Schema read_rehearsal() {
+    return involved_ ? rehearsal_.db().introspect(*involved_) : rehearsal_.db().introspect();
   }
 
   Changes plan() {
@@ -120,7 +117,7 @@ class MigrationAuthor {
       }
       involved_.emplace(names.begin(), names.end());
     }
-    real_ = look();
+    real_ = read_rehearsal();
     const bool renames = !intent_.hints.tables_renamed_from.empty();
     spelled_ = &rehearsal_.spell(
         intent_.wanted, renames ? table_names(renamed(dialect_, intent_.hints, real_)) : table_names(real_));
@@ -132,8 +129,10 @@ class MigrationAuthor {
   bool draft_framework_files(const Changes& changes) {
     bool drafted = false;
     for (const std::string& table : tables_involved(changes, real_)) {
-      for (auto next = rehearsal_.framework_statements(table); !next.empty();
-           next = rehearsal_.framework_statements(table)) {
+      const auto lacking = [&] {
+        return rehearsal_.conventions().framework_statements(rehearsal_.db(), table);
+      };
+      for (auto next = lacking(); !next.empty(); next = lacking()) {
         Script script;
         for (std::string& sql : next) script.add(std::move(sql));
         drafter_.add("alter-" + table + "-framework", {.role = Header::Role::framework}, script);
@@ -149,7 +148,7 @@ class MigrationAuthor {
     drafter_.add(schedule(dialect_, std::move(changes), real_, context_.request.order, options.online), real_,
                  options);
 
-    const Schema built = look();
+    const Schema built = read_rehearsal();
     std::vector<Diagnostic> newly_broken;
     for (auto& [object, problem] : broken_objects(rehearsal_.db(), built)) {
       if (!broken_before.contains(object)) newly_broken.push_back(std::move(problem));

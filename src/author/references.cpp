@@ -18,9 +18,9 @@ bool turns_keys_off(const SettingChange& setting) {
          (setting.value == "0" || setting.value == "off");
 }
 
-class Scan {
+class ReferenceScanner {
  public:
-  Scan(Dialect dialect, const std::vector<std::string>& tables) : dialect_(dialect) {
+  ReferenceScanner(Dialect dialect, const std::vector<std::string>& tables) : dialect_(dialect) {
     for (const std::string& table : tables) existing_.insert(lower(table));
   }
 
@@ -74,7 +74,7 @@ class Scan {
   std::vector<EarlyReference> early_;
 };
 
-std::string author_of(const Migration& file) {
+std::string owner_in_words(const Migration& file) {
   return in_band(file.name) ? "the package " + PackageFile{file}.package() : "the application";
 }
 
@@ -82,19 +82,19 @@ std::string author_of(const Migration& file) {
 
 std::vector<EarlyReference> early_references(Dialect dialect, std::span<const Migration> files,
                                              const std::vector<std::string>& tables) {
-  Scan scan(dialect, tables);
-  for (const Migration& file : files) scan.read(file);
-  return scan.take();
+  ReferenceScanner scanner(dialect, tables);
+  for (const Migration& file : files) scanner.read(file);
+  return scanner.take();
 }
 
 Diagnostic describe(const EarlyReference& reference) {
   const Migration* creator = reference.creator;
-  const std::string when =
-      creator == nullptr ? "no migration creates"
-                         : fmt::format("{} creates only later, in {}", author_of(*creator), creator->name);
+  const std::string when = creator == nullptr ? "no migration creates"
+                                              : fmt::format("{} creates only later, in {}",
+                                                            owner_in_words(*creator), creator->name);
   const bool is_packages = creator != nullptr && in_band(creator->name);
   return {.code = "reference-order",
-          .message = fmt::format("{} needs the table {}, which {}", author_of(*reference.file),
+          .message = fmt::format("{} needs the table {}, which {}", owner_in_words(*reference.file),
                                  reference.table, when),
           .hint = is_packages ? "packages run last, in the order of their names, so only one that sorts "
                                 "later can use another's tables"

@@ -82,10 +82,6 @@ void Rehearsal::run(std::span<const Migration> files) {
 
 void Rehearsal::finish() { conventions_->after_history(db()); }
 
-std::vector<std::string> Rehearsal::framework_statements(const std::string& table) {
-  return conventions_->framework_statements(db(), table);
-}
-
 const Schema& Rehearsal::spell(const Schema& models, const std::vector<std::string>& names) {
   std::vector<std::string> fresh;
   for (const std::string& name : names) {

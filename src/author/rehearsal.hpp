@@ -29,8 +29,6 @@ class Rehearsal {
 
   /// Empties the database, and returns the tables that are there before the first of these files.
   std::vector<std::string> given_tables(std::vector<Migration> files);
-  /// See `Conventions::framework_statements`.
-  std::vector<std::string> framework_statements(const std::string& table);
 
   /// The named tables of `models` as the engine reports them once built. That takes an empty database, so
   /// asking for a new one after `start` means that all is played again.

@@ -8,13 +8,13 @@
 
 namespace varve {
 
-/// Only application files can be named here, so no squash can reach the band.
+/// Only application files can be named here, so no squash can replace a package's file.
 struct SquashRange {
   std::span<const ApplicationFile> kept;
   std::span<const ApplicationFile> replaced;
 };
 
-/// Everything after the historical boundary: the last file that says more than its typed changes do.
+/// Keeps every file up to the last one that does more than the changes in its header say.
 SquashRange after_boundary(Dialect dialect, std::span<const ApplicationFile> files);
 
 /// Drafts one file per table in place of the replaced ones. Throws unless the new history replays to the

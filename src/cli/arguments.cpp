@@ -170,10 +170,6 @@ void Arguments::allow_one_of(std::initializer_list<std::string_view> alternative
   }
 }
 
-void Arguments::allow_only_with(std::string_view flag, std::string_view needed) const {
-  if (has(flag) && !has(needed)) throw UsageError(fmt::format("--{} applies only with --{}", flag, needed));
-}
-
 Arguments read_arguments(std::vector<std::string> words) {
   const Command* command = take_command(words);
   Arguments arguments = ArgumentReader(command, words).read();

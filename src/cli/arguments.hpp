@@ -29,9 +29,8 @@ struct Arguments {
   /// Empty when the flag was not given.
   [[nodiscard]] std::string value(std::string_view flag) const;
 
-  // These throw a `UsageError`.
+  /// Throws a `UsageError` if more than one of them was given.
   void allow_one_of(std::initializer_list<std::string_view> alternatives) const;
-  void allow_only_with(std::string_view flag, std::string_view needed) const;
 };
 
 /// Throws a `UsageError` that suggests what was meant.

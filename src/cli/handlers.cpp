@@ -139,7 +139,8 @@ Report run_migrate(const Call& call) {
 
 Report run_status(const Call& call) {
   const Arguments& arguments = call.arguments;
-  arguments.allow_only_with("include-partial", "reconcile");
+  if (arguments.has("include-partial") && !arguments.has("reconcile"))
+    throw UsageError("--include-partial applies only with --reconcile");
   const StatusResult result = status(call.context, {.check = arguments.has("check"),
                                                     .reconcile = arguments.has("reconcile"),
                                                     .include_partial = arguments.has("include-partial")});

@@ -1,11 +1,21 @@
 #include "cli/json_reports.hpp"
 
-#include "cli/text_reports.hpp"
-
 namespace varve::cli {
 namespace {
 
 constexpr int kFormatVersion = 1;
+
+std::string_view name_of(MigratedFile::Outcome outcome) {
+  switch (outcome) {
+    case MigratedFile::Outcome::applied:
+      return "applied";
+    case MigratedFile::Outcome::recorded:
+      return "recorded";
+    case MigratedFile::Outcome::gated:
+      break;
+  }
+  return "gated";
+}
 
 void write(JsonWriter& json, const std::vector<Diagnostic>& diagnostics) {
   json.begin_array();

@@ -68,18 +68,6 @@ std::size_t count(const MigrateResult& result, MigratedFile::Outcome outcome) {
 
 }  // namespace
 
-std::string_view name_of(MigratedFile::Outcome outcome) {
-  switch (outcome) {
-    case MigratedFile::Outcome::applied:
-      return "applied";
-    case MigratedFile::Outcome::recorded:
-      return "recorded";
-    case MigratedFile::Outcome::gated:
-      break;
-  }
-  return "gated";
-}
-
 std::string describe(const InitResult& result, const TextOptions& options) {
   return lines("wrote ", result.written) + lines("kept ", result.kept) +
          summary(options, "next: `varve generate`, then `varve migrate`");

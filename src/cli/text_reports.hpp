@@ -13,8 +13,6 @@ struct TextOptions {
   bool done = true;  ///< False when the result is only what would happen.
 };
 
-std::string_view name_of(MigratedFile::Outcome outcome);
-
 // Each returns whole lines, of which the last is a summary.
 std::string describe(const InitResult& result, const TextOptions& options);
 std::string describe(const GenerateResult& result, const TextOptions& options);

@@ -39,7 +39,8 @@ bool has_consent(const Project& project, const Migrating& migrating, bool force)
 FreshResult fresh(const Context& context, const FreshOptions& options) {
   const Project project(context);
   require_enabled(project);
-  Migrating migrating(project, {.force = true,
+  Migrating migrating(project, {.dry_run = options.dry_run,
+                                .force = true,
                                 .create_database = options.create_database,
                                 .lock_timeout = options.lock_timeout,
                                 .auth = options.auth});
@@ -47,8 +48,7 @@ FreshResult fresh(const Context& context, const FreshOptions& options) {
   if (!options.dry_run && !has_consent(project, migrating, options.force)) {
     return {.declined = true, .migrated = {.database = migrating.database()}};
   }
-  constexpr Migrating::Start kStart = Migrating::Start::from_nothing;
-  result.migrated = options.dry_run ? migrating.preview(kStart) : migrating.run(kStart);
+  result.migrated = migrating.run(Migrating::Start::from_nothing);
   result.declined = result.migrated.declined;
   return result;
 }

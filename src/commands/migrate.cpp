@@ -11,9 +11,7 @@ MigrateResult migrate(const Context& context, const MigrateOptions& options) {
     generated = generate(context, *generating);
   }
   const Project project(context);
-  Migrating migrating(project, options);
-  constexpr Migrating::Start kStart = Migrating::Start::as_it_is;
-  MigrateResult result = options.dry_run ? migrating.preview(kStart) : migrating.run(kStart);
+  MigrateResult result = Migrating(project, options).run(Migrating::Start::as_it_is);
   result.generated = std::move(generated);
   return result;
 }

@@ -15,8 +15,8 @@
 #include "engine/connect.hpp"
 #include "engine/session/engine_error.hpp"
 #include "io/files.hpp"
+#include "project/history_store.hpp"
 #include "project/packages.hpp"
-#include "project/stored_history.hpp"
 
 namespace varve {
 namespace {
@@ -78,11 +78,6 @@ bool has_later_expectations(std::span<const Work> works) {
 }
 
 }  // namespace
-
-bool Migrating::Past::has_begun(const Migration& file) const {
-  const Progress* progress = find_named(unfinished, file.name);
-  return progress != nullptr && progress->begun();
-}
 
 std::optional<std::string> ask(const Project& project, std::string_view question) {
   const std::optional<std::string> answer =
@@ -248,6 +243,7 @@ bool Migrating::confirmed(const Agenda& agenda) {
 }
 
 MigrateResult Migrating::run(Start start) {
+  if (options_.dry_run) return preview(start);
   if (start == Start::as_it_is && ledger_shows_nothing_to_do()) return result_;
   // What can be refused without a database is refused before one is made.
   std::optional<Agenda> whole;

@@ -25,8 +25,7 @@ class Migrating {
   std::vector<std::string> tables();
 
   enum class Start : unsigned char { as_it_is, from_nothing };
-  /// Tells what `run` would do, and changes nothing.
-  MigrateResult preview(Start start);
+  /// With `dry_run` among the options, it tells what it would do and changes nothing.
   MigrateResult run(Start start);
 
  private:
@@ -35,9 +34,12 @@ class Migrating {
     std::vector<LedgerRow> rows;
     std::vector<Progress> unfinished;
     static Past in(Ledger& ledger) { return {ledger.rows(), ledger.unfinished()}; }
-    [[nodiscard]] bool has_begun(const Migration& file) const;
+    [[nodiscard]] bool has_begun(const Migration& file) const {
+      return find_begun(unfinished, file.name) != nullptr;
+    }
   };
 
+  MigrateResult preview(Start start);
   [[nodiscard]] Agenda agenda_for(const Past& past) const;
   Agenda plan(const Past& past);
   [[nodiscard]] bool ledger_shows_nothing_to_do() const;

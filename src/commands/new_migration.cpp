@@ -10,16 +10,15 @@
 namespace varve {
 namespace {
 
-bool is_lower_or_digit(char c) { return (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9'); }
+bool is_lower_or_digit(char c) { return (c >= 'a' && c <= 'z') || is_digit(c); }
 
 /// `BackfillSlugs`, `backfill_slugs` and `backfill slugs` all give `backfill-slugs`.
 std::string kebab_case(std::string_view name) {
   std::string label;
   char previous = ' ';
   for (const char c : name) {
-    const bool is_capital = c >= 'A' && c <= 'Z';
-    const bool is_letter = is_capital || is_lower_or_digit(c) || static_cast<unsigned char>(c) >= 0x80;
-    const bool starts_word = previous == ' ' || (is_capital && is_lower_or_digit(previous));
+    const bool is_letter = is_capital(c) || is_lower_or_digit(c) || static_cast<unsigned char>(c) >= 0x80;
+    const bool starts_word = previous == ' ' || (is_capital(c) && is_lower_or_digit(previous));
     if (is_letter && starts_word && !label.empty()) label += '-';
     if (is_letter) label += c;
     previous = is_letter ? c : ' ';

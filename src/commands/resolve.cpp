@@ -9,8 +9,9 @@
 #include "base/text.hpp"
 #include "base/values.hpp"
 #include "history/header.hpp"
-#include "history/order.hpp"
+#include "history/ordinals.hpp"
 #include "history/schema_record.hpp"
+#include "project/history_problems.hpp"
 
 namespace varve {
 namespace {
@@ -96,7 +97,7 @@ ResolveResult rewrite_records(const Project& project, const Models& models) {
   const History& history = store.history();
   MergedRecords records = read_merged_records(store, models.plan, project.dialect());
   throw_if_any(same_name_conflicts(records, history));
-  throw_if_any(store.problems_against(merged_checksums(records, history)));
+  throw_if_any(history_problems(project, history, merged_checksums(records, history)));
   ResolveResult result{.overlaps = overlaps(records, history)};
   for (const Diagnostic& flaw : order_flaws(history)) {
     const auto lists_it = [&](const Checksums& side) {

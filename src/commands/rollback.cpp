@@ -10,6 +10,7 @@
 #include "apply/migrator.hpp"
 #include "apply/source.hpp"
 #include "apply/territory.hpp"
+#include "author/drafter.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
 #include "commands/migrating.hpp"
@@ -17,7 +18,7 @@
 #include "engine/common/working_schema.hpp"
 #include "engine/connect.hpp"
 #include "engine/rules/rules.hpp"
-#include "project/stored_history.hpp"
+#include "project/history_store.hpp"
 
 namespace varve {
 namespace {
@@ -76,14 +77,8 @@ Rendered render_reversal(Dialect dialect, const Reversal& reversal, Schema& sche
 }
 
 PlannedFile to_planned(const std::string& name, Rendered rendered) {
-  PlannedFile file{.name = name, .sql = std::move(rendered.sql)};
-  for (const Change& change : rendered.header.changes) {
-    const auto* drop = std::get_if<DropTable>(&change);
-    file.changes.push_back(describe(drop == nullptr ? change : DropTable{{.name = drop->definition.name}}));
-  }
-  for (const Hazard& hazard : rendered.header.hazards) {
-    file.risks.push_back({std::string(name_of(hazard.kind)), hazard.subject, hazard.reason});
-  }
+  PlannedFile file = planned_file(name, rendered.header.changes, rendered.header.hazards);
+  file.sql = std::move(rendered.sql);
   return file;
 }
 
@@ -126,8 +121,7 @@ class Rollback {
     if (reversals_.empty()) return;
     prefer_spellings();
     const Reversal& first = reversals_.front();
-    const Progress* progress = find_named(unfinished, undo_bookmark(first.name));
-    if (progress == nullptr || !progress->begun()) return;
+    if (find_begun(unfinished, undo_bookmark(first.name)) == nullptr) return;
     const Progress* script = find_named(unfinished, undo_script(first.name));
     interrupted_ = script != nullptr ? Rendered{parse_header(script->session, first.name), script->session}
                                      : render_again(db_.dialect(), first, db_.introspect());

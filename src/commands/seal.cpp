@@ -4,6 +4,7 @@
 
 #include "base/values.hpp"
 #include "project/file_template.hpp"
+#include "project/history_problems.hpp"
 #include "project/history_store.hpp"
 
 namespace varve {
@@ -32,7 +33,7 @@ SealResult seal(const Context& context, const std::vector<std::string>& accept) 
       listed.erase(entry);
     }
   }
-  throw_if_any(store.problems_against(listed));
+  throw_if_any(history_problems(project, store.history(), listed));
   for (const auto& [name, checksum] : present) {
     if (!listed.contains(name)) result.listed.push_back(name);
   }

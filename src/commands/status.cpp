@@ -18,7 +18,8 @@
 #include "engine/connect.hpp"
 #include "engine/session/engine_error.hpp"
 #include "io/files.hpp"
-#include "project/stored_history.hpp"
+#include "project/history_store.hpp"
+#include "project/packages.hpp"
 #include "sql/quote.hpp"
 
 namespace varve {
@@ -59,19 +60,13 @@ class Audit {
 
   [[nodiscard]] const LedgerRow& row(const std::string& name) const { return *rows_.at(name); }
   [[nodiscard]] bool is_unfinished(const std::string& name) const {
-    const Progress* progress = find_named(unfinished_, name);
-    return progress != nullptr && progress->begun();
+    return find_begun(unfinished_, name) != nullptr;
   }
 
  private:
   bool is_held_back(const std::string& table) {
     const std::string creation = "CREATE TABLE " + quote_name(project_.dialect(), table);
     return db_ != nullptr && conventions_.substitute(*db_, Header(), creation).has_value();
-  }
-
-  [[nodiscard]] std::size_t statements_done(const std::string& name) const {
-    const Progress* progress = find_named(unfinished_, name);
-    return progress == nullptr ? 0 : progress->statements;
   }
 
   /// A file that a row stands for under an older name has run.
@@ -92,7 +87,7 @@ class Audit {
     }
   }
 
-  std::optional<ExpectedSchema> expect(const Evidence& evidence) {
+  std::optional<ExpectedSchema> try_replay(const Evidence& evidence) {
     std::vector<Migration> applied;
     for (std::size_t i = 0; i < timeline_.files.size(); ++i) {
       if (evidence.ran[i]) applied.push_back(timeline_.files[i]);
@@ -114,7 +109,7 @@ class Audit {
 
   void compare_catalogs(Evidence& evidence) {
     if (ledger_.empty() && live_.empty()) return;
-    const std::optional<ExpectedSchema> expected = expect(evidence);
+    const std::optional<ExpectedSchema> expected = try_replay(evidence);
     if (!expected) {
       for (const std::size_t file : inventory_.opaque) {
         if (evidence.ran[file])
@@ -164,10 +159,10 @@ class Audit {
     } else if (entry.state == FileState::applied || entry.state == FileState::reverted) {
       entry.state = entry.state == FileState::applied ? FileState::stranded : FileState::partial;
       entry.note = "the ledger has it under another name";
-    } else if (is_unfinished(file.name)) {
+    } else if (const Progress* progress = find_begun(unfinished_, file.name)) {
       entry.state = FileState::partial;
       entry.note = fmt::format("{} ran; `varve migrate` goes on from there",
-                               counted(statements_done(file.name), "statement"));
+                               counted(progress->statements, "statement"));
     } else if (auto reason = conventions_.gate(file)) {
       entry.state = FileState::gated;
       entry.note = std::move(*reason);
@@ -249,6 +244,7 @@ StatusResult reconcile(const Project& project, const History& history, Conventio
 
 StatusResult status(const Context& context, const StatusOptions& options) {
   const Project project(context);
+  warn_of_package_files(project);
   const InspectedHistory inspected = inspect_history(project);
   for (const Diagnostic& problem : inspected.problems) project.observer().warn(as_warning(problem));
   const std::unique_ptr<Conventions> conventions = project.conventions(Project::Features::as_configured);

@@ -11,7 +11,7 @@
 #include "author/ownership.hpp"
 #include "author/references.hpp"
 #include "base/values.hpp"
-#include "history/order.hpp"
+#include "history/ordinals.hpp"
 #include "project/file_template.hpp"
 #include "project/packages.hpp"
 

@@ -7,7 +7,6 @@
 #include "engine/common/ddl.hpp"
 #include "engine/common/working_schema.hpp"
 #include "schema/dependencies.hpp"
-#include "sql/expression.hpp"
 
 namespace varve {
 namespace {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/values.hpp"
 #include "engine/rules/rules.hpp"
 #include "sql/expression.hpp"
 
@@ -41,14 +40,6 @@ bool Likeness::same_shape(const ForeignKey& a, const ForeignKey& b) const {
 bool Likeness::same_shape(const Check& a, const Check& b) const {
   if (strictness == Strictness::structure) return a.name == b.name;
   return same_sql(a.expression, b.expression) && (strictness != Strictness::exact || a.extra == b.extra);
-}
-
-bool reads(Dialect /*dialect*/, const ForeignKey& key, const std::string& column) {
-  return contains(key.columns, column);
-}
-
-bool reads(Dialect dialect, const Check& check, const std::string& column) {
-  return mentions(dialect, check.expression, column);
 }
 
 }  // namespace varve

@@ -39,8 +39,4 @@ inline bool same_identity(const Index& a, const Index& b) { return !a.name.empty
 inline bool same_identity(const Check& a, const Check& b) { return !a.name.empty() && a.name == b.name; }
 inline bool same_identity(const ForeignKey& a, const ForeignKey& b) { return a.columns == b.columns; }
 
-// Whether a member depends on the column.
-bool reads(Dialect dialect, const ForeignKey& key, const std::string& column);
-bool reads(Dialect dialect, const Check& check, const std::string& column);
-
 }  // namespace varve

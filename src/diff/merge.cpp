@@ -32,6 +32,15 @@ const Member& counterpart_or_itself(const std::vector<Member>& members, const Me
   return found != nullptr ? *found : member;
 }
 
+// Whether a member depends on the column. The same for an index is in sql/expression.hpp.
+bool reads(Dialect /*dialect*/, const ForeignKey& key, const std::string& column) {
+  return contains(key.columns, column);
+}
+
+bool reads(Dialect dialect, const Check& check, const std::string& column) {
+  return mentions(dialect, check.expression, column);
+}
+
 // A member that is made again keeps what no model can declare.
 
 void inherit(ForeignKey& key, const ForeignKey& old, bool is_named_by_hand) {
@@ -197,7 +206,7 @@ class TableMerge {
     });
   }
 
-  /// What the models now have for one of the snapshot's members, if it is unchanged or only renamed.
+  /// What the models now have for one of the recorded members, if it is unchanged or only renamed.
   template <class Member>
   [[nodiscard]] const Member* successor_of(std::vector<Member> Table::* list, const Member& old,
                                            const std::vector<const Member*>& taken) const {
@@ -209,7 +218,7 @@ class TableMerge {
     });
   }
 
-  /// Renames and removes what the snapshot declared. Returns the models' members that need no more.
+  /// Renames and removes what the record declared. Returns the models' members that need no more.
   template <class Member>
   std::vector<const Member*> retire_members(std::vector<Member> Table::* list) {
     std::vector<const Member*> successors;
@@ -269,7 +278,6 @@ Schema merge_from(const Intent& intent, Schema real, const Schema& spelled, cons
   for (const auto& [name, table] : before.tables) {
     if (!intent.wanted.tables.contains(name)) apply(DropTable{{.name = name}}, real);
   }
-  const bool has_collations = capabilities_of(intent.dialect).table_collations;
   Schema old;
   for (const auto& entry : intent.wanted.tables) {
     const Table& wanted = entry.second;
@@ -290,7 +298,8 @@ Schema merge_from(const Intent& intent, Schema real, const Schema& spelled, cons
     if (table != nullptr && !capabilities_of(intent.dialect).type_affinity)
       take_types_of_keys(*table, find_in(old.tables, name), real);
   }
-  if (has_collations) rules_of(intent.dialect).settle_collations(real, old, intent.wanted);
+  if (capabilities_of(intent.dialect).table_collations)
+    rules_of(intent.dialect).settle_collations(real, old, intent.wanted);
   return real;
 }
 

@@ -9,7 +9,6 @@
 #include "diff/backfill_order.hpp"
 #include "diff/commits.hpp"
 #include "engine/capabilities/capabilities.hpp"
-#include "sql/expression.hpp"
 
 namespace varve {
 namespace {

@@ -13,9 +13,9 @@
 namespace varve {
 namespace {
 
-class Inspection {
+class FlawFinder {
  public:
-  Inspection(Dialect dialect, const Schema& schema, const Origins& origins)
+  FlawFinder(Dialect dialect, const Schema& schema, const Origins& origins)
       : dialect_(dialect), engine_(capabilities_of(dialect)), schema_(schema), origins_(origins) {}
 
   std::vector<Diagnostic> run() {
@@ -162,9 +162,9 @@ bool is_key_of(const Table& table, const std::vector<std::string>& columns) {
 
 std::vector<Diagnostic> new_flaws(Dialect dialect, const Schema& before, const Schema& after,
                                   const Origins& origins) {
-  std::vector<Diagnostic> flaws = Inspection(dialect, after, origins).run();
+  std::vector<Diagnostic> flaws = FlawFinder(dialect, after, origins).run();
   if (flaws.empty()) return flaws;
-  const std::vector<Diagnostic> old = Inspection(dialect, before, origins).run();
+  const std::vector<Diagnostic> old = FlawFinder(dialect, before, origins).run();
   std::erase_if(flaws, [&](const Diagnostic& flaw) { return contains(old, flaw); });
   return flaws;
 }

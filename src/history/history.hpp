@@ -19,7 +19,7 @@ struct Migration {
   bool listed = false;  ///< Whether varve.sum vouches for this checksum.
 };
 
-// Whatever numbers or replaces files takes only the first of these types, so it cannot reach the band.
+// Code that numbers or replaces files takes only an `ApplicationFile`, so it cannot touch a package's.
 struct ApplicationFile : Migration {};
 struct PackageFile : Migration {
   /// The package's name, or "a package" when the file's name does not tell.
@@ -49,7 +49,7 @@ struct History {
   [[nodiscard]] const Migration* find(std::string_view name) const;
 };
 
-/// Whether a name has a ten-digit ordinal from 9000000000 to 9999999999.
+/// Whether a name is in the band of ordinals that is kept for packages' files: 9000000000 to 9999999999.
 bool in_band(std::string_view name);
 
 /// The name without its ordinal and extension.

@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "history/history.hpp"
 
@@ -14,7 +15,7 @@ inline constexpr std::size_t kOrdinalWidth = 10;
 /// The digits that a name starts with, if any.
 std::string_view ordinal_of(std::string_view name);
 
-/// Names new files so that they sort after every numbered application file, and before the band.
+/// Names new files so that they sort after every numbered application file, and before the packages'.
 class Numbering {
  public:
   Numbering(std::span<const ApplicationFile> current, std::span<const ApplicationFile> archived);
@@ -25,5 +26,9 @@ class Numbering {
  private:
   std::string last_;
 };
+
+/// Where the order in which files run is not the one that their names suggest. Only an application file
+/// that runs after a package's is an error: the rest has run that way already, and must stay.
+std::vector<Diagnostic> order_flaws(const History& history);
 
 }  // namespace varve

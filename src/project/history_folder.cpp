@@ -9,6 +9,7 @@
 #include "base/json.hpp"
 #include "base/text.hpp"
 #include "engine/rules/dialect_marks.hpp"
+#include "history/state.hpp"
 #include "io/files.hpp"
 
 namespace varve {
@@ -35,7 +36,7 @@ std::string snapshot_path(const std::string& folder, Dialect dialect) {
 }
 
 std::optional<Dialect> recorded_dialect(const std::string& folder) {
-  const std::string path = join_path(folder, "varve.state.json");
+  const std::string path = join_path(folder, kStateFile);
   if (!is_file(path)) return std::nullopt;
   // Every command asks this, and the recorded schema makes the file large.
   const std::string opening = opening_of(path);

@@ -9,6 +9,7 @@
 #include "base/values.hpp"
 #include "engine/capabilities/capabilities.hpp"
 #include "io/files.hpp"
+#include "project/history_folder.hpp"
 
 namespace varve {
 namespace {
@@ -20,9 +21,7 @@ Location location_of(const Project& project, std::string_view name) {
 /// Where the engine has such guards, `buddy migrate` adds them to files in place.
 bool has_stacks_guards(const Project& project, const Migration& file) {
   if (!capabilities_of(project.dialect()).add_column_if_not_exists) return false;
-  std::string start;
-  TextReader(file.path).read(start);
-  start = upper(start);
+  const std::string start = upper(opening_of(file.path));
   const auto guards = {"$STACKS$", "ADD COLUMN IF NOT EXISTS", "DROP CONSTRAINT IF EXISTS"};
   return find_where(guards, [&](const char* guard) { return start.find(guard) != std::string::npos; }) !=
          nullptr;

@@ -110,11 +110,7 @@ std::vector<Diagnostic> HistoryStore::problems() const {
              .hint = "give each dialect a migrations folder of its own",
              .location = Location{.file = state_record_.name}}};
   }
-  return problems_against(listed());
-}
-
-std::vector<Diagnostic> HistoryStore::problems_against(const Checksums& listed) const {
-  return history_problems(project_, history_, listed);
+  return history_problems(project_, history_, listed());
 }
 
 std::optional<RecordedSchema> HistoryStore::recorded_schema() const {
@@ -173,6 +169,25 @@ std::vector<std::string> HistoryStore::commit(HistoryUpdate update) {
 Migration draft_migration(std::string name, std::string text) {
   std::string checksum = sha256(decode_text(text));
   return {.name = std::move(name), .checksum = std::move(checksum), .text = std::move(text)};
+}
+
+InspectedHistory inspect_history(const Project& project) {
+  const HistoryStore store(project, HistoryStore::Access::read);
+  InspectedHistory inspected{store.history(), store.problems()};
+  if (!inspected.problems.empty()) return inspected;
+  const Checksums& listed = store.listed();
+  History& history = inspected.history;
+  for (Migration& file : history.application) file.listed = listed.contains(file.name);
+  for (Migration& file : history.packages) file.listed = listed.contains(file.name);
+  for (Migration& file : history.archived)
+    file.listed = listed.contains(std::string(kArchiveFolder) + file.name);
+  return inspected;
+}
+
+History read_history(const Project& project) {
+  InspectedHistory inspected = inspect_history(project);
+  throw_if_any(std::move(inspected.problems));
+  return std::move(inspected.history);
 }
 
 }  // namespace varve

@@ -34,8 +34,6 @@ class HistoryStore {
   [[nodiscard]] const History& history() const { return history_; }
   /// Files that changed, vanished or are forbidden, and records that a merge left in conflict.
   [[nodiscard]] std::vector<Diagnostic> problems() const;
-  /// What is wrong with the files if they should match `listed`.
-  [[nodiscard]] std::vector<Diagnostic> problems_against(const Checksums& listed) const;
 
   /// A record's text, with the name that messages give it.
   struct Record {
@@ -84,5 +82,16 @@ class HistoryStore {
 
 /// A file that is about to be written.
 Migration draft_migration(std::string name, std::string text);
+
+/// The history as it is on disk, for a command that writes no project file. Throws if a listed file
+/// has changed or vanished, or if the policy forbids one.
+History read_history(const Project& project);
+
+struct InspectedHistory {
+  History history;
+  std::vector<Diagnostic> problems;
+};
+/// The same, with those problems returned instead.
+InspectedHistory inspect_history(const Project& project);
 
 }  // namespace varve

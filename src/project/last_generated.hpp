@@ -9,7 +9,7 @@
 
 namespace varve {
 
-/// How far that schema can be taken for an account of the history.
+/// How sure varve can be that the migrations build the recorded schema.
 enum class Trust : std::uint8_t {
   none,              ///< varve has never generated here.
   snapshot_lost,     ///< The state is in version 1, which needs the snapshot, and that is missing.

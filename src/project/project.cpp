@@ -8,7 +8,6 @@
 
 #include "base/encoding.hpp"
 #include "base/text.hpp"
-#include "base/values.hpp"
 #include "engine/capabilities/capabilities.hpp"
 #include "io/files.hpp"
 #include "project/installed_packages.hpp"
