@@ -19,7 +19,7 @@ namespace {
 
 std::string column_text(Dialect dialect, const Column& column) {
   const Ddl ddl{dialect};
-  const std::string type = type_sql(dialect, column.type);
+  const std::string type = rules_of(dialect).type_sql(column.type);
   const bool lists_values = column.type.values.empty() || type.ends_with(')');
   return phrase({ddl.name(column.name), type, lists_values ? "" : ddl.texts(column.type.values),
                  clause("COLLATE", column.collation), when(!column.nullable, "NOT NULL"),

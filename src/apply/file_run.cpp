@@ -142,7 +142,7 @@ class FileRun {
 
   /// Otherwise the engine would end a string, and so perhaps a statement, elsewhere than varve did.
   void require_same_quoting(const SourceStatement& statement) const {
-    if (statement.backslash_escapes == executor_.backslash_escapes()) return;
+    if (statement.backslash_escapes == executor_.db().backslash_escapes()) return;
     if (statement.sql.find("\\'") == std::string_view::npos &&
         statement.sql.find("\\\"") == std::string_view::npos)
       return;

@@ -155,7 +155,7 @@ class RowCheckPlanner {
       ask(rows, fmt::format("{} IS NOT NULL AND ({})", value, misfit),
           {.code = "values-do-not-fit",
            .subject = subject,
-           .fault = fmt::format("would not keep the same value as {}{}", type_sql(dialect_, after),
+           .fault = fmt::format("would not keep the same value as {}{}", rules_of(dialect_).type_sql(after),
                                 change.after.auto_increment ? " with a counter" : ""),
            .remedy = "correct them, or choose a type that holds them"});
     }

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "engine/rules/statements.hpp"
+#include "engine/rules/rules.hpp"
 #include "io/files.hpp"
 
 namespace varve {

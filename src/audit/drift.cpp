@@ -35,7 +35,7 @@ std::string aspect_in(Dialect dialect, const Schema& schema, const Difference& d
   if (difference.aspect == "nullability") return column.nullable ? "NULL" : "NOT NULL";
   if (difference.aspect == "default") return column.default_sql.empty() ? "none" : column.default_sql;
   if (difference.aspect != "type") return {};
-  return column.type.values.empty() ? type_sql(dialect, column.type)
+  return column.type.values.empty() ? rules_of(dialect).type_sql(column.type)
                                     : "one of " + join(column.type.values, ", ");
 }
 

@@ -66,7 +66,7 @@ std::string unexpressed_line(Dialect dialect, const Table& live, const Differenc
   if (difference.kind == Difference::Kind::extra)
     return replace_all(line, " is extra", " is not in the model");
   if (column != nullptr && difference.aspect == "type")
-    return fmt::format("{}: it is {}", line, type_sql(dialect, column->type));
+    return fmt::format("{}: it is {}", line, rules_of(dialect).type_sql(column->type));
   if (column != nullptr && difference.aspect == "default")
     return fmt::format("{}: it is {}", line, column->default_sql);
   return line;

@@ -226,7 +226,7 @@ bool Migrating::open_missing_database() {
       if (!answer) fail_for_missing_database(target_);
       if (!is_yes(*answer)) return false;
     }
-    create_database(target_);
+    connect_to_server(target_)->create_database(target_.database, std::nullopt);
     result_.created_database = true;
   }
   db_ = connect(target_);

@@ -4,7 +4,6 @@
 #include "engine/postgres/session.hpp"
 #include "engine/session/engine_error.hpp"
 #include "engine/sqlite/session.hpp"
-#include "engine/sqlite/tuning.hpp"
 #include "io/files.hpp"
 
 namespace varve {
@@ -42,11 +41,5 @@ std::unique_ptr<ServerSession> connect_to_server(const Target& target) {
   if (target.dialect == Dialect::postgres) return postgres::connect_to_server(target);
   return mysql::connect_to_server(target);
 }
-
-void create_database(const Target& target) {
-  connect_to_server(target)->create_database(target.database, std::nullopt);
-}
-
-void drop_database(const Target& target) { connect_to_server(target)->drop_database(target.database); }
 
 }  // namespace varve

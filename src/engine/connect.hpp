@@ -25,9 +25,5 @@ std::unique_ptr<Connection> open_ledger_only(const Target& target);
 std::unique_ptr<ServerSession> connect_to_database(const Target& target);
 /// A session on the target's server that does not need the target's database.
 std::unique_ptr<ServerSession> connect_to_server(const Target& target);
-/// It is no error if another process has just done the same.
-void create_database(const Target& target);
-/// It ends the sessions that are in the way.
-void drop_database(const Target& target);
 
 }  // namespace varve

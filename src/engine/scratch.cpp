@@ -151,12 +151,8 @@ class Lent final : public Scratch {
 
   /// A rehearsal records no file, so a record means that the database has been put to real use since.
   bool was_migrated() {
-    try {
-      return !db_->query("SELECT 1 FROM varve_checksums LIMIT 1").empty();
-    } catch (const EngineError& error) {
-      if (!error.is(Failure::Cause::statement)) throw;
-      return false;
-    }
+    const auto records = db_->try_query("SELECT 1 FROM varve_checksums LIMIT 1");
+    return records && !records->empty();
   }
 
   Target scratch_;
@@ -177,7 +173,8 @@ class Temporary final : public Scratch {
         server_->drop_database(scratch_.database);
       } catch (const EngineError& error) {
         if (!error.is(Failure::Cause::connection_lost)) throw;
-        drop_database(scratch_);  // The session was idle for as long as the rehearsal took.
+        // The session was idle for as long as the rehearsal took.
+        connect_to_server(scratch_)->drop_database(scratch_.database);
       }
     });
   }

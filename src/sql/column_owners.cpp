@@ -17,10 +17,9 @@ ColumnUses uses_of(std::string_view column, Cursor sql) {
   ColumnUses uses;
   for (Token previous; !sql.at_end();) {
     const Token token = sql.next();
-    const bool is_name = token.kind == Token::Kind::word || token.kind == Token::Kind::quoted_name;
-    if (is_name && (previous.is("FROM") || previous.is("JOIN"))) {
+    if (token.is_name() && (previous.is("FROM") || previous.is("JOIN"))) {
       uses.tables.push_back(value_of(sql.dialect(), token));
-    } else if (is_name && !sql.at("(") && value_of(sql.dialect(), token) == column) {
+    } else if (token.is_name() && !sql.at("(") && value_of(sql.dialect(), token) == column) {
       (previous.is("AS") ? uses.is_alias : uses.is_named) = true;
     }
     previous = token;

@@ -99,10 +99,6 @@ std::string_view Cursor::text_from(const Token& first) const {
 }
 
 std::string_view Cursor::rest() const { return {current_.text.data(), unread_.data() + unread_.size()}; }
-
-std::string_view text_between(const Token& first, const Token& last) {
-  return {first.text.data(), last.text.data() + last.text.size()};
-}
 // NOLINTEND(bugprone-suspicious-stringview-data-usage)
 
 std::vector<std::string_view> split_list(Dialect dialect, std::string_view sql) {

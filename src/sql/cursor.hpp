@@ -59,9 +59,6 @@ class Cursor {
   const char* taken_end_;
 };
 
-/// The text from one token to a later one of the same input, both included.
-std::string_view text_between(const Token& first, const Token& last);
-
 /// The items of a list, cut at the commas outside parentheses.
 std::vector<std::string_view> split_list(Dialect dialect, std::string_view sql);
 

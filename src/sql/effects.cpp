@@ -308,7 +308,7 @@ std::optional<QualifiedName> skip_with(Cursor& sql) {
   return written;
 }
 
-/// From after the table's name.
+/// See `Effects::restores_rows`. `sql` stands after the table's name.
 bool restores_rows(Cursor sql, const Token& verb) {
   if (verb.is("COPY") || verb.is("TRUNCATE") || verb.is("LOAD")) return true;
   if (!verb.is("INSERT") && !verb.is("REPLACE")) return false;

@@ -9,16 +9,12 @@
 namespace varve {
 namespace {
 
-bool is_name(const Token& token) {
-  return token.kind == Token::Kind::word || token.kind == Token::Kind::quoted_name;
-}
-
 /// The next use of the name; its text is empty when there is none.
 Token next_use(Cursor& cursor, std::string_view name) {
   while (!cursor.at_end()) {
     const Token token = cursor.next();
     const bool called = token.kind == Token::Kind::word && cursor.at("(");
-    if (is_name(token) && !called && equal_ignoring_case(value_of(cursor.dialect(), token), name))
+    if (token.is_name() && !called && equal_ignoring_case(value_of(cursor.dialect(), token), name))
       return token;
     if (token.is("::") || token.is("AS")) cursor.next();  // A type can have the name of a column.
   }
@@ -34,7 +30,7 @@ bool mentions(Dialect dialect, std::string_view sql, std::string_view name) {
 
 bool mentions_table(Dialect dialect, std::string_view sql, std::string_view name) {
   return std::ranges::any_of(tokenize(dialect, sql), [&](const Token& token) {
-    return is_name(token) && equal_ignoring_case(value_of(dialect, token), name);
+    return token.is_name() && equal_ignoring_case(value_of(dialect, token), name);
   });
 }
 
@@ -78,8 +74,7 @@ std::string with_renamed(Dialect dialect, std::string_view sql, std::string_view
 }
 
 std::string bare(Dialect dialect, std::string_view sql) {
-  const std::vector<Token> tokens = tokenize(dialect, sql);
-  return tokens.empty() ? "" : std::string(text_between(tokens.front(), tokens.back()));
+  return std::string(Cursor(dialect, sql).skip_to({}));
 }
 
 std::string comments_in(Dialect dialect, std::string_view sql) {
@@ -105,8 +100,8 @@ std::string strings_in(Dialect dialect, std::string_view sql) {
 bool same_expression(Dialect dialect, std::string_view a, std::string_view b) {
   if (a == b) return true;
   const auto same_token = [dialect](const Token& x, const Token& y) {
-    return is_name(x) && is_name(y) ? equal_ignoring_case(value_of(dialect, x), value_of(dialect, y))
-                                    : x.text == y.text;
+    return x.is_name() && y.is_name() ? equal_ignoring_case(value_of(dialect, x), value_of(dialect, y))
+                                      : x.text == y.text;
   };
   return std::ranges::equal(tokenize(dialect, unparenthesized(dialect, a)),
                             tokenize(dialect, unparenthesized(dialect, b)), same_token);

@@ -16,6 +16,7 @@ struct Token {
 
   /// Whether this is that keyword, in any case, or that symbol.
   [[nodiscard]] bool is(std::string_view keyword) const;
+  [[nodiscard]] bool is_name() const { return kind == Kind::word || kind == Kind::quoted_name; }
 };
 
 /// The tokens of some SQL, without white space and comments. An unclosed quote runs to the end.

@@ -10,10 +10,11 @@
 namespace varve {
 namespace {
 
-/// MySQL's client cuts a longer one short too.
+/// MySQL's client cuts a longer delimiter short too.
 constexpr std::size_t kLongestDelimiter = 15;
 
-/// One that takes a line, and that the engine's own client keeps from the server.
+/// Whether the token starts a command that takes a line, and that the engine's own client keeps from the
+/// server.
 bool is_client_command(Dialect dialect, const Token& token) {
   const Syntax& syntax = syntax_of(dialect);
   return (syntax.delimiter_command && token.is("DELIMITER")) || (syntax.backslash_commands && token.is("\\"));
@@ -22,9 +23,7 @@ bool is_client_command(Dialect dialect, const Token& token) {
 bool copies_from_stdin(Dialect dialect, std::string_view statement) {
   if (!syntax_of(dialect).inline_copy_rows) return false;
   Cursor sql(dialect, statement);
-  if (!sql.accept("COPY")) return false;
-  sql.skip_to({"FROM STDIN"});
-  return !sql.at_end();
+  return sql.accept("COPY") && sql.reaches({"FROM STDIN"});
 }
 
 }  // namespace

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "engine/rules/statements.hpp"
+#include "engine/rules/rules.hpp"
 #include "sql/cursor.hpp"
 #include "sql/effects.hpp"
 #include "sql/quote.hpp"

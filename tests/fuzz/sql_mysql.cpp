@@ -1,5 +1,5 @@
 #include "engine/mysql/render/table_parser.hpp"
-#include "engine/rules/statements.hpp"
+#include "engine/rules/rules.hpp"
 #include "sql_laws.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

@@ -1,6 +1,6 @@
 #include "engine/common/clauses.hpp"
 #include "engine/postgres/render/stable_text.hpp"
-#include "engine/rules/statements.hpp"
+#include "engine/rules/rules.hpp"
 #include "sql_laws.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

@@ -1,4 +1,4 @@
-#include "engine/rules/statements.hpp"
+#include "engine/rules/rules.hpp"
 #include "engine/sqlite/render/table_parser.hpp"
 #include "sql_laws.hpp"
 

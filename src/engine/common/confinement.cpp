@@ -26,14 +26,13 @@ Confinement::Finding Confinement::search(std::string_view sql, int depth) const 
   Token previous{.text = ";"};
   bool is_message = false;
   for (; !cursor.at_end(); previous = cursor.next()) {
-    const Token::Kind kind = cursor.peek().kind;
+    const Token token = cursor.peek();
     const bool starts = previous.is(";") || (has_body && opens_block(previous));
     Finding found = starts ? in_command(cursor) : std::nullopt;
-    if (!found && (kind == Token::Kind::word || kind == Token::Kind::quoted_name))
-      found = in_name(sql, previous, cursor);
+    if (!found && token.is_name()) found = in_name(sql, previous, cursor);
     is_message = !starts && (is_message || previous.is("RAISE") || previous.is("ASSERT"));
-    if (!found && holds_code && !is_message && depth < kDeepestString && kind == Token::Kind::string)
-      found = search(value_of(dialect_, cursor.peek()), depth + 1);
+    if (!found && holds_code && !is_message && depth < kDeepestString && token.kind == Token::Kind::string)
+      found = search(value_of(dialect_, token), depth + 1);
     if (found) return found;
   }
   return std::nullopt;

@@ -66,6 +66,7 @@ class Rules {
 
   // Schemas.
 
+  /// The table as the engine would make it.
   [[nodiscard]] virtual Table physical_form(const LogicalTable& table) const = 0;
   /// Whether two types that are spelled differently hold and compare values in the same way.
   [[nodiscard]] virtual bool stores_alike(const ColumnType& /*a*/, const ColumnType& /*b*/) const {
@@ -127,6 +128,9 @@ class Rules {
   }
 
  protected:
+  /// The part of `physical_form` that the engines share. The result has every member named, but it still has
+  /// logical types and no defaults. Its columns are in the order of `logical`.
+  static Table lower_table(Dialect dialect, const LogicalTable& logical);
   /// For a statement that neither starts nor ends a transaction.
   [[nodiscard]] virtual Handling handling_of_work(const StatementHead& statement,
                                                   bool no_transaction) const = 0;

@@ -4,17 +4,9 @@
 
 #include "base/values.hpp"
 #include "engine/capabilities/capabilities.hpp"
-#include "sql/lexer.hpp"
+#include "sql/cursor.hpp"
 
 namespace varve {
-namespace {
-
-bool has_compound_body(Dialect dialect, const std::string& sql) {
-  const std::vector<Token> tokens = tokenize(dialect, sql);
-  return find_where(tokens, [](const Token& token) { return token.is(";"); }) != nullptr;
-}
-
-}  // namespace
 
 void Script::add(std::string sql, std::vector<Hazard> hazards, std::string comment) {
   statements.push_back({std::move(sql), std::move(hazards), std::move(comment)});
@@ -39,7 +31,7 @@ std::string to_sql(Dialect dialect, const std::vector<Statement>& statements) {
   std::string text;
   for (const Statement& statement : statements) {
     if (!statement.comment.empty()) text += (text.empty() ? "-- " : "\n-- ") + statement.comment + "\n";
-    if (syntax_of(dialect).delimiter_command && has_compound_body(dialect, statement.sql)) {
+    if (syntax_of(dialect).delimiter_command && Cursor(dialect, statement.sql).reaches({";"})) {
       text += "DELIMITER //\n" + statement.sql + "//\nDELIMITER ;\n";
     } else {
       text += statement.sql + ";\n";

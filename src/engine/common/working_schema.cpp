@@ -107,6 +107,11 @@ std::size_t columns_using(const Schema& schema, const std::string& enum_type) {
   return count;
 }
 
+bool converts_values(const AlterColumn& change) {
+  return change.before.type != change.after.type || change.before.collation != change.after.collation ||
+         !change.renamed_values.empty();
+}
+
 bool edits_enum_in_place(const AlterColumn& change) {
   if (enum_type_of(change.before).empty() || enum_type_of(change.after).empty()) return false;
   const std::vector<std::string>& before = change.before.type.values;

@@ -24,6 +24,9 @@ const Table& table_in(const Schema& schema, const std::string& name);
 std::string enum_type_of(const Column& column);
 std::size_t columns_using(const Schema& schema, const std::string& enum_type);
 
+/// Whether the change gives the column another type or collation, or renames some of its values.
+bool converts_values(const AlterColumn& change);
+
 /// Whether PostgreSQL can make the change of an enum's values without a new type: it can add values or
 /// rename them, but not remove or reorder them.
 bool edits_enum_in_place(const AlterColumn& change);

@@ -28,11 +28,9 @@ struct Connector {
   VARVE_IMPORT(mysql_read_query_result);
   VARVE_IMPORT(mysql_real_connect);
   VARVE_IMPORT(mysql_real_query);
-  VARVE_IMPORT(mysql_reset_connection);
   VARVE_IMPORT(mysql_send_query);
   VARVE_IMPORT(mysql_sqlstate);
   VARVE_IMPORT(mysql_use_result);
-  VARVE_IMPORT(mysql_warning_count);
 };
 
 inline const Connector& connector() {

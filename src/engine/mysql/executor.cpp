@@ -39,7 +39,7 @@ bool runs_comment(const Session& db, std::string_view opening) {
   const bool for_mariadb = opening.starts_with("/*M");
   const std::int64_t version = parse_integer(opening.substr(opening.find('!') + 1)).value_or(0);
   if (!db.is_mariadb()) return !for_mariadb && version <= db.version();
-  // These are of MySQL since the two have parted.
+  // MariaDB skips the comments for MySQL 5.7 and later.
   return version <= db.version() && (for_mariadb || version < 50700 || version > 99999);
 }
 
@@ -71,8 +71,6 @@ class MysqlExecutor final : public Executor {
     }
     return !skipping;
   }
-
-  [[nodiscard]] bool backslash_escapes() const override { return db_.backslash_escapes(); }
 
   void run(std::string_view sql) override {
     require_fit(sql);
@@ -172,7 +170,7 @@ class MysqlExecutor final : public Executor {
     for (std::string& setting : settings_.settings_in(sql)) memory_.keep(std::move(setting));
   }
 
-  /// Those that the statement, or one that it leads to, may call: an EXECUTE hides which.
+  /// Observes every procedure, since an EXECUTE hides which one a statement calls.
   void observe_routines() {
     for (const std::string& body :
          db_.column("SELECT routine_definition FROM information_schema.routines "
@@ -190,7 +188,7 @@ class MysqlExecutor final : public Executor {
     }
   }
 
-  /// The server would only drop the connection.
+  /// Refuses a statement that is too large, for which the server would only drop the connection.
   void require_fit(std::string_view sql) const {
     if (sql.size() <= db_.largest_request()) return;
     throw Error(
@@ -241,7 +239,7 @@ class MysqlExecutor final : public Executor {
   }
 
   static bool is_transactional(std::string_view sql) {
-    return rules().handling_of(head_of(Dialect::mysql, sql), false) == Handling::transactional;
+    return kRules.handling_of(head_of(Dialect::mysql, sql), false) == Handling::transactional;
   }
 
   static bool runs_others(std::string_view sql) {

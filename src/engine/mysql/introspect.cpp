@@ -1,5 +1,3 @@
-#include "engine/mysql/introspect.hpp"
-
 #include <fmt/core.h>
 
 #include <map>
@@ -7,7 +5,7 @@
 #include "base/text.hpp"
 #include "base/values.hpp"
 #include "engine/mysql/render/table_parser.hpp"
-#include "engine/mysql/wide_characters.hpp"
+#include "engine/mysql/session.hpp"
 #include "engine/session/catalog.hpp"
 #include "schema/dependencies.hpp"
 #include "sql/cursor.hpp"
@@ -91,7 +89,7 @@ std::vector<Object> read_objects(Session& db) {
   }
   if (objects.empty()) return objects;
   RelationNames relations;
-  for (const std::string& table : table_names(db)) relations[lower(table)] = table;
+  for (const std::string& table : db.table_names()) relations[lower(table)] = table;
   for (const Object& object : objects) {
     if (object.is_view()) relations[lower(object.name)] = object.name;
   }
@@ -113,14 +111,17 @@ std::map<std::string, std::string> list_tables(Session& db, TableFilter wanted) 
   return tables;
 }
 
-Schema read_schema(Session& db, TableFilter wanted) {
-  Schema schema{.objects = read_objects(db)};
-  for (const auto& [name, collation] : list_tables(db, wanted)) {
-    ParsedTable parsed = parse_table(field(show_create(db, "table", name), 1), collation);
+}  // namespace
+
+Schema Session::read_schema(TableFilter wanted) {
+  if (wanted != nullptr) prefer_spellings(*wanted);
+  Schema schema{.objects = read_objects(*this)};
+  for (const auto& [name, collation] : list_tables(*this, wanted)) {
+    ParsedTable parsed = parse_table(field(show_create(*this, "table", name), 1), collation);
     parsed.table.name = name;
-    for (ForeignKey& key : parsed.table.foreign_keys) key.target = db.spelling_of(key.target);
+    for (ForeignKey& key : parsed.table.foreign_keys) key.target = spelling_of(key.target);
     for (Object& constraint : parsed.constraints) constraint.table = name;
-    restore_wide_characters(db, parsed.table);
+    restore_wide_characters(parsed.table);
     schema.tables[name] = std::move(parsed.table);
     append(schema.objects, std::move(parsed.constraints));
   }
@@ -128,15 +129,9 @@ Schema read_schema(Session& db, TableFilter wanted) {
   return schema;
 }
 
-}  // namespace
-
-Schema introspect(Session& db) { return read_schema(db, nullptr); }
-
-Schema introspect(Session& db, const std::vector<std::string>& tables) { return read_schema(db, &tables); }
-
-std::vector<std::string> table_names(Session& db) {
+std::vector<std::string> Session::table_names() {
   std::vector<std::string> names;
-  for (const auto& [name, collation] : list_tables(db, nullptr)) names.push_back(name);
+  for (const auto& [name, collation] : list_tables(*this, nullptr)) names.push_back(name);
   return names;
 }
 

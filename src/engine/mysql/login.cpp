@@ -1,8 +1,7 @@
-#include "engine/mysql/login.hpp"
-
 #include <mysqld_error.h>
 
 #include "engine/mysql/connector.hpp"
+#include "engine/mysql/session.hpp"
 #include "engine/session/engine_error.hpp"
 
 namespace varve::mysql {
@@ -51,7 +50,7 @@ void configure(MYSQL* connection, const Target& target) {
 
 }  // namespace
 
-void log_in(MYSQL* connection, const Target& target) {
+void Session::log_in(MYSQL* connection, const Target& target) {
   const Connector& api = connector();
   configure(connection, target);
   const bool socket = target.host.starts_with('/');

@@ -23,7 +23,7 @@ class SessionMemory {
 
   /// SQL for the values, as one text.
   [[nodiscard]] std::string values_sql() const;
-  /// After hearing the same statements again, with what `values_sql` gave.
+  /// After observing the same statements again, with what `values_sql` gave.
   void restore(Session& db, std::string_view values) const;
 
   [[nodiscard]] const std::set<std::string>& variables() const { return variables_; }

@@ -8,8 +8,6 @@
 #include "base/text.hpp"
 #include "base/values.hpp"
 #include "engine/mysql/connector.hpp"
-#include "engine/mysql/introspect.hpp"
-#include "engine/mysql/login.hpp"
 #include "engine/session/catalog.hpp"
 #include "engine/session/engine_error.hpp"
 #include "engine/session/waiting.hpp"
@@ -77,15 +75,6 @@ int Session::version() const {
   return static_cast<int>(number);
 }
 
-std::optional<std::vector<Row>> Session::try_query(std::string_view sql) {
-  try {
-    return query(sql);
-  } catch (const EngineError& error) {
-    if (!error.is(Failure::Cause::statement)) throw;
-    return std::nullopt;
-  }
-}
-
 void Session::run(std::string_view sql, std::vector<Row>* rows) {
   const Connector& api = connector();
   completed_ = 0;
@@ -131,13 +120,6 @@ void Session::fail() const {
                      .message = on_one_line(api.mysql_error(connection_.get())),
                      .state = api.mysql_sqlstate(connection_.get())});
 }
-
-Schema Session::introspect() { return mysql::introspect(*this); }
-Schema Session::introspect(const std::vector<std::string>& tables) {
-  prefer_spellings(tables);
-  return mysql::introspect(*this, tables);
-}
-std::vector<std::string> Session::table_names() { return mysql::table_names(*this); }
 
 std::vector<std::string> Session::tables_depending_on(const std::vector<std::string>& tables) {
   return column(

@@ -20,14 +20,13 @@ class Session final : public ServerSession {
   [[nodiscard]] std::string engine() const override;
   std::unique_ptr<Executor> make_executor(const ExecutorOptions& options) override;
 
-  Schema introspect() override;
-  Schema introspect(const std::vector<std::string>& tables) override;
   std::vector<std::string> table_names() override;
   std::vector<std::string> tables_depending_on(const std::vector<std::string>& tables) override;
   bool prefer_spellings(const std::vector<std::string>& tables) override;
   std::string home_schema() override { return database_; }
   void drop_everything() override;
 
+  [[nodiscard]] bool backslash_escapes() const override;
   [[nodiscard]] bool in_transaction() const override;
   void roll_back() noexcept override;
   bool try_lock(std::string_view name) override;
@@ -52,10 +51,6 @@ class Session final : public ServerSession {
   [[nodiscard]] int version() const;
   /// The size of the largest request that the server takes.
   [[nodiscard]] std::size_t largest_request() const { return largest_request_; }
-  /// Whether a backslash is an escape in strings, as the server last reported.
-  [[nodiscard]] bool backslash_escapes() const;
-  /// The rows of a statement, or nothing if the server refuses it.
-  std::optional<std::vector<Row>> try_query(std::string_view sql);
 
   /// Notes how a statement spells a table, unless a spelling is known.
   void note_spelling(const std::string& table);
@@ -69,7 +64,13 @@ class Session final : public ServerSession {
     void operator()(st_mysql* connection) const noexcept;
   };
 
+  /// Connects a handle that `mysql_init` has just made. Throws if it cannot.
+  static void log_in(st_mysql* connection, const Target& target);
   void run(std::string_view sql, std::vector<Row>* rows) override;
+  Schema read_schema(TableFilter wanted) override;
+  /// SHOW CREATE TABLE is in a character set of three bytes, and prints any wider character as `?` or as
+  /// hexadecimal. This puts those of defaults, enum values and expressions back, from where they are whole.
+  void restore_wide_characters(Table& table);
   void await_result();
   void read_rows(std::vector<Row>* rows);
   [[noreturn]] void fail() const;

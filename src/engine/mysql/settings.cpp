@@ -15,16 +15,16 @@
 namespace varve::mysql {
 namespace {
 
-/// These move by themselves.
+/// The session variables that change without a SET.
 constexpr auto kSelfChanging = std::to_array<std::string_view>(
     {"timestamp", "rand_seed1", "rand_seed2", "insert_id", "last_insert_id", "identity", "error_count",
      "warning_count", "in_transaction", "statement_id", "last_gtid", "gtid_executed", "gtid_binlog_pos",
      "gtid_binlog_state", "gtid_current_pos", "original_commit_timestamp"});
 
-/// These could spoil, or cut short, the list of the others.
+/// Resets the settings that could garble SHOW VARIABLES, or cut it short.
 constexpr std::string_view kReadable = "SET NAMES utf8mb4, sql_select_limit = 18446744073709551615";
 
-/// It means the same under every `sql_mode`.
+/// A literal that means the same under every `sql_mode`.
 std::string literal(const std::string& value) {
   if (!value.empty() && value.find_first_not_of("0123456789.") == std::string::npos) return value;
   return "'" + replace_all(value, "'", "''") + "'";

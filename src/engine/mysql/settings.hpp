@@ -36,7 +36,7 @@ class SessionSettings {
   void note_names(std::string_view sql, bool hidden);
 
   Session& db_;
-  Values at_start_;  ///< Empty until a statement is heard.
+  Values at_start_;  ///< Empty until a statement is observed.
   std::set<std::string> variables_at_start_;
   std::string role_;                   ///< As SQL, once the file has set another.
   std::set<std::string> temporaries_;  ///< As SQL. It may hold names that are of no temporary table.

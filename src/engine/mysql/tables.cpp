@@ -26,8 +26,7 @@ SELECT table_name, view_definition FROM information_schema.views WHERE table_sch
 bool names_any(std::string_view sql, const std::set<std::string>& names) {
   for (Cursor cursor(Dialect::mysql, sql); !cursor.at_end();) {
     const Token token = cursor.next();
-    const bool is_name = token.kind == Token::Kind::word || token.kind == Token::Kind::quoted_name ||
-                         token.text.starts_with('"');
+    const bool is_name = token.is_name() || token.text.starts_with('"');
     if (is_name && names.contains(lower(value_of(Dialect::mysql, token)))) return true;
   }
   return false;

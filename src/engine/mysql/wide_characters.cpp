@@ -1,5 +1,3 @@
-#include "engine/mysql/wide_characters.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -7,6 +5,7 @@
 #include "base/encoding.hpp"
 #include "base/text.hpp"
 #include "engine/mysql/render/table_parser.hpp"
+#include "engine/mysql/session.hpp"
 #include "engine/session/catalog.hpp"
 #include "sql/cursor.hpp"
 #include "sql/quote.hpp"
@@ -54,8 +53,8 @@ std::optional<std::vector<Row>> values_of_a_copy(Session& db, const Table& table
       quote_name(Dialect::mysql, column.name), quote_name(Dialect::mysql, table.name), rows));
 }
 
-/// No catalog has them, but a number stands for the value in that place. Where nothing may be written, the
-/// values stay as the catalog has them, which is right for a real question mark.
+/// No catalog has an enum's wide values, but a number stands for the value in that place. Where nothing may
+/// be written, the values stay as the catalog has them, which is right for a real question mark.
 void restore_enum_values(Session& db, const Table& table, Column& column) {
   std::vector<std::string>& values = column.type.values;
   if (std::ranges::none_of(values, [](const std::string& value) { return has(value, "?"); })) return;
@@ -113,12 +112,12 @@ void restore_expressions(Session& db, Table& table) {
 
 }  // namespace
 
-void restore_wide_characters(Session& db, Table& table) {
+void Session::restore_wide_characters(Table& table) {
   for (Column& column : table.columns) {
-    restore_literal_default(db, table, column);
-    restore_enum_values(db, table, column);
+    restore_literal_default(*this, table, column);
+    restore_enum_values(*this, table, column);
   }
-  if (!db.is_mariadb()) restore_expressions(db, table);
+  if (!is_mariadb()) restore_expressions(*this, table);
 }
 
 }  // namespace varve::mysql

@@ -35,16 +35,9 @@ std::optional<Build> build_in(std::string_view statement) {
   return build;
 }
 
-std::optional<std::string> dropped_in(std::string_view statement) {
-  Cursor sql(Dialect::postgres, statement);
-  if (!sql.accept("DROP INDEX CONCURRENTLY")) return std::nullopt;
-  sql.accept("IF EXISTS");
-  return take_relation(sql);
-}
-
 struct Detach {
-  std::string partition;  ///< As SQL.
-  std::string_view but_its_mode;
+  std::string partition;   ///< As SQL.
+  std::string_view start;  ///< The statement up to CONCURRENTLY.
 };
 
 std::optional<Detach> detach_in(std::string_view statement) {
@@ -57,7 +50,7 @@ std::optional<Detach> detach_in(std::string_view statement) {
   return Detach{std::move(partition), sql.text_from(first)};
 }
 
-/// "t" while it is half done, "f" before that, and "" once the table is no partition.
+/// "t" while the detach is half done, "f" before that, and "" once the table is no partition.
 std::string pending_state(Connection& db, const Detach& detach) {
   return db.value("SELECT inhdetachpending FROM pg_catalog.pg_inherits WHERE inhrelid = " + detach.partition);
 }
@@ -93,7 +86,7 @@ std::vector<Candidate> failed_copies(Connection& db) {
       "(SELECT relid FROM pg_catalog.pg_stat_progress_create_index WHERE relid IS NOT NULL)");
 }
 
-/// Those that the statement could be the maker of. Nothing if it makes none.
+/// The indexes that the statement may have built. Nothing if it builds none.
 std::optional<std::vector<Candidate>> candidates_for(Connection& db, std::string_view sql) {
   if (const std::optional<Build> build = build_in(sql)) return candidates_for(db, *build);
   if (Cursor(Dialect::postgres, sql).at("REINDEX")) return failed_copies(db);
@@ -117,8 +110,9 @@ std::string concurrent_footprint(Connection& db, std::string_view sql) {
     return "indexes " + join(*indexes, " ", [](const Candidate& index) { return index.oid; });
   if (const std::optional<Detach> detach = detach_in(sql))
     return pending_state(db, *detach).empty() ? "" : "attached";
-  const std::optional<std::string> dropped = dropped_in(sql);
-  return dropped ? db.value(fmt::format("SELECT {}::oid", *dropped)) : "";
+  Cursor dropping(Dialect::postgres, sql);
+  if (!dropping.accept_any({"DROP INDEX CONCURRENTLY IF EXISTS", "DROP INDEX CONCURRENTLY"})) return "";
+  return db.value(fmt::format("SELECT {}::oid", take_relation(dropping)));
 }
 
 bool settle_concurrent(Connection& db, std::string_view sql, const std::string& footprint) {
@@ -135,7 +129,7 @@ bool settle_concurrent(Connection& db, std::string_view sql, const std::string& 
 
 std::optional<std::string> prepare_concurrent(Connection& db, std::string_view sql) {
   if (const std::optional<Detach> detach = detach_in(sql); detach && pending_state(db, *detach) == "t")
-    return fmt::format("{} FINALIZE", detach->but_its_mode);
+    return fmt::format("{} FINALIZE", detach->start);
   if (const std::optional<Build> build = build_in(sql); build && !build->index.empty()) {
     for (const Candidate& index : candidates_for(db, *build)) {
       if (!index.valid) drop(db, index);

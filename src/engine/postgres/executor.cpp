@@ -18,17 +18,6 @@ namespace {
 /// Makes the server notice a killed runner during a long statement, and so free its locks.
 constexpr std::string_view kWatchClient = "SET LOCAL client_connection_check_interval = 500";
 
-/// Old servers lack the setting, and those on some systems refuse it.
-bool can_watch_client(Connection& db) {
-  try {
-    db.query(fmt::format("{}; SELECT", kWatchClient));
-    return true;
-  } catch (const EngineError& error) {
-    if (!error.is(Failure::Cause::statement)) throw;
-    return false;
-  }
-}
-
 bool sets_session(const Cursor& sql) {
   if (sql.at_any({"SET LOCAL", "SET CONSTRAINTS", "SET TRANSACTION"})) return false;
   return sql.at_any(
@@ -63,8 +52,6 @@ class PostgresExecutor final : public Executor {
     return sql == "SET transaction_timeout = 0" && db_.version() < kFirstWithTransactionTimeout;
   }
 
-  [[nodiscard]] bool backslash_escapes() const override { return db_.backslash_escapes(); }
-
   void run(std::string_view statement) override {
     const Cursor sql(Dialect::postgres, statement);
     const bool defines = sql.at_any({"CREATE", "ALTER", "DROP", "TRUNCATE", "COMMENT"});
@@ -79,14 +66,7 @@ class PostgresExecutor final : public Executor {
     may_have_deferred_ = may_have_deferred_ || (!defines && !sql.at("SET"));
   }
 
-  void copy_rows(std::string_view rows) override {
-    if (!db_.copying()) return;
-    if (rows.empty()) {
-      db_.end_copy();
-    } else {
-      db_.copy_rows(rows);
-    }
-  }
+  void copy_rows(std::string_view rows) override { db_.copy_rows(rows); }
 
   void run_alone(std::string_view sql, const JournalEntries* entries) override {
     observe(sql);
@@ -172,7 +152,9 @@ class PostgresExecutor final : public Executor {
   }
 
   void open_transaction(std::string_view modes) override {
-    if (!watching_client_) watching_client_ = can_watch_client(db_) ? kWatchClient : "";
+    // Old servers lack the setting, and those on some systems refuse it.
+    if (!watching_client_)
+      watching_client_ = db_.try_query(fmt::format("{}; SELECT", kWatchClient)) ? kWatchClient : "";
     may_have_deferred_ = false;
     if (!db_.pooled()) {
       db_.query(fmt::format("BEGIN {}; {}", modes, *watching_client_));

@@ -1,4 +1,4 @@
-#include "engine/postgres/home_schema.hpp"
+// Which schema of a database is varve's: the first of the search path.
 
 #include <fmt/core.h>
 
@@ -8,6 +8,7 @@
 #include "base/diagnostic.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
+#include "engine/postgres/settings.hpp"
 #include "engine/session/catalog.hpp"
 #include "sql/quote.hpp"
 
@@ -57,35 +58,16 @@ constexpr std::string_view kPathOfTheClient =
 
 }  // namespace
 
-std::vector<std::string> listed_names(std::string_view setting) {
-  std::vector<std::string> names(1);
-  bool quoted = false;
-  for (std::size_t at = 0; at < setting.size(); ++at) {
-    const char next = setting[at];
-    if (next == '"') {
-      if (!quoted && at > 0 && setting[at - 1] == '"') names.back() += next;
-      quoted = !quoted;
-    } else if (quoted) {
-      names.back() += next;
-    } else if (next == ',') {
-      names.emplace_back();
-    } else if (next != ' ') {
-      names.back() += lower({&next, 1});
-    }
-  }
-  return names;
-}
-
-std::string find_home_schema(Connection& db, const std::function<bool(const std::string&)>& is_made) {
-  const std::vector<Row> schemas = db.query(kSchemas);
-  if (schemas.empty()) refuse_missing(listed_names(db.value("SHOW search_path")).back());
+std::string Session::find_home_schema(const std::function<bool(const std::string&)>& is_made) {
+  const std::vector<Row> schemas = query(kSchemas);
+  if (schemas.empty()) refuse_missing(listed_names(value("SHOW search_path")).back());
   const auto has_ledger = [](const Row& schema) { return schema[1] == "t"; };
   const auto has_tables = [](const Row& schema) { return schema[2] == "t"; };
   const std::string& first = field(schemas.front(), 0);
 
   // PostgreSQL passes over a schema that is missing, which is rarely what a client that names one wants.
   const bool is_default = listed_names(field(schemas.front(), 3)) == listed_names(R"("$user", public)");
-  const std::string asked = is_default ? "" : listed_names(db.value(kPathOfTheClient)).front();
+  const std::string asked = is_default ? "" : listed_names(value(kPathOfTheClient)).front();
   if (!contains(std::array{"", "$user", "pg_temp"}, asked) && asked != first && !is_made(asked))
     refuse_missing(asked);
 

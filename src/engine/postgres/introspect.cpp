@@ -1,5 +1,3 @@
-#include "engine/postgres/introspect.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -12,6 +10,7 @@
 #include "engine/postgres/object_queries.hpp"
 #include "engine/postgres/objects.hpp"
 #include "engine/postgres/render/stable_text.hpp"
+#include "engine/postgres/session.hpp"
 #include "engine/postgres/table_queries.hpp"
 #include "engine/session/catalog.hpp"
 #include "sql/quote.hpp"
@@ -170,32 +169,28 @@ void read_tables(Session& db, TableFilter wanted, Schema& schema) {
   });
 }
 
-Schema read_schema(Session& db, TableFilter wanted) {
+}  // namespace
+
+Schema Session::read_schema(TableFilter wanted) {
   Schema schema;
-  for (const Row& row : ask(db, kEnums)) {
+  for (const Row& row : ask(*this, kEnums)) {
     std::vector<std::string>& values = schema.enums[field(row, 0)];
     if (row.at(1)) values.push_back(field(row, 1));
   }
   ObjectReader objects(schema);
-  read_tables(db, wanted, schema);
-  read_constraints(db, wanted, schema, objects);
+  read_tables(*this, wanted, schema);
+  read_constraints(*this, wanted, schema, objects);
   sort_members(schema);
-  for (const Row& row : ask(db, fmt::format("{}{}{}", kThings, kProperties, kObjects))) objects.add(row);
+  for (const Row& row : ask(*this, fmt::format("{}{}{}", kThings, kProperties, kObjects))) objects.add(row);
   const auto has_parents = [](const auto& entry) { return !entry.second.lineage.parents.empty(); };
   if (!schema.objects.empty() || !schema.enums.empty() || std::ranges::any_of(schema.tables, has_parents))
-    objects.link(db.inspect(kSpelling, kDependencies));
+    objects.link(inspect(kSpelling, kDependencies));
   return schema;
 }
 
-}  // namespace
-
-Schema introspect(Session& db) { return read_schema(db, nullptr); }
-
-Schema introspect(Session& db, const std::vector<std::string>& tables) { return read_schema(db, &tables); }
-
-std::vector<std::string> table_names(Session& db) {
+std::vector<std::string> Session::table_names() {
   std::vector<std::string> names;
-  for (const Row& row : ask(db, kTables)) {
+  for (const Row& row : ask(*this, kTables)) {
     if (!is_bookkeeping(field(row, 0)) && !row.at(1)) names.push_back(field(row, 0));
   }
   std::ranges::sort(names);

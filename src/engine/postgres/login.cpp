@@ -1,5 +1,3 @@
-#include "engine/postgres/login.hpp"
-
 #include <pwd.h>
 #include <unistd.h>
 
@@ -9,6 +7,7 @@
 #include <vector>
 
 #include "engine/postgres/libpq.hpp"
+#include "engine/postgres/session.hpp"
 #include "engine/session/engine_error.hpp"
 #include "io/files.hpp"
 
@@ -63,7 +62,7 @@ bool trusts_system(const Target& target) {
 
 }  // namespace
 
-PGconn* log_in(const Target& target) {
+PGconn* Session::log_in(const Target& target) {
   std::map<std::string, std::string> settings = target.parameters;
   settings["client_encoding"] = "UTF8";
   // The system's authorities sign for anybody, so with them only the host's name proves anything.

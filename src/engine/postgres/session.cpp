@@ -7,10 +7,8 @@
 #include "base/hash.hpp"
 #include "base/text.hpp"
 #include "engine/postgres/contents.hpp"
-#include "engine/postgres/home_schema.hpp"
-#include "engine/postgres/introspect.hpp"
 #include "engine/postgres/libpq.hpp"
-#include "engine/postgres/login.hpp"
+#include "engine/postgres/settings.hpp"
 #include "engine/session/engine_error.hpp"
 #include "engine/session/waiting.hpp"
 #include "sql/quote.hpp"
@@ -81,13 +79,10 @@ std::int64_t lock_key(std::string_view name) { return std::stoll(sha256(name).su
 
 /// SET gives no row and takes no snapshot, as `set_config` would. It would quote a list as one item, though.
 std::string setting(const std::string& name, const std::string& value, bool local) {
-  const auto quoted = [](std::string_view text) {
-    return "E'" + replace_all(replace_all(text, "\\", "\\\\"), "'", "''") + "'";
-  };
   const auto quote_part = [](std::string_view part) { return quote_name(Dialect::postgres, part); };
   const bool is_list = (name == "search_path" || name == "temp_tablespaces") && !value.empty();
   return fmt::format("SET {}{} = {}; ", local ? "LOCAL " : "", join(split(name, '.'), ".", quote_part),
-                     is_list ? join(listed_names(value), ", ", quoted) : quoted(value));
+                     is_list ? join(listed_names(value), ", ", literal) : literal(value));
 }
 
 bool is_missing(const Target& target) {
@@ -192,22 +187,16 @@ void Session::fail_on_connection() const {
 }
 
 void Session::copy_rows(std::string_view text) {
-  if (libpq().PQputCopyData(connection_.get(), text.data(), static_cast<int>(text.size())) != 1) {
-    fail_on_connection();
+  if (!copying_) return;
+  if (!text.empty()) {
+    if (libpq().PQputCopyData(connection_.get(), text.data(), static_cast<int>(text.size())) != 1)
+      fail_on_connection();
+    return;
   }
-}
-
-void Session::end_copy() {
   copying_ = false;
   if (libpq().PQputCopyEnd(connection_.get(), nullptr) != 1) fail_on_connection();
   read_results("", nullptr);
 }
-
-Schema Session::introspect() { return postgres::introspect(*this); }
-Schema Session::introspect(const std::vector<std::string>& tables) {
-  return postgres::introspect(*this, tables);
-}
-std::vector<std::string> Session::table_names() { return postgres::table_names(*this); }
 
 std::vector<std::string> Session::tables_depending_on(const std::vector<std::string>& tables) {
   return column(fmt::format(R"(
@@ -229,8 +218,7 @@ WHERE relkind IN ('r', 'p') AND c.oid IN (
 }
 
 std::string Session::home_schema() {
-  return home_schema_.empty() ? find_home_schema(*this, [](const std::string&) { return false; })
-                              : home_schema_;
+  return home_schema_.empty() ? find_home_schema([](const std::string&) { return false; }) : home_schema_;
 }
 void Session::drop_everything() { drop(*this, list_contents(*this)); }
 

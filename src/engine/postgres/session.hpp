@@ -19,8 +19,6 @@ class Session final : public ServerSession {
   std::vector<Row> query_every_row(std::string_view sql) override;
   std::unique_ptr<Executor> make_executor(const ExecutorOptions& options) override;
 
-  Schema introspect() override;
-  Schema introspect(const std::vector<std::string>& tables) override;
   std::vector<std::string> table_names() override;
   std::vector<std::string> tables_depending_on(const std::vector<std::string>& tables) override;
   std::string home_schema() override;
@@ -28,6 +26,7 @@ class Session final : public ServerSession {
   Territory territory(const StatementSource& applied) override;
   void drop_everything() override;
 
+  [[nodiscard]] bool backslash_escapes() const override;
   [[nodiscard]] bool in_transaction() const override;
   void roll_back() noexcept override;
   bool try_lock(std::string_view name) override;
@@ -52,8 +51,6 @@ class Session final : public ServerSession {
   [[nodiscard]] int version() const;
   /// Whether a proxy stands in between, which may have made settings of its own in the session.
   [[nodiscard]] bool proxied() const { return proxied_; }
-  /// Whether a backslash is an escape in every string, as the server last reported.
-  [[nodiscard]] bool backslash_escapes() const;
 
   /// Makes a setting part of how the session begins. Behind a pooler it holds where `pinning` has run.
   void pin(const std::string& name, const std::string& value);
@@ -63,17 +60,22 @@ class Session final : public ServerSession {
   /// that is open, as they were even if it fails.
   std::vector<Row> inspect(std::string_view settings, std::string_view sql);
 
-  /// Whether a `COPY ... FROM STDIN` has been executed and waits for its rows.
-  [[nodiscard]] bool copying() const { return copying_; }
+  /// Sends rows to the `COPY ... FROM STDIN` that waits for them, if one does. Empty text ends the rows.
   void copy_rows(std::string_view text);
-  void end_copy();
 
  private:
   struct Close {
     void operator()(pg_conn* connection) const noexcept;
   };
 
+  /// Opens a connection, which the caller then owns. Throws if it cannot.
+  static pg_conn* log_in(const Target& target);
   void run(std::string_view sql, std::vector<Row>* rows) override;
+  Schema read_schema(TableFilter wanted) override;
+  /// The schema that holds the ledger, or is to. `is_made` tells whether the history creates a schema: its
+  /// ledger then went to the next one. Throws if the first schema is missing, or if a ledger further down the
+  /// search path may or may not be about it.
+  std::string find_home_schema(const std::function<bool(const std::string&)>& is_made);
   void read_results(std::string_view sql, std::vector<Row>* rows);
   void await_result();
   [[noreturn]] void fail_on_connection() const;
@@ -84,7 +86,7 @@ class Session final : public ServerSession {
   std::string home_schema_;
   bool proxied_ = false;
   bool pooled_ = false;
-  bool copying_ = false;
+  bool copying_ = false;    ///< Whether a COPY waits for its rows.
   bool cancelled_ = false;  ///< Whether the server was asked to cancel the latest statement.
 };
 

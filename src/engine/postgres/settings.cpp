@@ -22,17 +22,35 @@ constexpr std::string_view kUnlock =
     "SELECT CASE objsubid WHEN 1 THEN pg_advisory_unlock((classid::bigint << 32) | objid::bigint) "
     "ELSE pg_advisory_unlock(classid::int, objid::int) END";
 
-/// Its meaning does not depend on `standard_conforming_strings`, which the file may have changed.
-std::string literal(std::string_view text) {
-  return "E'" + replace_all(replace_all(text, "\\", "\\\\"), "'", "''") + "'";
-}
-
 std::string setting(std::string_view name, const std::optional<std::string>& value, bool local = false) {
   return fmt::format("SELECT pg_catalog.set_config({}, {}, {}); ", literal(name),
                      value ? literal(*value) : "NULL", local);
 }
 
 }  // namespace
+
+std::string literal(std::string_view text) {
+  return "E'" + replace_all(replace_all(text, "\\", "\\\\"), "'", "''") + "'";
+}
+
+std::vector<std::string> listed_names(std::string_view setting) {
+  std::vector<std::string> names(1);
+  bool quoted = false;
+  for (std::size_t at = 0; at < setting.size(); ++at) {
+    const char next = setting[at];
+    if (next == '"') {
+      if (!quoted && at > 0 && setting[at - 1] == '"') names.back() += next;
+      quoted = !quoted;
+    } else if (quoted) {
+      names.back() += next;
+    } else if (next == ',') {
+      names.emplace_back();
+    } else if (next != ' ') {
+      names.back() += lower({&next, 1});
+    }
+  }
+  return names;
+}
 
 void SessionSettings::note_start() {
   const std::string settings = fmt::format(

@@ -11,6 +11,12 @@
 
 namespace varve::postgres {
 
+/// A string literal that means the same whatever a file has done to `standard_conforming_strings`.
+std::string literal(std::string_view text);
+
+/// The names in a setting such as `search_path`.
+std::vector<std::string> listed_names(std::string_view setting);
+
 /// Puts a PostgreSQL session back as it began. On a direct connection RESET ALL does that. Behind a proxy it
 /// would also undo what the proxy has set, so there each setting is put back by itself.
 class SessionSettings {

@@ -10,7 +10,6 @@
 #include "base/text.hpp"
 #include "base/values.hpp"
 #include "engine/postgres/contents.hpp"
-#include "engine/postgres/home_schema.hpp"
 #include "engine/postgres/session.hpp"
 #include "engine/session/catalog.hpp"
 #include "sql/cursor.hpp"
@@ -57,7 +56,7 @@ Creations creations_of(const StatementSource& statements) {
 
 void Session::settle_home_schema(const StatementSource& history) {
   home_schema_ = find_home_schema(
-      *this, [&](const std::string& schema) { return creations_of(history).schemas.contains(schema); });
+      [&](const std::string& schema) { return creations_of(history).schemas.contains(schema); });
 }
 
 Territory Session::territory(const StatementSource& applied) {

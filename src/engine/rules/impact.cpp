@@ -18,7 +18,7 @@
 namespace varve {
 namespace {
 
-/// Each database has its own. A file carries them over to whatever it makes again.
+/// Whether the property differs between databases. A file carries these over to whatever it makes again.
 bool is_local_property(const Object& object) {
   return object.kind == ObjectKind::owner || object.kind == ObjectKind::grant ||
          object.kind == ObjectKind::sequence_name;
@@ -54,10 +54,6 @@ std::string stale_value_in(Dialect dialect, const std::string& sql, const AlterC
                          change.after.name, to);
   }
   return "";
-}
-
-bool same_part(const Expectation& a, const Expectation& b) {
-  return a.table == b.table && a.definition == b.definition;
 }
 
 class ImpactFinder {
@@ -101,7 +97,9 @@ class ImpactFinder {
 
  private:
   AffectedPart* find(const Expectation& part) {
-    return find_where(parts_, [&](const AffectedPart& each) { return same_part(each.part, part); });
+    return find_where(parts_, [&](const AffectedPart& each) {
+      return each.part.table == part.table && each.part.definition == part.definition;
+    });
   }
 
   void note_remade(const std::string& table, Definition definition) {
@@ -122,13 +120,6 @@ class ImpactFinder {
   void note_parts(const Table& table, Impact impact, const std::string& harm, Test test) {
     for (Definition& part : parts_of(table)) {
       if (test(part)) note_bystander(impact, table.name, std::move(part), harm);
-    }
-  }
-
-  template <class Test>
-  void note_objects(const std::string& harm, Test test) {
-    for (const Object& object : schema_.objects) {
-      if (test(object)) note_bystander(Impact::affect, object.table, object, harm);
     }
   }
 
@@ -240,7 +231,7 @@ class ImpactFinder {
                         .alteration = change});
     }
     if (!change.renamed_values.empty()) note_moved_values(change, *column);
-    if (engine_.enums == EnumForm::named_type && converts(change)) note_bound_to_type(change, *column);
+    if (engine_.enums == EnumForm::named_type && converts_values(change)) note_bound_to_type(change, *column);
     const bool keeps_keys =
         !engine_.keys_need_same_type || (change.before.type.kind == change.after.type.kind &&
                                          change.before.collation == change.after.collation);
@@ -257,21 +248,17 @@ class ImpactFinder {
     return column;
   }
 
-  static bool converts(const AlterColumn& change) {
-    return change.before.type != change.after.type || change.before.collation != change.after.collation ||
-           !change.renamed_values.empty();
-  }
-
   /// PostgreSQL alters one property of a column at a time. The others write all of it again.
   [[nodiscard]] std::vector<Impact> impacts_of(const AlterColumn& change) const {
     if (engine_.restates_columns || !engine_.alters_constraints) return {Impact::remake};
     const Column& before = change.before;
     const bool edits = edits_enum_in_place(change) && columns_using(schema_, before.type.name) <= 1;
     std::vector<Impact> impacts;
-    if (converts(change)) impacts.push_back(edits ? Impact::edit_values : Impact::retype);
+    if (converts_values(change)) impacts.push_back(edits ? Impact::edit_values : Impact::retype);
     const bool widens_text =
         before.type.kind == TypeKind::string && holds_every_value(before.type, change.after.type);
-    const bool sets_default_again = converts(change) && !edits && !widens_text && !before.default_sql.empty();
+    const bool sets_default_again =
+        converts_values(change) && !edits && !widens_text && !before.default_sql.empty();
     if (sets_default_again || before.default_sql != change.after.default_sql ||
         before.auto_increment != change.after.auto_increment)
       impacts.push_back(Impact::set_default);
@@ -350,14 +337,16 @@ class ImpactFinder {
     }
   }
 
-  /// Of an index or a constraint that goes: its comment, or a view that relies on a key.
+  /// Notes what needs an index or constraint that is dropped: its comment, or a view that relies on a key.
   void note_users_of(const std::string& member) {
     const auto is_it = [&](const ObjectId& used) {
       return (used.kind == ObjectKind::index || used.kind == ObjectKind::constraint) && used.name == member &&
              (used.table.empty() || used.table == table_->name);
     };
-    note_objects("drop " + member + ", which it needs",
-                 [&](const Object& object) { return std::ranges::any_of(object.uses, is_it); });
+    for (const Object& object : schema_.objects) {
+      if (std::ranges::any_of(object.uses, is_it))
+        note_bystander(Impact::affect, object.table, object, "drop " + member + ", which it needs");
+    }
   }
 
   /// SQLite's constraints may have no name, and are then known by what they say.
@@ -427,7 +416,7 @@ class ImpactFinder {
   Dialect dialect_;
   const Capabilities& engine_;
   const Schema& schema_;
-  const Table* table_ = nullptr;  ///< That of the change in hand.
+  const Table* table_ = nullptr;  ///< The table of the change that is being examined.
   // By its name at this point of the file: the name that it had before the file, or "" if it is new.
   std::map<std::string, std::string> table_origins_;
   std::map<std::pair<std::string, std::string>, std::string> column_origins_;
@@ -467,10 +456,7 @@ bool may_harm(Dialect dialect, const Changes& changes, const std::vector<Rebuild
 }
 
 bool reaches_other_tables(const Change& change) {
-  if (const auto* alter = std::get_if<AlterColumn>(&change)) {
-    return alter->before.type != alter->after.type || alter->before.collation != alter->after.collation ||
-           !alter->renamed_values.empty();
-  }
+  if (const auto* alter = std::get_if<AlterColumn>(&change)) return converts_values(*alter);
   if (const auto* drop = std::get_if<DropIndex>(&change)) return drop->index.unique;
   return std::holds_alternative<DropTable>(change) || std::holds_alternative<DropColumn>(change) ||
          std::holds_alternative<DropPrimaryKey>(change);

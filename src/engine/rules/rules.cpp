@@ -1,16 +1,14 @@
 #include "engine/rules/rules.hpp"
 
 #include <algorithm>
-#include <set>
+#include <array>
 #include <utility>
 
 #include "base/values.hpp"
-#include "engine/common/creation.hpp"
 #include "engine/common/working_schema.hpp"
 #include "engine/mysql/render/mysql.hpp"
 #include "engine/postgres/render/postgres.hpp"
 #include "engine/sqlite/render/sqlite.hpp"
-#include "schema/dependencies.hpp"
 
 namespace varve {
 namespace {
@@ -30,13 +28,9 @@ bool leaves_values_merged(const Change& change) {
 }  // namespace
 
 const Rules& rules_of(Dialect dialect) {
-  static const std::array<const Rules*, kDialects.size()> kRules{&sqlite::rules(), &postgres::rules(),
-                                                                 &mysql::rules()};
-  return *kRules.at(static_cast<std::size_t>(dialect));
-}
-
-Table physical_form(Dialect dialect, const LogicalTable& table) {
-  return rules_of(dialect).physical_form(table);
+  static constexpr std::array<const Rules*, kDialects.size()> kAll{&sqlite::kRules, &postgres::kRules,
+                                                                   &mysql::kRules};
+  return *kAll.at(static_cast<std::size_t>(dialect));
 }
 
 Script render(Dialect dialect, const Changes& changes, const Schema& schema, RenderOptions options) {
@@ -54,32 +48,8 @@ Script render(Dialect dialect, const Changes& changes, const Schema& schema, Ren
   return script;
 }
 
-ObjectStatements render_objects(Dialect dialect, const Schema& schema, const Schema& existing) {
-  std::set<ObjectId> made;
-  for (const Object& object : existing.objects) made.insert(object.id());
-  std::set<ObjectId> after_tables;
-  for (const Object& object : with_dependants(schema.objects, needs_a_table))
-    after_tables.insert(object.id());
-
-  Schema first{.enums = schema.enums};
-  std::erase_if(first.enums, [&](const auto& type) {
-    return existing.enums.contains(type.first) || columns_using(schema, type.first) > 0;
-  });
-  Schema last;
-  for (const Object& object : schema.objects) {
-    const bool is_early = object.kind < ObjectKind::table && !after_tables.contains(object.id());
-    if (!made.contains(object.id())) (is_early ? first : last).objects.push_back(object);
-  }
-  return {render_schema(dialect, first), render_schema(dialect, last)};
+Splitter make_splitter(Dialect dialect, Splitter::Visit visit) {
+  return {dialect, rules_of(dialect).splitting_rules(), std::move(visit)};
 }
-
-std::vector<Statement> render_schema(Dialect dialect, const Schema& schema) {
-  std::vector<Statement> statements;
-  if (dialect == Dialect::postgres) statements = postgres::preamble(schema);
-  append(statements, render(dialect, creation_of(dialect, schema), Schema{.enums = schema.enums}).statements);
-  return statements;
-}
-
-std::string type_sql(Dialect dialect, const ColumnType& type) { return rules_of(dialect).type_sql(type); }
 
 }  // namespace varve

@@ -2,19 +2,15 @@
 
 // The way to each engine's `Rules`, and what is built from them in the same way for all.
 
-#include <string>
+#include <vector>
 
 #include "engine/capabilities/capabilities.hpp"
 #include "engine/common/rules.hpp"
 #include "schema/change.hpp"
-#include "schema/logical_table.hpp"
 
 namespace varve {
 
 const Rules& rules_of(Dialect dialect);
-
-/// The table as the dialect would make it.
-Table physical_form(Dialect dialect, const LogicalTable& table);
 
 /// The SQL for changes to `schema`, which is how the database stands before the first of them.
 Script render(Dialect dialect, const Changes& changes, const Schema& schema, RenderOptions options = {});
@@ -30,6 +26,7 @@ struct ObjectStatements {
 /// The SQL for what `schema` has besides its tables and their enum types, unless `existing` has it.
 ObjectStatements render_objects(Dialect dialect, const Schema& schema, const Schema& existing);
 
-std::string type_sql(Dialect dialect, const ColumnType& type);
+/// A splitter with the dialect's rules.
+Splitter make_splitter(Dialect dialect, Splitter::Visit visit);
 
 }  // namespace varve

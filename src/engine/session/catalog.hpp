@@ -12,9 +12,6 @@
 
 namespace varve {
 
-/// The tables that are asked for; null for all.
-using TableFilter = const std::vector<std::string>*;
-
 /// Whether it is the ledger or one of the `varve_*` tables.
 bool is_bookkeeping(std::string_view table);
 

@@ -11,13 +11,10 @@ class ClientLibrary {
   /// `package` is what to install when the file is missing.
   ClientLibrary(const char* file, std::string_view package);
 
-  template <class Function>
-  Function* find(const char* name) const {
-    return reinterpret_cast<Function*>(address_of(name));
-  }
+  /// Throws if the library lacks the function.
+  void* address_of(const char* name) const;
 
  private:
-  void* address_of(const char* name) const;
   [[noreturn]] void fail() const;
 
   const char* file_;
@@ -29,4 +26,5 @@ class ClientLibrary {
 
 /// Declares a member that points to the function of this name in the `library` member before it.
 // NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a name that is being declared.
-#define VARVE_IMPORT(name) decltype(::name)* name = library.find<decltype(::name)>(#name)
+#define VARVE_IMPORT(name) \
+  decltype(::name)* name = reinterpret_cast<decltype(::name)*>(library.address_of(#name))

@@ -1,5 +1,7 @@
 #include "engine/session/connection.hpp"
 
+#include "engine/session/engine_error.hpp"
+
 namespace varve {
 
 std::vector<std::string> Connection::column(std::string_view sql) {
@@ -11,6 +13,15 @@ std::vector<std::string> Connection::column(std::string_view sql) {
 std::string Connection::value(std::string_view sql) {
   std::vector<std::string> values = column(sql);
   return values.empty() ? "" : std::move(values.front());
+}
+
+std::optional<std::vector<Row>> Connection::try_query(std::string_view sql) {
+  try {
+    return query(sql);
+  } catch (const EngineError& error) {
+    if (!error.is(Failure::Cause::statement)) throw;
+    return std::nullopt;
+  }
 }
 
 }  // namespace varve

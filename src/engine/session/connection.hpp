@@ -26,6 +26,9 @@ struct Territory {
   std::function<void()> clear;  ///< Drops all of it, with the ledger.
 };
 
+/// The tables that are asked for; null for all.
+using TableFilter = const std::vector<std::string>*;
+
 class Executor;
 struct ExecutorOptions;
 
@@ -55,6 +58,8 @@ class Connection {
   std::vector<std::string> column(std::string_view sql);
   /// The first value of a query; "" for NULL or no row.
   std::string value(std::string_view sql);
+  /// The rows of a statement, or nothing if the engine refuses it.
+  std::optional<std::vector<Row>> try_query(std::string_view sql);
   /// A query that holds a user's expression. It fails rather than miss rows that a policy hides, and a
   /// failure leaves an open transaction usable.
   virtual std::vector<Row> query_every_row(std::string_view sql) { return query(sql); }
@@ -62,9 +67,9 @@ class Connection {
   virtual std::unique_ptr<Executor> make_executor(const ExecutorOptions& options) = 0;
 
   /// All that the database holds, except the ledger and the `varve_*` tables.
-  virtual Schema introspect() = 0;
+  Schema introspect() { return read_schema(nullptr); }
   /// The same, but of its tables only these. Much quicker on a large schema.
-  virtual Schema introspect(const std::vector<std::string>& tables) = 0;
+  Schema introspect(const std::vector<std::string>& tables) { return read_schema(&tables); }
   /// The names of the tables that `introspect` would report in the ledger's schema, sorted.
   virtual std::vector<std::string> table_names() = 0;
   /// The tables that have a foreign key to one of these, share an enum type with one, or inherit from one.
@@ -84,6 +89,8 @@ class Connection {
   /// Empties the whole database, ledger included.
   virtual void drop_everything() = 0;
 
+  /// Whether the session now takes a backslash in a string for an escape.
+  [[nodiscard]] virtual bool backslash_escapes() const { return false; }
   [[nodiscard]] virtual bool in_transaction() const = 0;
   /// Rolls back whatever is open. A connection that is lost has nothing open.
   virtual void roll_back() noexcept = 0;
@@ -101,6 +108,7 @@ class Connection {
  protected:
   /// Runs SQL, and adds its rows to `rows` unless that is null.
   virtual void run(std::string_view sql, std::vector<Row>* rows) = 0;
+  virtual Schema read_schema(TableFilter wanted) = 0;
   /// To be asked several times a second while the engine works.
   [[nodiscard]] bool should_stop() const { return should_stop_ && should_stop_(); }
 

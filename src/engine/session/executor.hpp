@@ -57,8 +57,6 @@ class Executor {
 
   /// Whether the statement is meant for another version of the engine, and nothing to this one.
   [[nodiscard]] virtual bool is_for_another_version(std::string_view /*sql*/) const { return false; }
-  /// Whether the session now takes a backslash in a string for an escape.
-  [[nodiscard]] virtual bool backslash_escapes() const { return false; }
 
   /// Runs a statement in the open transaction.
   virtual void run(std::string_view sql) = 0;

@@ -147,7 +147,7 @@ class SqliteExecutor final : public Executor {
   bool in_own_transaction_ = false;
   std::vector<std::string> savepoints_;
   std::optional<Orphans> orphans_;   ///< From when the file turned foreign keys off.
-  std::vector<std::string> tables_;  ///< Likewise.
+  std::vector<std::string> tables_;  ///< The tables at that time.
 };
 
 }  // namespace

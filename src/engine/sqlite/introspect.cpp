@@ -1,5 +1,3 @@
-#include "engine/sqlite/introspect.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -8,8 +6,8 @@
 #include "base/text.hpp"
 #include "base/values.hpp"
 #include "engine/session/catalog.hpp"
-#include "engine/sqlite/render/quoted_strings.hpp"
 #include "engine/sqlite/render/table_parser.hpp"
+#include "engine/sqlite/session.hpp"
 #include "schema/dependencies.hpp"
 #include "sql/cursor.hpp"
 #include "sql/quote.hpp"
@@ -58,37 +56,23 @@ std::vector<Entry> read_entries(Connection& db, TableFilter wanted) {
 }
 
 /// Names ignore case, and a statement that mentions a table may spell it its own way.
-class Spellings {
- public:
-  explicit Spellings(const std::vector<Entry>& entries) {
-    for (const Entry& entry : entries) {
-      if (entry.type != "index" && entry.type != "trigger") names_.emplace(lower(entry.name), entry.name);
-    }
-  }
+std::string own_spelling(const RelationNames& relations, const std::string& table) {
+  const std::string* own = find_in(relations, lower(table));
+  return own == nullptr ? table : *own;
+}
 
-  [[nodiscard]] std::string of(const std::string& table) const {
-    const std::string* own = find_in(names_, lower(table));
-    return own == nullptr ? table : *own;
-  }
-
-  [[nodiscard]] const RelationNames& all() const { return names_; }
-
- private:
-  RelationNames names_;
-};
-
-Object to_object(const Entry& entry, const Spellings& spellings) {
+Object to_object(const Entry& entry, const RelationNames& relations) {
   const bool is_virtual = entry.type == "virtual";
   Object object{.kind = is_virtual ? ObjectKind::table : parse_object_kind(entry.type),
                 .name = entry.name,
-                .table = entry.type == "trigger" ? spellings.of(entry.table) : "",
+                .table = entry.type == "trigger" ? own_spelling(relations, entry.table) : "",
                 .definition = std::string(Cursor(Dialect::sqlite, entry.sql).skip_to({}))};
   object.identity = upper(name_of(object.kind)) + " " + quote_name(Dialect::sqlite, object.name);
   if (Cursor sql(Dialect::sqlite, entry.sql); is_virtual) {
     sql.skip_to({"("});
     object.body = sql.rest();
   }
-  object.uses = relations_named_in(Dialect::sqlite, object, spellings.all());
+  object.uses = relations_named_in(Dialect::sqlite, object, relations);
   return object;
 }
 
@@ -100,22 +84,28 @@ void sort_objects(std::vector<Object>& objects) {
   objects = in_dependency_order(std::move(objects));
 }
 
-Schema read_schema(Connection& db, TableFilter wanted) {
-  const std::vector<Entry> entries = read_entries(db, wanted);
-  const Spellings spellings(entries);
+}  // namespace
+
+Schema Session::read_schema(TableFilter wanted) {
+  const std::vector<Entry> entries = read_entries(*this, wanted);
+  RelationNames relations;
+  for (const Entry& entry : entries) {
+    if (entry.type != "index" && entry.type != "trigger") relations.emplace(lower(entry.name), entry.name);
+  }
   Schema schema;
   for (const Entry& entry : entries) {
     if (entry.sql.empty() || entry.type == "index") continue;
     if (entry.type == "table") {
       Table& table = schema.tables[entry.name] = parse_table(entry.sql);
-      for (ForeignKey& key : table.foreign_keys) key.target = spellings.of(key.target);
+      for (ForeignKey& key : table.foreign_keys) key.target = own_spelling(relations, key.target);
     } else {
-      schema.objects.push_back(to_object(entry, spellings));
+      schema.objects.push_back(to_object(entry, relations));
     }
   }
   for (const Entry& entry : entries) {
     if (entry.type != "index") continue;
-    if (Table* table = find_in(schema.tables, spellings.of(entry.table))) add_parsed_index(*table, entry.sql);
+    if (Table* table = find_in(schema.tables, own_spelling(relations, entry.table)))
+      add_parsed_index(*table, entry.sql);
   }
   for (auto& [name, table] : schema.tables) requote_strings(table);
   sort_members(schema);
@@ -123,16 +113,10 @@ Schema read_schema(Connection& db, TableFilter wanted) {
   return schema;
 }
 
-}  // namespace
-
-Schema introspect(Connection& db) { return read_schema(db, nullptr); }
-
-Schema introspect(Connection& db, const std::vector<std::string>& tables) { return read_schema(db, &tables); }
-
-std::vector<std::string> table_names(Connection& db) {
+std::vector<std::string> Session::table_names() {
   const std::vector<std::string> none;
   std::vector<std::string> names;
-  for (Entry& entry : read_entries(db, &none)) {
+  for (Entry& entry : read_entries(*this, &none)) {
     if (entry.type == "table") names.push_back(std::move(entry.name));
   }
   std::ranges::sort(names);

@@ -8,7 +8,6 @@
 #include <limits>
 
 #include "engine/session/engine_error.hpp"
-#include "engine/sqlite/introspect.hpp"
 #include "sql/cursor.hpp"
 #include "sql/quote.hpp"
 
@@ -79,10 +78,7 @@ std::string Session::engine() const { return fmt::format("SQLite {}", sqlite3_li
 
 bool Session::run_sparing_files(std::string_view sql) {
   Cursor statement(Dialect::sqlite, sql);
-  if (statement.accept("VACUUM")) {
-    statement.skip_to({"INTO"});
-    return !statement.at_end();
-  }
+  if (statement.accept("VACUUM")) return statement.reaches({"INTO"});
   if (!statement.accept_any({"ATTACH DATABASE", "ATTACH"}) || statement.peek().text == "''") return false;
   const std::string path = value(fmt::format("SELECT {}", statement.skip_to({"AS"})));
   statement.accept("AS");
@@ -134,12 +130,6 @@ void Session::fail(std::size_t statement_offset) const {
   }
   throw EngineError(std::move(failure));
 }
-
-Schema Session::introspect() { return sqlite::introspect(*this); }
-Schema Session::introspect(const std::vector<std::string>& tables) {
-  return sqlite::introspect(*this, tables);
-}
-std::vector<std::string> Session::table_names() { return sqlite::table_names(*this); }
 
 std::vector<std::string> Session::tables_depending_on(const std::vector<std::string>& tables) {
   // Looking at the text first spares a pragma for each table that has no key at all.
@@ -223,5 +213,7 @@ bool Session::restore(std::string_view image) {
   install_handlers();
   return true;
 }
+
+void skip_memory_statistics() { sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0); }
 
 }  // namespace varve::sqlite

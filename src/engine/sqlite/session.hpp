@@ -23,8 +23,6 @@ class Session final : public Connection {
   [[nodiscard]] std::string engine() const override;
   std::unique_ptr<Executor> make_executor(const ExecutorOptions& options) override;
 
-  Schema introspect() override;
-  Schema introspect(const std::vector<std::string>& tables) override;
   std::vector<std::string> table_names() override;
   std::vector<std::string> tables_depending_on(const std::vector<std::string>& tables) override;
   std::string home_schema() override { return "main"; }
@@ -63,6 +61,7 @@ class Session final : public Connection {
   };
 
   void run(std::string_view sql, std::vector<Row>* rows) override;
+  Schema read_schema(TableFilter wanted) override;
   [[noreturn]] void fail(std::size_t statement_offset) const;
   bool keeps_waiting(int attempt);
   /// False for a statement that touches no other file.
@@ -74,5 +73,9 @@ class Session final : public Connection {
   Stopwatch blocked_;
   bool spares_other_files_ = false;
 };
+
+/// Spares each of SQLite's allocations a lock. It holds for the whole process, so only a program may ask
+/// for it, never the library, and only before the first connection.
+void skip_memory_statistics();
 
 }  // namespace varve::sqlite

@@ -125,7 +125,7 @@ void note_widened_indexes(Desired& desired, const PlanTable& table) {
 }  // namespace
 
 Table physical_form(Dialect dialect, const PlanTable& table) {
-  return physical_form(dialect, logical_form(table));
+  return rules_of(dialect).physical_form(logical_form(table));
 }
 
 Desired to_desired(const Plan& plan, Origins origins) {

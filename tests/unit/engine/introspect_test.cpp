@@ -5,8 +5,8 @@
 #include "base/text.hpp"
 #include "base/values.hpp"
 #include "engine/rules/rules.hpp"
-#include "engine/rules/statements.hpp"
 #include "engine/scratch.hpp"
+#include "split_statements.hpp"
 
 namespace varve {
 namespace {

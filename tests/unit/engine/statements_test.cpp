@@ -1,10 +1,10 @@
-#include "engine/rules/statements.hpp"
-
 #include <gtest/gtest.h>
 
 #include <array>
 
 #include "base/text.hpp"
+#include "engine/rules/rules.hpp"
+#include "split_statements.hpp"
 #include "sql/cursor.hpp"
 #include "sql/effects.hpp"
 

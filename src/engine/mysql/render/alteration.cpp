@@ -9,7 +9,6 @@
 #include "base/text.hpp"
 #include "base/values.hpp"
 #include "engine/common/working_schema.hpp"
-#include "engine/mysql/render/column_steps.hpp"
 #include "engine/mysql/render/conversion.hpp"
 #include "engine/mysql/render/mysql.hpp"
 #include "sql/expression.hpp"
@@ -164,7 +163,7 @@ class Alteration {
     early_columns_.push_back(change.to);
   }
 
-  /// Of an index: MySQL's constraints cannot be renamed, so `diff` replaces them.
+  /// The member is always an index: MySQL's constraints cannot be renamed, so `diff` replaces them.
   void plan(const RenameMember& c) {
     late_.add(phrase({"RENAME INDEX", kDdl.name(c.from), "TO", kDdl.name(c.to)}));
   }
@@ -230,7 +229,7 @@ class Alteration {
 
 std::string column_sql(const Column& column) {
   const std::string_view storage = column.stored ? "STORED" : "VIRTUAL";
-  return phrase({kDdl.name(column.name), type_sql(column.type), clause("COLLATE", column.collation),
+  return phrase({kDdl.name(column.name), kRules.type_sql(column.type), clause("COLLATE", column.collation),
                  clause("GENERATED ALWAYS AS", enclosed(column.generated)),
                  when(!column.generated.empty(), storage), when(!column.nullable, "NOT NULL"),
                  clause("DEFAULT", column.default_sql), when(column.auto_increment, "AUTO_INCREMENT"),

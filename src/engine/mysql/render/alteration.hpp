@@ -2,6 +2,7 @@
 
 #include <span>
 #include <string>
+#include <vector>
 
 #include "engine/common/script.hpp"
 #include "schema/change.hpp"
@@ -15,5 +16,11 @@ std::string index_sql(const Index& index);
 /// Makes changes to one table in as few statements as it can, since only a single one is atomic, and
 /// follows them in `schema`.
 void alter_table(Script& script, std::span<const Change> changes, Schema& schema, RenderOptions options);
+
+/// Adds the statements that guard, convert, rename and fill a column's values. Returns the clauses that the
+/// final ALTER needs: a guard stands until the very statement that converts, so that no row can slip in
+/// between. A column that a backfill reads gets its new type here.
+std::vector<std::string> prepare_column(Script& script, const Schema& schema, const AlterColumn& change,
+                                        bool is_read);
 
 }  // namespace varve::mysql

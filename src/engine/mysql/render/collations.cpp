@@ -76,7 +76,7 @@ void match_parent(Table& table, const ForeignKey& key, const Schema& merged, con
 
 }  // namespace
 
-void settle_collations(Schema& merged, const Schema& old, const Schema& wanted) {
+void MysqlRules::settle_collations(Schema& merged, const Schema& old, const Schema& wanted) const {
   for (const auto& [name, was] : old.tables) {
     Table& table = merged.tables.at(name);
     for (Column& column : table.columns) {

@@ -1,4 +1,4 @@
-#include "engine/mysql/render/column_steps.hpp"
+// What must happen to a column's rows before the ALTER that gives the column its final definition.
 
 #include <fmt/core.h>
 
@@ -86,7 +86,7 @@ class ColumnSteps {
 
   /// What each row must satisfy, or nothing. A counter and a timestamp invent a value for NULL.
   [[nodiscard]] std::string fits(const AlterColumn& change) const {
-    const std::string misfit = misfit_condition(change, column_);
+    const std::string misfit = kRules.misfit_condition(change, column_);
     const bool invents = change.after.auto_increment || is_timestamp(change.after.type);
     if (invents && change.before.nullable && !change.after.nullable && change.backfill.empty())
       return phrase({column_, "IS NOT NULL", clause("AND NOT", enclosed(misfit))});

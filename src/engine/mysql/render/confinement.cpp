@@ -75,7 +75,8 @@ class MysqlConfinement final : public Confinement {
 
 }  // namespace
 
-std::optional<std::string> reach_outside(std::string_view sql, const std::set<std::string>& elsewhere) {
+std::optional<std::string> MysqlRules::reach_outside(std::string_view sql,
+                                                     const std::set<std::string>& elsewhere) const {
   return MysqlConfinement(elsewhere).search(sql);
 }
 

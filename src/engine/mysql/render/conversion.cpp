@@ -37,7 +37,7 @@ constexpr const char* kEveryValue = "1 = 1";
 constexpr std::string_view kDate = "[0-9]{4}-[0-9]{2}-[0-9]{2}";
 constexpr int kLongestScalar = 80;  // Characters of a number or a time.
 
-/// The numbers in the parentheses of an `other`.
+/// The numbers in the parentheses of a hand-made type, as in `float(7,2)`.
 std::vector<int> arguments_of(const ColumnType& type) {
   const std::string_view name = type.name;
   const std::size_t open = name.find('(');
@@ -114,7 +114,7 @@ std::string either(const std::string& a, const std::string& b) {
   return a.empty() || b.empty() ? a + b : fmt::format("({}) OR ({})", a, b);
 }
 
-/// Of a hand-made type of whole numbers.
+/// The bounds of a hand-made integer type, as they follow BETWEEN.
 std::string range_of(const ColumnType& type, bool is_unsigned) {
   constexpr auto kWidths = std::to_array<std::pair<std::string_view, int>>(
       {{"tinyint", 8}, {"smallint", 16}, {"mediumint", 24}, {"int", 32}, {"bigint", 64}});
@@ -317,7 +317,8 @@ std::optional<ColumnType> passing_text(const AlterColumn& change) {
   return ColumnType{.kind = TypeKind::string, .size = kLongestScalar};
 }
 
-std::string misfit_condition(const AlterColumn& change, const std::string& value) {
+// The condition can stand in a CHECK.
+std::string MysqlRules::misfit_condition(const AlterColumn& change, const std::string& value) const {
   const ColumnType& before = change.before.type;
   const ColumnType& after = change.after.type;
   const Family from = family_of(before);

@@ -10,9 +10,6 @@
 
 namespace varve::mysql {
 
-/// See engine/common/rules.hpp. It can stand in a CHECK.
-std::string misfit_condition(const AlterColumn& change, const std::string& value);
-
 /// The string type to pass through, where a direct conversion would not go by what the values show: an enum
 /// or a set would give its positions, and a float would gain digits.
 std::optional<ColumnType> passing_text(const AlterColumn& change);

@@ -69,7 +69,7 @@ void inspect_key_actions(const Table& table, const ForeignKey& key, const std::s
 
 }  // namespace
 
-std::vector<TableFlaw> flaws_of(const Table& table) {
+std::vector<TableFlaw> MysqlRules::flaws_of(const Table& table) const {
   Flaws flaws;
   for (const Column& column : table.columns) inspect_column(table, column, flaws);
   for (const ForeignKey& key : table.foreign_keys) {

@@ -1,30 +1,37 @@
 #pragma once
 
-// The engine's `Rules`, and the functions behind them, which engine/common/rules.hpp describes.
-
-#include <string>
-
 #include "engine/common/ddl.hpp"
 #include "engine/common/rules.hpp"
-#include "schema/change.hpp"
-#include "schema/logical_table.hpp"
 
 namespace varve::mysql {
 
+class MysqlRules final : public Rules {
+ public:
+  [[nodiscard]] Table physical_form(const LogicalTable& logical) const override;
+  [[nodiscard]] std::vector<TableFlaw> flaws_of(const Table& table) const override;
+  void settle_collations(Schema& merged, const Schema& old, const Schema& wanted) const override;
+  [[nodiscard]] Script render(const Changes& changes, Schema schema, RenderOptions options) const override;
+  [[nodiscard]] std::string type_sql(const ColumnType& type) const override;
+  [[nodiscard]] std::string misfit_condition(const AlterColumn& change,
+                                             const std::string& value) const override;
+  [[nodiscard]] std::string typed(const std::string& value, const ColumnType& type) const override;
+  [[nodiscard]] std::string collated(const std::string& value, const std::string& collation) const override;
+  [[nodiscard]] const LedgerSql& ledger_sql() const override;
+  [[nodiscard]] std::vector<std::string> with_guard(const std::string& statement) const override;
+  [[nodiscard]] std::optional<std::string> without_guard(std::string_view statement) const override;
+  [[nodiscard]] std::unique_ptr<SplittingRules> splitting_rules() const override;
+  [[nodiscard]] bool releases_locks(const StatementHead& statement) const override;
+  [[nodiscard]] std::optional<std::string> reach_outside(
+      std::string_view sql, const std::set<std::string>& elsewhere) const override;
+
+ private:
+  [[nodiscard]] Handling handling_of_work(const StatementHead& statement, bool no_transaction) const override;
+};
+
+inline const MysqlRules kRules{};
 inline constexpr Ddl kDdl{Dialect::mysql};
 
-const Rules& rules();
-
-std::unique_ptr<SplittingRules> splitting_rules();
-Table physical_form(const LogicalTable& logical);
-std::string type_sql(const ColumnType& type);
-/// The name of an `other` without its sizes and attributes.
+/// The name of a type of the kind `other`, without its sizes and attributes.
 std::string_view base_name(const ColumnType& type);
-std::vector<TableFlaw> flaws_of(const Table& table);
-void settle_collations(Schema& merged, const Schema& old, const Schema& wanted);
-std::optional<std::string> reach_outside(std::string_view sql, const std::set<std::string>& elsewhere);
-std::vector<std::string> with_guard(const std::string& statement);
-std::optional<std::string> without_guard(std::string_view statement);
-Script render(const Changes& changes, Schema schema, RenderOptions options);
 
 }  // namespace varve::mysql

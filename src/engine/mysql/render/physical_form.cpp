@@ -7,7 +7,6 @@
 
 #include "base/text.hpp"
 #include "base/values.hpp"
-#include "engine/common/lowering.hpp"
 #include "engine/mysql/render/mysql.hpp"
 #include "schema/hidden_columns.hpp"
 #include "schema/physical_names.hpp"
@@ -60,7 +59,7 @@ std::string default_sql(const DefaultValue& initial, const ColumnType& type) {
 IndexPart generated_part(Table& table, std::string expression, ColumnType type) {
   std::string identity = expression;
   for (const Column& column : table.columns) {
-    if (mentions(Dialect::mysql, expression, column.name)) identity += type_sql(column.type);
+    if (mentions(Dialect::mysql, expression, column.name)) identity += kRules.type_sql(column.type);
   }
   const std::string name = std::string(kHiddenColumnPrefix) + fingerprint(identity);
   if (find_named(table.columns, name) == nullptr) {
@@ -157,7 +156,7 @@ void add_backing_index(Table& table, const ForeignKey& key) {
 
 }  // namespace
 
-Table physical_form(const LogicalTable& logical) {
+Table MysqlRules::physical_form(const LogicalTable& logical) const {
   Table table = lower_table(Dialect::mysql, logical);
   table.options = "ENGINE=InnoDB DEFAULT CHARSET=utf8mb4";
   for (std::size_t i = 0; i < table.columns.size(); ++i) {
@@ -179,6 +178,31 @@ Table physical_form(const LogicalTable& logical) {
     add_backing_index(table, key);
   }
   return table;
+}
+
+std::string MysqlRules::type_sql(const ColumnType& type) const {
+  if (type.display_width.value != 0) {
+    std::string sql = type_sql({.kind = type.kind, .name = type.name});
+    return sql.insert(std::min(sql.find(' '), sql.size()), fmt::format("({})", type.display_width.value));
+  }
+  switch (type.kind) {
+    case TypeKind::string:
+      return fmt::format("varchar({})", type.size);
+    case TypeKind::decimal:
+      return fmt::format("decimal({},{})", type.size, type.scale);
+    case TypeKind::boolean:
+      return "tinyint(1)";
+    case TypeKind::enumeration:
+      return "enum" + kDdl.texts(type.values);
+    case TypeKind::other:
+      return type.name;
+    default:
+      return std::string(name_of(type.kind));
+  }
+}
+
+std::string_view base_name(const ColumnType& type) {
+  return std::string_view(type.name).substr(0, type.name.find_first_of("( "));
 }
 
 }  // namespace varve::mysql

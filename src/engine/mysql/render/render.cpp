@@ -50,7 +50,7 @@ bool names_columns(const Change& change) { return change.index() > Change(Rename
 
 }  // namespace
 
-Script render(const Changes& changes, Schema schema, RenderOptions options) {
+Script MysqlRules::render(const Changes& changes, Schema schema, RenderOptions options) const {
   Script script;
   for (auto first = changes.begin(); first != changes.end();) {
     if (const auto* object = std::get_if<ChangeObject>(&*first)) {

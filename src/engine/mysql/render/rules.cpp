@@ -1,8 +1,5 @@
 #include <fmt/core.h>
 
-#include <utility>
-
-#include "engine/mysql/render/conversion.hpp"
 #include "engine/mysql/render/mysql.hpp"
 
 namespace varve::mysql {
@@ -34,71 +31,52 @@ bool stands_alone(const Cursor& sql) {
                       "DROP PREPARE", "CREATE TEMPORARY", "DROP TEMPORARY"});
 }
 
-class MysqlRules final : public Rules {
- public:
-  [[nodiscard]] Table physical_form(const LogicalTable& table) const override {
-    return mysql::physical_form(table);
-  }
-  [[nodiscard]] Script render(const Changes& changes, Schema schema, RenderOptions options) const override {
-    return mysql::render(changes, std::move(schema), options);
-  }
-  [[nodiscard]] std::string type_sql(const ColumnType& type) const override { return mysql::type_sql(type); }
-  [[nodiscard]] std::string misfit_condition(const AlterColumn& change,
-                                             const std::string& value) const override {
-    return mysql::misfit_condition(change, value);
-  }
-  [[nodiscard]] std::vector<std::string> with_guard(const std::string& statement) const override {
-    return mysql::with_guard(statement);
-  }
-  [[nodiscard]] std::optional<std::string> without_guard(std::string_view statement) const override {
-    return mysql::without_guard(statement);
-  }
-  [[nodiscard]] const LedgerSql& ledger_sql() const override { return kLedgerSql; }
-  [[nodiscard]] std::unique_ptr<SplittingRules> splitting_rules() const override {
-    return mysql::splitting_rules();
-  }
-  [[nodiscard]] std::vector<TableFlaw> flaws_of(const Table& table) const override {
-    return mysql::flaws_of(table);
-  }
-  void settle_collations(Schema& merged, const Schema& old, const Schema& wanted) const override {
-    mysql::settle_collations(merged, old, wanted);
-  }
-
-  // CAST takes few of the types that a column can have.
-  [[nodiscard]] std::string typed(const std::string& value, const ColumnType& /*type*/) const override {
-    return value;
-  }
-  // A collation's name starts with its character set.
-  [[nodiscard]] std::string collated(const std::string& value, const std::string& collation) const override {
-    if (collation.empty()) return value;
-    return fmt::format("CONVERT({} USING {}) COLLATE {}", value, collation.substr(0, collation.find('_')),
-                       collation);
-  }
-
-  [[nodiscard]] bool releases_locks(const StatementHead& statement) const override {
-    return calls_function(statement, "release_all_locks");
-  }
-
-  [[nodiscard]] std::optional<std::string> reach_outside(
-      std::string_view sql, const std::set<std::string>& elsewhere) const override {
-    return mysql::reach_outside(sql, elsewhere);
-  }
-
- private:
-  [[nodiscard]] Handling handling_of_work(const StatementHead& statement,
-                                          bool /*no_transaction*/) const override {
-    if (is_compound(Dialect::mysql, statement.sql)) return Handling::alone;
-    const Cursor sql(Dialect::mysql, statement.sql);
-    if (sql.at("SET TRANSACTION ISOLATION")) return Handling::next_transaction;
-    return stands_alone(sql) ? Handling::alone : Handling::transactional;
-  }
-};
-
 }  // namespace
 
-const Rules& rules() {
-  static const MysqlRules kRules;
-  return kRules;
+const LedgerSql& MysqlRules::ledger_sql() const { return kLedgerSql; }
+
+// CAST takes few of the types that a column can have.
+std::string MysqlRules::typed(const std::string& value, const ColumnType& /*type*/) const { return value; }
+
+// A collation's name starts with its character set.
+std::string MysqlRules::collated(const std::string& value, const std::string& collation) const {
+  if (collation.empty()) return value;
+  return fmt::format("CONVERT({} USING {}) COLLATE {}", value, collation.substr(0, collation.find('_')),
+                     collation);
+}
+
+bool MysqlRules::releases_locks(const StatementHead& statement) const {
+  return calls_function(statement, "release_all_locks");
+}
+
+Handling MysqlRules::handling_of_work(const StatementHead& statement, bool /*no_transaction*/) const {
+  if (is_compound(Dialect::mysql, statement.sql)) return Handling::alone;
+  const Cursor sql(Dialect::mysql, statement.sql);
+  if (sql.at("SET TRANSACTION ISOLATION")) return Handling::next_transaction;
+  return stands_alone(sql) ? Handling::alone : Handling::transactional;
+}
+
+// MySQL has no ADD ... IF NOT EXISTS. Instead, a guard prepares an ALTER TABLE only if the catalog lacks the
+// first thing that it adds. Migration files hold these guards, so their form must stay readable.
+std::vector<std::string> MysqlRules::with_guard(const std::string& statement) const {
+  const Effects effects = effects_of(Dialect::mysql, statement);
+  if (!effects.alters_table() || effects.changes.front().verb != Effect::Verb::create) return {statement};
+  const Effect& first = effects.changes.front();
+  std::string_view place = "table_constraints WHERE constraint_name";
+  if (first.kind == Effect::Kind::column) place = "columns WHERE column_name";
+  if (first.kind == Effect::Kind::index) place = "statistics WHERE index_name";
+  return {fmt::format("SET @varve_addition = IF(EXISTS (\n  SELECT 1 FROM information_schema.{} = {}\n"
+                      "    AND table_name = {} AND table_schema = DATABASE()\n), 'DO 0', {})",
+                      place, kDdl.text(first.name), kDdl.text(effects.table), kDdl.text(statement)),
+          "PREPARE varve_addition FROM @varve_addition", "EXECUTE varve_addition"};
+}
+
+std::optional<std::string> MysqlRules::without_guard(std::string_view statement) const {
+  const Cursor cursor(Dialect::mysql, statement);
+  if (cursor.at_any({"PREPARE varve_addition", "EXECUTE varve_addition"})) return "";
+  if (!cursor.at("SET @ varve_addition = IF (")) return std::nullopt;
+  const std::vector<Token> tokens = tokenize(Dialect::mysql, statement);
+  return value_of(Dialect::mysql, tokens[tokens.size() - 2]);
 }
 
 }  // namespace varve::mysql

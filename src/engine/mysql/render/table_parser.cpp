@@ -73,7 +73,6 @@ ColumnType read_type(Cursor& sql) {
   return type;
 }
 
-/// The first word of an `other`, such as `mediumint`.
 bool holds_numbers(const ColumnType& type) {
   using enum TypeKind;
   const std::string_view name = base_name(type);
@@ -250,9 +249,8 @@ std::string portable(std::string_view sql, std::string_view database) {
     const Lexeme lexeme = scan(kMysql, sql);
     const Token token{.kind = lexeme.kind, .text = sql.substr(0, lexeme.size)};
     sql.remove_prefix(lexeme.size);
-    const bool is_name = token.kind == Token::Kind::word || token.kind == Token::Kind::quoted_name;
     const bool introducer = token.is("_utf8mb4") && sql.starts_with('\'');
-    if (is_name && !database.empty() && sql.starts_with('.') && value_of(kMysql, token) == database) {
+    if (token.is_name() && !database.empty() && sql.starts_with('.') && value_of(kMysql, token) == database) {
       sql.remove_prefix(1);
     } else if (lexeme.role != Lexeme::Role::wrapper && !introducer) {
       text += token.text;

@@ -46,7 +46,8 @@ class PostgresConfinement final : public Confinement {
 
 }  // namespace
 
-std::optional<std::string> reach_outside(std::string_view sql, const std::set<std::string>& elsewhere) {
+std::optional<std::string> PostgresRules::reach_outside(std::string_view sql,
+                                                        const std::set<std::string>& elsewhere) const {
   return PostgresConfinement(elsewhere).search(sql);
 }
 

@@ -128,14 +128,14 @@ std::string converted(const AlterColumn& change, const std::string& value) {
     return fmt::format(
         "(CASE WHEN {0} ~ ':.*[-+]' THEN {0}::timestamptz ELSE {0}::timestamp AT TIME ZONE 'UTC' END)", text);
   }
-  return with_settings(to == Family::other ? after : ColumnType(), text + "::" + type_sql(after));
+  return with_settings(to == Family::other ? after : ColumnType(), text + "::" + kRules.type_sql(after));
 }
 
 std::string misfit_as_number(const AlterColumn& change, const std::string& text) {
   const ColumnType& after = change.after.type;
   const Family to = family_of(after);
   const std::string exact = text + "::numeric";
-  const std::string shown = text_of(after, text + "::" + type_sql(after));
+  const std::string shown = text_of(after, text + "::" + kRules.type_sql(after));
   const bool is_modelled = to != Family::floating && after.kind != TypeKind::other;
   std::string misfit = is_modelled
                            ? misfit_number(after, exact)
@@ -157,7 +157,7 @@ std::string misfit_as_time(const AlterColumn& change, const std::string& value) 
   const Family to = family_of(after);
   const bool may_round = after.kind == TypeKind::other || to == Family::date;
   std::string rounds =
-      may_round ? fmt::format("{0}::{1} <> {0}", converted(change, value), type_sql(after)) : "";
+      may_round ? fmt::format("{0}::{1} <> {0}", converted(change, value), kRules.type_sql(after)) : "";
   if (is_time(family_of(before))) return rounds;
   // A cast to `timestamp` would ignore an offset, so only UTC is let through.
   const std::string zone = to == Family::timestamp ? "[+]00(:?00)?" : std::string(kOffset);
@@ -178,7 +178,7 @@ std::string repeats_a_key(const std::string& text) {
 
 }  // namespace
 
-std::string misfit_condition(const AlterColumn& change, const std::string& value) {
+std::string PostgresRules::misfit_condition(const AlterColumn& change, const std::string& value) const {
   const ColumnType& before = change.before.type;
   const ColumnType& after = change.after.type;
   const Family from = family_of(before);

@@ -8,9 +8,6 @@
 
 namespace varve::postgres {
 
-/// See engine/common/rules.hpp.
-std::string misfit_condition(const AlterColumn& change, const std::string& value);
-
 /// The expression after USING that converts the column. Empty where an assignment is enough.
 std::string conversion(const AlterColumn& change);
 

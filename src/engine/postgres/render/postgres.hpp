@@ -1,27 +1,34 @@
 #pragma once
 
-// The engine's `Rules`, and the functions behind them, which engine/common/rules.hpp describes.
-
-#include <string>
-
 #include "engine/common/ddl.hpp"
 #include "engine/common/rules.hpp"
-#include "schema/change.hpp"
-#include "schema/logical_table.hpp"
 
 namespace varve::postgres {
 
+class PostgresRules final : public Rules {
+ public:
+  [[nodiscard]] Table physical_form(const LogicalTable& logical) const override;
+  [[nodiscard]] Script render(const Changes& changes, Schema schema, RenderOptions options) const override;
+  [[nodiscard]] std::string type_sql(const ColumnType& type) const override;
+  [[nodiscard]] std::string misfit_condition(const AlterColumn& change,
+                                             const std::string& value) const override;
+  [[nodiscard]] const LedgerSql& ledger_sql() const override;
+  [[nodiscard]] std::string if_missing(const std::string& statement) const override;
+  [[nodiscard]] std::unique_ptr<SplittingRules> splitting_rules() const override;
+  [[nodiscard]] bool depends_on_a_commit(const StatementHead& statement) const override;
+  [[nodiscard]] bool releases_locks(const StatementHead& statement) const override;
+  [[nodiscard]] std::optional<std::string> reach_outside(
+      std::string_view sql, const std::set<std::string>& elsewhere) const override;
+
+ private:
+  [[nodiscard]] Handling handling_of_work(const StatementHead& statement, bool no_transaction) const override;
+};
+
+inline const PostgresRules kRules{};
 inline constexpr Ddl kDdl{Dialect::postgres};
 
-const Rules& rules();
-
-std::unique_ptr<SplittingRules> splitting_rules();
-Table physical_form(const LogicalTable& logical);
-std::string type_sql(const ColumnType& type);
 std::string create_enum(const std::string& name, const std::vector<std::string>& values);
-std::optional<std::string> reach_outside(std::string_view sql, const std::set<std::string>& elsewhere);
 /// What comes before the first table when all of a schema is built.
 std::vector<Statement> preamble(const Schema& schema);
-Script render(const Changes& changes, Schema schema, RenderOptions options);
 
 }  // namespace varve::postgres

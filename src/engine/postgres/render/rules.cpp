@@ -1,7 +1,4 @@
-#include <utility>
-
 #include "base/text.hpp"
-#include "engine/postgres/render/conversion.hpp"
 #include "engine/postgres/render/postgres.hpp"
 
 namespace varve::postgres {
@@ -42,73 +39,43 @@ bool may_commit(const StatementHead& statement) {
   return has("commit") || has("rollback") || has("call");
 }
 
-class PostgresRules final : public Rules {
- public:
-  [[nodiscard]] Table physical_form(const LogicalTable& table) const override {
-    return postgres::physical_form(table);
-  }
-  [[nodiscard]] Script render(const Changes& changes, Schema schema, RenderOptions options) const override {
-    return postgres::render(changes, std::move(schema), options);
-  }
-  [[nodiscard]] std::string type_sql(const ColumnType& type) const override {
-    return postgres::type_sql(type);
-  }
-  [[nodiscard]] std::string misfit_condition(const AlterColumn& change,
-                                             const std::string& value) const override {
-    return postgres::misfit_condition(change, value);
-  }
-  [[nodiscard]] std::string if_missing(const std::string& statement) const override {
-    const Effects effects = effects_of(Dialect::postgres, statement);
-    if (!effects.alters_table() || effects.changes.front().verb != Effect::Verb::create)
-      return Rules::if_missing(statement);
-    const Effect& addition = effects.changes.front();
-    const auto start = static_cast<std::size_t>(addition.sql.data() - statement.data());
-    if (addition.kind == Effect::Kind::column)
-      return std::string(statement).insert(start + std::string_view("ADD COLUMN ").size(), "IF NOT EXISTS ");
-    // There is no ADD CONSTRAINT IF NOT EXISTS, but replacing the constraint has the same result.
-    return std::string(statement).insert(start,
-                                         "DROP CONSTRAINT IF EXISTS " + kDdl.name(addition.name) + ",\n  ");
-  }
-  [[nodiscard]] const LedgerSql& ledger_sql() const override { return kLedgerSql; }
-  [[nodiscard]] std::unique_ptr<SplittingRules> splitting_rules() const override {
-    return postgres::splitting_rules();
-  }
-
-  // A new enum value is of no use until it is committed, and validating in the transaction that added the
-  // constraint would scan under the strong lock. The rest last until their transaction ends.
-  [[nodiscard]] bool depends_on_a_commit(const StatementHead& statement) const override {
-    const Cursor sql(Dialect::postgres, statement.sql);
-    const bool sets_locally = sql.at_any({"SELECT set_config", "SELECT pg_catalog . set_config"}) &&
-                              lower(statement.sql).ends_with("true)");
-    return sets_locally || sql.at_any({"SET LOCAL", "SET TRANSACTION", "SET CONSTRAINTS"}) ||
-           (sql.at("ALTER") && sql.reaches({"ADD VALUE", "VALIDATE CONSTRAINT"})) ||
-           (sql.at("CREATE") && sql.reaches({"ON COMMIT"}));
-  }
-
-  [[nodiscard]] bool releases_locks(const StatementHead& statement) const override {
-    return Cursor(Dialect::postgres, statement.sql).at("DISCARD ALL") ||
-           calls_function(statement, "pg_advisory_unlock_all");
-  }
-
-  [[nodiscard]] std::optional<std::string> reach_outside(
-      std::string_view sql, const std::set<std::string>& elsewhere) const override {
-    return postgres::reach_outside(sql, elsewhere);
-  }
-
- private:
-  [[nodiscard]] Handling handling_of_work(const StatementHead& statement,
-                                          bool no_transaction) const override {
-    const bool alone =
-        stands_alone({Dialect::postgres, statement.sql}) || (no_transaction && may_commit(statement));
-    return alone ? Handling::alone : Handling::transactional;
-  }
-};
-
 }  // namespace
 
-const Rules& rules() {
-  static const PostgresRules kRules;
-  return kRules;
+std::string PostgresRules::if_missing(const std::string& statement) const {
+  const Effects effects = effects_of(Dialect::postgres, statement);
+  if (!effects.alters_table() || effects.changes.front().verb != Effect::Verb::create)
+    return Rules::if_missing(statement);
+  const Effect& addition = effects.changes.front();
+  const auto start = static_cast<std::size_t>(addition.sql.data() - statement.data());
+  if (addition.kind == Effect::Kind::column)
+    return std::string(statement).insert(start + std::string_view("ADD COLUMN ").size(), "IF NOT EXISTS ");
+  // There is no ADD CONSTRAINT IF NOT EXISTS, but replacing the constraint has the same result.
+  return std::string(statement).insert(start,
+                                       "DROP CONSTRAINT IF EXISTS " + kDdl.name(addition.name) + ",\n  ");
+}
+
+const LedgerSql& PostgresRules::ledger_sql() const { return kLedgerSql; }
+
+// A new enum value is of no use until it is committed, and validating in the transaction that added the
+// constraint would scan under the strong lock. The rest last until their transaction ends.
+bool PostgresRules::depends_on_a_commit(const StatementHead& statement) const {
+  const Cursor sql(Dialect::postgres, statement.sql);
+  const bool sets_locally = sql.at_any({"SELECT set_config", "SELECT pg_catalog . set_config"}) &&
+                            lower(statement.sql).ends_with("true)");
+  return sets_locally || sql.at_any({"SET LOCAL", "SET TRANSACTION", "SET CONSTRAINTS"}) ||
+         (sql.at("ALTER") && sql.reaches({"ADD VALUE", "VALIDATE CONSTRAINT"})) ||
+         (sql.at("CREATE") && sql.reaches({"ON COMMIT"}));
+}
+
+bool PostgresRules::releases_locks(const StatementHead& statement) const {
+  return Cursor(Dialect::postgres, statement.sql).at("DISCARD ALL") ||
+         calls_function(statement, "pg_advisory_unlock_all");
+}
+
+Handling PostgresRules::handling_of_work(const StatementHead& statement, bool no_transaction) const {
+  const bool alone =
+      stands_alone({Dialect::postgres, statement.sql}) || (no_transaction && may_commit(statement));
+  return alone ? Handling::alone : Handling::transactional;
 }
 
 }  // namespace varve::postgres

@@ -68,6 +68,8 @@ class UnquotedBodies final : public SplittingRules {
 
 }  // namespace
 
-std::unique_ptr<SplittingRules> splitting_rules() { return std::make_unique<UnquotedBodies>(); }
+std::unique_ptr<SplittingRules> PostgresRules::splitting_rules() const {
+  return std::make_unique<UnquotedBodies>();
+}
 
 }  // namespace varve::postgres

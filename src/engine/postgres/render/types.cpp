@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 
-#include "engine/common/lowering.hpp"
 #include "engine/postgres/render/postgres.hpp"
 #include "schema/physical_names.hpp"
 
@@ -17,7 +16,7 @@ std::string default_sql(const LogicalColumn& column) {
 
 }  // namespace
 
-Table physical_form(const LogicalTable& logical) {
+Table PostgresRules::physical_form(const LogicalTable& logical) const {
   Table table = lower_table(Dialect::postgres, logical);
   if (!table.primary_key.columns.empty()) table.primary_key.name = capped_name(table.name + "_pkey");
   for (std::size_t i = 0; i < table.columns.size(); ++i) {
@@ -29,7 +28,7 @@ Table physical_form(const LogicalTable& logical) {
   return table;
 }
 
-std::string type_sql(const ColumnType& type) {
+std::string PostgresRules::type_sql(const ColumnType& type) const {
   switch (type.kind) {
     case TypeKind::string:
       return fmt::format("varchar({})", type.size);

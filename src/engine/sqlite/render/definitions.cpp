@@ -1,5 +1,3 @@
-#include "engine/sqlite/render/definitions.hpp"
-
 #include "engine/sqlite/render/sqlite.hpp"
 
 namespace varve::sqlite {
@@ -16,7 +14,7 @@ std::string column_sql(const Table& table, const Column& column) {
   const std::string values =
       column.type.values.empty() ? "" : phrase({name, "IN", kDdl.texts(column.type.values)});
   std::string sql =
-      phrase({name, type_sql(column.type),
+      phrase({name, kRules.type_sql(column.type),
               when(!column.nullable && (!is_rowid || column.says_not_null.value), "NOT NULL"),
               when(is_key, "PRIMARY KEY"), when(is_key && column.auto_increment, "AUTOINCREMENT"),
               clause("DEFAULT", column.default_sql), clause("COLLATE", kDdl.name(column.collation)),

@@ -1,8 +1,7 @@
-#include "engine/sqlite/render/quoted_strings.hpp"
-
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "engine/sqlite/render/table_parser.hpp"
 #include "sql/lexer.hpp"
 #include "sql/quote.hpp"
 

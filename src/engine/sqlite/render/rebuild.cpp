@@ -8,7 +8,6 @@
 #include "base/text.hpp"
 #include "base/values.hpp"
 #include "engine/common/working_schema.hpp"
-#include "engine/sqlite/render/definitions.hpp"
 #include "engine/sqlite/render/sqlite.hpp"
 
 namespace varve::sqlite {
@@ -129,7 +128,7 @@ void guard_the_copy(GuardedBlock& block, const Table& before, const std::string&
     const auto* altered = std::get_if<AlterColumn>(&change);
     if (altered == nullptr) continue;
     const std::string value = old_value(before, altered->before.name);
-    std::string misfit = misfit_condition(*altered, value);
+    std::string misfit = kRules.misfit_condition(*altered, value);
     // An INTEGER PRIMARY KEY invents a number for NULL.
     if (altered->after.auto_increment && !altered->before.auto_increment && altered->backfill.empty())
       misfit = phrase({value, "IS NULL", clause("OR", misfit)});

@@ -3,7 +3,6 @@
 
 #include "base/values.hpp"
 #include "engine/common/working_schema.hpp"
-#include "engine/sqlite/render/definitions.hpp"
 #include "engine/sqlite/render/rebuild.hpp"
 #include "engine/sqlite/render/sqlite.hpp"
 #include "sql/expression.hpp"
@@ -147,7 +146,7 @@ class Renderer {
 
 }  // namespace
 
-Script render(const Changes& changes, Schema schema) {
+Script SqliteRules::render(const Changes& changes, Schema schema, RenderOptions /*options*/) const {
   Renderer renderer(std::move(schema));
   for (Run rest = changes; !rest.empty();) {
     const auto ends_run = [&](std::size_t at) {

@@ -1,5 +1,3 @@
-#include <utility>
-
 #include "engine/sqlite/render/sqlite.hpp"
 
 namespace varve::sqlite {
@@ -25,44 +23,16 @@ bool stands_alone(Cursor sql) {
       .at_any({"journal_mode", "synchronous", "wal_checkpoint", "temp_store", "auto_vacuum", "page_size"});
 }
 
-class SqliteRules final : public Rules {
- public:
-  [[nodiscard]] Table physical_form(const LogicalTable& table) const override {
-    return sqlite::physical_form(table);
-  }
-  [[nodiscard]] Script render(const Changes& changes, Schema schema,
-                              RenderOptions /*options*/) const override {
-    return sqlite::render(changes, std::move(schema));
-  }
-  [[nodiscard]] std::string type_sql(const ColumnType& type) const override { return sqlite::type_sql(type); }
-  [[nodiscard]] std::string misfit_condition(const AlterColumn& change,
-                                             const std::string& value) const override {
-    return sqlite::misfit_condition(change, value);
-  }
-  [[nodiscard]] const LedgerSql& ledger_sql() const override { return kLedgerSql; }
-  [[nodiscard]] std::unique_ptr<SplittingRules> splitting_rules() const override {
-    return sqlite::splitting_rules();
-  }
-
-  [[nodiscard]] bool stores_alike(const ColumnType& a, const ColumnType& b) const override {
-    return same_affinity(a, b);
-  }
-  [[nodiscard]] std::string typed(const std::string& value, const ColumnType& type) const override {
-    return type.kind == TypeKind::other ? value : Rules::typed(value, type);
-  }
-
- private:
-  [[nodiscard]] Handling handling_of_work(const StatementHead& statement,
-                                          bool /*no_transaction*/) const override {
-    return stands_alone({Dialect::sqlite, statement.sql}) ? Handling::alone : Handling::transactional;
-  }
-};
-
 }  // namespace
 
-const Rules& rules() {
-  static const SqliteRules kRules;
-  return kRules;
+const LedgerSql& SqliteRules::ledger_sql() const { return kLedgerSql; }
+
+std::string SqliteRules::typed(const std::string& value, const ColumnType& type) const {
+  return type.kind == TypeKind::other ? value : Rules::typed(value, type);
+}
+
+Handling SqliteRules::handling_of_work(const StatementHead& statement, bool /*no_transaction*/) const {
+  return stands_alone({Dialect::sqlite, statement.sql}) ? Handling::alone : Handling::transactional;
 }
 
 }  // namespace varve::sqlite

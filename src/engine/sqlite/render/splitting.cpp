@@ -37,6 +37,8 @@ class TriggerBodies final : public SplittingRules {
 
 }  // namespace
 
-std::unique_ptr<SplittingRules> splitting_rules() { return std::make_unique<TriggerBodies>(); }
+std::unique_ptr<SplittingRules> SqliteRules::splitting_rules() const {
+  return std::make_unique<TriggerBodies>();
+}
 
 }  // namespace varve::sqlite

@@ -1,26 +1,36 @@
 #pragma once
 
-// The engine's `Rules`, and the functions behind them, which engine/common/rules.hpp describes.
-
-#include <string>
-
 #include "engine/common/ddl.hpp"
 #include "engine/common/rules.hpp"
-#include "schema/change.hpp"
-#include "schema/logical_table.hpp"
 
 namespace varve::sqlite {
 
+class SqliteRules final : public Rules {
+ public:
+  [[nodiscard]] Table physical_form(const LogicalTable& logical) const override;
+  [[nodiscard]] bool stores_alike(const ColumnType& a, const ColumnType& b) const override;
+  [[nodiscard]] Script render(const Changes& changes, Schema schema, RenderOptions options) const override;
+  [[nodiscard]] std::string type_sql(const ColumnType& type) const override;
+  [[nodiscard]] std::string misfit_condition(const AlterColumn& change,
+                                             const std::string& value) const override;
+  [[nodiscard]] std::string typed(const std::string& value, const ColumnType& type) const override;
+  [[nodiscard]] const LedgerSql& ledger_sql() const override;
+  [[nodiscard]] std::unique_ptr<SplittingRules> splitting_rules() const override;
+
+ private:
+  [[nodiscard]] Handling handling_of_work(const StatementHead& statement, bool no_transaction) const override;
+};
+
+inline const SqliteRules kRules{};
 inline constexpr Ddl kDdl{Dialect::sqlite};
 
-const Rules& rules();
+/// A column's definition, with the keys of `table` that are on this column alone.
+std::string column_sql(const Table& table, const Column& column);
 
-std::unique_ptr<SplittingRules> splitting_rules();
-Table physical_form(const LogicalTable& logical);
-std::string type_sql(const ColumnType& type);
-/// Whether both have integer, text or real affinity, and the same one.
-bool same_affinity(const ColumnType& a, const ColumnType& b);
-std::string misfit_condition(const AlterColumn& change, const std::string& value);
-Script render(const Changes& changes, Schema schema);
+/// The CREATE TABLE of `table`, under `name`.
+std::string table_sql(const Table& table, const std::string& name);
+
+/// Creates the indexes that are not part of the table's own definition.
+void create_indexes(Script& script, const Table& table);
 
 }  // namespace varve::sqlite

@@ -3,7 +3,6 @@
 #include <cstdint>
 
 #include "base/text.hpp"
-#include "engine/common/lowering.hpp"
 #include "engine/sqlite/render/sqlite.hpp"
 
 namespace varve::sqlite {
@@ -30,7 +29,7 @@ enum class Affinity : std::uint8_t { integer, text, none, real, numeric };
 
 /// SQLite's own rule.
 Affinity affinity_of(const ColumnType& type) {
-  const std::string name = upper(type_sql(type));
+  const std::string name = upper(kRules.type_sql(type));
   const auto has = [&](const char* part) { return name.find(part) != std::string::npos; };
   if (has("INT")) return Affinity::integer;
   if (has("CHAR") || has("CLOB") || has("TEXT")) return Affinity::text;
@@ -57,7 +56,7 @@ std::string spells_real(const std::string& text) {
 
 }  // namespace
 
-Table physical_form(const LogicalTable& logical) {
+Table SqliteRules::physical_form(const LogicalTable& logical) const {
   Table table = lower_table(Dialect::sqlite, logical);
   for (std::size_t i = 0; i < table.columns.size(); ++i) {
     Column& column = table.columns[i];
@@ -72,18 +71,19 @@ Table physical_form(const LogicalTable& logical) {
   return table;
 }
 
-std::string type_sql(const ColumnType& type) {
+std::string SqliteRules::type_sql(const ColumnType& type) const {
   if (type.kind == TypeKind::other) return type.name;
   if (type.kind == TypeKind::integer) return "INTEGER";
   return type.kind == TypeKind::real ? "REAL" : "TEXT";
 }
 
-bool same_affinity(const ColumnType& a, const ColumnType& b) {
+// Both must have integer, text or real affinity, and the same one.
+bool SqliteRules::stores_alike(const ColumnType& a, const ColumnType& b) const {
   const Affinity affinity = affinity_of(a);
   return affinity != Affinity::none && affinity != Affinity::numeric && affinity == affinity_of(b);
 }
 
-std::string misfit_condition(const AlterColumn& change, const std::string& value) {
+std::string SqliteRules::misfit_condition(const AlterColumn& change, const std::string& value) const {
   const ColumnType& after = change.after.type;
   if (after.kind == TypeKind::enumeration) {
     if (!may_misfit(change)) return "";

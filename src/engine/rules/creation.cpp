@@ -1,4 +1,4 @@
-#include "engine/common/creation.hpp"
+// The SQL that builds a whole schema. engine/rules/rules.hpp declares it.
 
 #include <algorithm>
 #include <set>
@@ -6,11 +6,15 @@
 
 #include "base/values.hpp"
 #include "engine/capabilities/capabilities.hpp"
+#include "engine/common/working_schema.hpp"
+#include "engine/postgres/render/postgres.hpp"
+#include "engine/rules/rules.hpp"
 #include "schema/dependencies.hpp"
 
 namespace varve {
 namespace {
 
+/// Finds the changes that build a schema's tables and objects from nothing, each after what it needs.
 class Creation {
  public:
   Creation(Dialect dialect, const Schema& schema)
@@ -60,7 +64,7 @@ class Creation {
       return checks_references_ && (!can_stand || key.extra.ends_with("NOT VALID")) &&
              put_off(AddForeignKey{table.name, key});
     });
-    // A key to it would need all of its unique indexes.
+    // A foreign key to the table must wait until all of the table's unique indexes exist.
     const auto is_its_constraint = [&](const Object& object) {
       return object.kind == ObjectKind::constraint && object.table == table.name;
     };
@@ -96,6 +100,31 @@ class Creation {
 
 }  // namespace
 
-Changes creation_of(Dialect dialect, const Schema& schema) { return Creation(dialect, schema).run(); }
+std::vector<Statement> render_schema(Dialect dialect, const Schema& schema) {
+  std::vector<Statement> statements;
+  if (dialect == Dialect::postgres) statements = postgres::preamble(schema);
+  append(statements,
+         render(dialect, Creation(dialect, schema).run(), Schema{.enums = schema.enums}).statements);
+  return statements;
+}
+
+ObjectStatements render_objects(Dialect dialect, const Schema& schema, const Schema& existing) {
+  std::set<ObjectId> made;
+  for (const Object& object : existing.objects) made.insert(object.id());
+  std::set<ObjectId> after_tables;
+  for (const Object& object : with_dependants(schema.objects, needs_a_table))
+    after_tables.insert(object.id());
+
+  Schema first{.enums = schema.enums};
+  std::erase_if(first.enums, [&](const auto& type) {
+    return existing.enums.contains(type.first) || columns_using(schema, type.first) > 0;
+  });
+  Schema last;
+  for (const Object& object : schema.objects) {
+    const bool is_early = object.kind < ObjectKind::table && !after_tables.contains(object.id());
+    if (!made.contains(object.id())) (is_early ? first : last).objects.push_back(object);
+  }
+  return {render_schema(dialect, first), render_schema(dialect, last)};
+}
 
 }  // namespace varve
