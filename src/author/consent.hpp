@@ -1,8 +1,8 @@
 #pragma once
 
 #include "schema/change.hpp"
+#include "schema/desired.hpp"
 #include "schema/hazard.hpp"
-#include "schema/origins.hpp"
 #include "varve/generate.hpp"
 
 namespace varve {

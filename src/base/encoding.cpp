@@ -1,5 +1,7 @@
 #include "base/encoding.hpp"
 
+#include <simdjson.h>
+
 #include <algorithm>
 #include <cstddef>
 #include <utility>
@@ -19,6 +21,12 @@ bool is_high_surrogate(char32_t unit) { return (unit & 0xFC00U) == 0xD800U; }
 bool is_low_surrogate(char32_t unit) { return (unit & 0xFC00U) == 0xDC00U; }
 
 }  // namespace
+
+bool is_utf8(std::string_view bytes) {
+  // Most texts are a few ASCII characters, for which a loop is quicker than the call.
+  const auto is_ascii = [](char c) { return static_cast<unsigned char>(c) < 0x80; };
+  return std::ranges::all_of(bytes, is_ascii) || simdjson::validate_utf8(bytes.data(), bytes.size());
+}
 
 void append_utf8(std::string& text, char32_t code_point) {
   if (code_point < 0x80) {

@@ -5,6 +5,7 @@
 
 namespace varve {
 
+bool is_utf8(std::string_view bytes);
 void append_utf8(std::string& text, char32_t code_point);
 
 /// JavaScript measures and sorts text in UTF-16 code units.

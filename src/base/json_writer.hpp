@@ -32,7 +32,6 @@ class JsonWriter {
   JsonWriter& integer(std::int64_t value) { return raw(std::to_string(value)); }
   JsonWriter& count(std::size_t value) { return raw(std::to_string(value)); }
   JsonWriter& boolean(bool value) { return raw(value ? "true" : "false"); }
-  JsonWriter& null() { return raw("null"); }
   /// A value that is JSON already.
   JsonWriter& raw(std::string_view json);
 

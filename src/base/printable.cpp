@@ -1,7 +1,6 @@
 #include "base/printable.hpp"
 
 #include <fmt/core.h>
-#include <simdjson.h>
 
 #include <bit>
 
@@ -21,7 +20,7 @@ Character first_character(std::string_view text) {
   const auto lead = static_cast<unsigned char>(text.front());
   if (lead < 0x80) return {text.substr(0, 1), lead < ' ' || lead == 0x7F ? control : plain};
   const std::string_view bytes = text.substr(0, static_cast<std::size_t>(std::countl_one(lead)));
-  if (!simdjson::validate_utf8(bytes.data(), bytes.size())) return {text.substr(0, 1), not_utf8};
+  if (!is_utf8(bytes)) return {text.substr(0, 1), not_utf8};
   return {bytes, bytes < "\u00A0" || bytes == "\u2028" || bytes == "\u2029" ? control : plain};
 }
 

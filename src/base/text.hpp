@@ -10,7 +10,11 @@
 namespace varve {
 
 constexpr bool is_capital(char c) { return c >= 'A' && c <= 'Z'; }
+constexpr bool is_small_letter(char c) { return c >= 'a' && c <= 'z'; }
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+constexpr bool is_word_character(char c) {
+  return is_small_letter(c) || is_capital(c) || is_digit(c) || c == '_';
+}
 
 // Letter case is ASCII's: the result never depends on a locale.
 std::string lower(std::string_view text);

@@ -22,7 +22,6 @@
 #include "project/last_generated.hpp"
 #include "project/model_files.hpp"
 #include "source/typescript/file_rules.hpp"
-#include "source/typescript/paths.hpp"
 #include "source/typescript/pull/model_text.hpp"
 #include "source/typescript/read_models.hpp"
 
@@ -159,7 +158,7 @@ class Pull {
     std::set<std::string> taken;
     for (const std::string& folder : project_.model_roots()) {
       for (const std::string& path : list_model_files(project_.root(), folder)) {
-        const std::string_view name = models::file_name_of(path);
+        const std::string_view name = file_name_of(path);
         taken.insert(lower(name.substr(0, name.size() - 3)));
       }
       for (const ModelFacts& facts : project_.model_facts(folder)) taken.insert(lower(facts.name));

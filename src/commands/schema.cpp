@@ -5,15 +5,13 @@
 
 #include "apply/source.hpp"
 #include "base/values.hpp"
-#include "diagram/listing.hpp"
-#include "diagram/mermaid.hpp"
-#include "diagram/page.hpp"
+#include "diagram/diagram.hpp"
 #include "diff/compare.hpp"
 #include "engine/rules/rules.hpp"
 #include "io/files.hpp"
 #include "project/last_generated.hpp"
 #include "project/project.hpp"
-#include "schema/hidden_columns.hpp"
+#include "schema/physical_names.hpp"
 #include "sql/effects.hpp"
 
 namespace varve {

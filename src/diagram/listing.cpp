@@ -1,11 +1,10 @@
-#include "diagram/listing.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <vector>
 
 #include "base/text.hpp"
+#include "diagram/diagram.hpp"
 
 namespace varve {
 namespace {

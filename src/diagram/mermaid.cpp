@@ -1,5 +1,3 @@
-#include "diagram/mermaid.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -7,13 +5,10 @@
 
 #include "base/text.hpp"
 #include "base/values.hpp"
+#include "diagram/diagram.hpp"
 
 namespace varve {
 namespace {
-
-bool is_word_character(char c) {
-  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_';
-}
 
 /// Text in quotes, with a character code for whatever Mermaid could take as markup.
 std::string quoted(std::string_view text) {
@@ -29,7 +24,7 @@ std::string quoted(std::string_view text) {
 std::string as_word(std::string name) {
   std::ranges::replace_if(name, [](char c) { return !is_word_character(c); }, '_');
   const bool is_key_mark = contains(std::initializer_list<std::string_view>{"pk", "fk", "uk"}, lower(name));
-  return is_key_mark || (name.front() >= '0' && name.front() <= '9') ? "_" + name : name;
+  return is_key_mark || is_digit(name.front()) ? "_" + name : name;
 }
 
 std::string attribute_line(const ColumnOutline& column) {

@@ -1,5 +1,3 @@
-#include "diagram/page.hpp"
-
 #include <fmt/core.h>
 
 #include <array>
@@ -7,6 +5,7 @@
 #include "base/json_writer.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
+#include "diagram/diagram.hpp"
 
 namespace varve {
 

@@ -10,7 +10,7 @@
 #include "diff/commits.hpp"
 #include "diff/value_moves.hpp"
 #include "engine/capabilities/capabilities.hpp"
-#include "schema/hidden_columns.hpp"
+#include "schema/physical_names.hpp"
 #include "sql/expression.hpp"
 
 namespace varve {

@@ -3,8 +3,8 @@
 #include <vector>
 
 #include "base/diagnostic.hpp"
+#include "schema/desired.hpp"
 #include "schema/dialect.hpp"
-#include "schema/origins.hpp"
 #include "schema/schema.hpp"
 
 namespace varve {

@@ -15,6 +15,7 @@
 #include <utility>
 
 #include "base/diagnostic.hpp"
+#include "base/hash.hpp"
 
 namespace varve {
 namespace {
@@ -147,6 +148,13 @@ bool TextReader::read(std::string& text) {
     }
   }
   return text.size() > before;
+}
+
+std::string checksum_of(const std::string& path) {
+  Sha256 hash;
+  TextReader reader(path);
+  for (std::string piece; reader.read(piece); piece.clear()) hash.add(piece);
+  return hash.finish();
 }
 
 void make_folders(const std::string& path) {

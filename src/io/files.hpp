@@ -69,6 +69,9 @@ class TextReader {
   TextDecoder decoder_;
 };
 
+/// The SHA-256 of a file's decoded text, so that its encoding and line ends do not count.
+std::string checksum_of(const std::string& path);
+
 void make_folders(const std::string& path);
 /// Writes in place, making missing folders. It neither syncs nor replaces atomically.
 void write_bytes(const std::string& path, std::string_view bytes);

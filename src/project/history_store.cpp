@@ -10,7 +10,7 @@
 #include "base/values.hpp"
 #include "history/conflict.hpp"
 #include "history/ordinals.hpp"
-#include "io/checksum.hpp"
+#include "io/files.hpp"
 #include "project/file_template.hpp"
 #include "project/history_folder.hpp"
 #include "project/history_problems.hpp"

@@ -9,7 +9,6 @@
 #include "base/printable.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
-#include "io/checksum.hpp"
 #include "io/files.hpp"
 #include "project/history_folder.hpp"
 #include "project/installed_packages.hpp"

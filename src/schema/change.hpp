@@ -127,7 +127,7 @@ struct Rebuild {
 /// The table that the change is about, by its name afterwards. Empty for an object that is attached to none.
 const std::string& table_of(const Change& change);
 
-/// Empty if the change has none.
+/// The SQL that fills a column's existing rows. Empty if the change has none.
 std::string_view backfill_of(const Change& change);
 
 /// The changes that undo these, in the order in which to make them. Dropped data does not come back.

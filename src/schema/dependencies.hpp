@@ -13,7 +13,7 @@ namespace varve {
 /// Whether the object is attached to the table or view, or uses any part of it.
 bool uses_table(const Object& object, const std::string& table);
 
-/// The same for any table.
+/// Whether the object is attached to some table or view, or uses a part of one.
 bool needs_a_table(const Object& object);
 
 /// By kind and otherwise as given, except that each comes after what it uses.

@@ -2,7 +2,17 @@
 
 #include <utility>
 
+#include "base/values.hpp"
+
 namespace varve {
+
+std::optional<Location> declared_at(const Origins& origins, std::string_view table,
+                                    const std::string& member) {
+  const Origin* origin = find_in(origins, table);
+  if (origin == nullptr) return std::nullopt;
+  const Origin::Member* own = find_named(origin->members, member);
+  return Location{.file = origin->file, .line = own != nullptr ? own->line : origin->line};
+}
 
 void RecordedSchema::add(Table table) {
   if (!schema.tables.contains(table.name)) order.push_back(table.name);

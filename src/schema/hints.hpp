@@ -15,8 +15,8 @@ struct ColumnHint {
   std::string renamed_from;
   std::string backfill;
   std::map<std::string, std::string> renamed_values;
-  std::set<std::pair<std::string, std::string>> moves_made;  ///< Renames of values that the history has.
-  bool moves_are_due = false;  ///< Whether `renamed_values` is known to hold no spent entry.
+  std::set<std::pair<std::string, std::string>> moves_made;  ///< Value renames that a migration has made.
+  bool moves_are_due = false;  ///< Whether all of `renamed_values` is known to be still to do.
   bool operator==(const ColumnHint&) const = default;
 };
 

@@ -11,6 +11,9 @@ namespace varve {
 /// PostgreSQL cuts longer names, and MySQL refuses them.
 inline constexpr std::size_t kLongestName = 63;
 
+/// Starts the name of each generated column on which MySQL emulates an index that it lacks.
+inline constexpr std::string_view kHiddenColumnPrefix = "_varve_";
+
 /// Seven characters that stand for the text: Stacks' FNV-1a over UTF-16, in base 36.
 std::string fingerprint(std::string_view text);
 

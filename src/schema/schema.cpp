@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 namespace varve {
 namespace {
@@ -27,6 +28,12 @@ void add_table(Schema& schema, Table table) {
   }
   Table& slot = schema.tables[table.name];
   slot = std::move(table);
+}
+
+Index plain_index(std::string name, const std::vector<std::string>& columns, bool unique) {
+  Index index{.name = std::move(name), .unique = unique};
+  for (const std::string& column : columns) index.parts.push_back({.column = column});
+  return index;
 }
 
 std::vector<std::string> columns_of(const Index& index) {

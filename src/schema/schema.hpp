@@ -33,7 +33,7 @@ enum class TypeKind : std::uint8_t {
   other,
 };
 
-/// The name that a plan uses, such as `float` or `enum`.
+/// The name in Stacks' snapshot, such as `float` or `enum`.
 std::string_view name_of(TypeKind kind);
 std::optional<TypeKind> parse_type_kind(std::string_view name);
 
@@ -66,7 +66,7 @@ struct Column {
   bool auto_increment = false;  ///< AUTOINCREMENT, serial, identity or AUTO_INCREMENT.
   std::string collation;        ///< Empty when the table's or the type's applies.
   std::string generated;        ///< The expression of a generated column, without its parentheses.
-  bool stored = false;          ///< Whether a generated column is.
+  bool stored = false;          ///< Whether a generated column is STORED.
   bool invisible = false;       ///< MySQL.
   std::string sequence;         ///< PostgreSQL: the sequence behind a serial column. Empty for identity.
   std::string extra;            ///< Clauses that varve does not model, as SQL: COMMENT, ON UPDATE and so on.
@@ -161,6 +161,9 @@ struct Schema {
 
 /// Adds or replaces a table, with the enum types of its columns.
 void add_table(Schema& schema, Table table);
+
+/// An index on whole columns, with no other clause.
+Index plain_index(std::string name, const std::vector<std::string>& columns, bool unique = false);
 
 /// The plain columns among an index's parts.
 std::vector<std::string> columns_of(const Index& index);

@@ -11,7 +11,9 @@ namespace varve::stacks {
 
 const std::vector<ModelFacts>& Application::default_models() const { return models_in(defaults_folder()); }
 
-std::string Application::defaults_folder() const { return join_path(root, kDefaultModels); }
+std::string Application::defaults_folder() const {
+  return join_path(root, "storage/framework/defaults/app/Models");
+}
 
 std::optional<Setting> Application::setting(std::string_view name,
                                             const std::vector<std::string>& keys) const {

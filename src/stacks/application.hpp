@@ -11,8 +11,6 @@
 
 namespace varve::stacks {
 
-inline constexpr std::string_view kDefaultModels = "storage/framework/defaults/app/Models";
-
 /// What the Stacks profile needs to know of an application. Nothing is read until it is asked for.
 struct Application {
   std::string root;

@@ -107,41 +107,23 @@ std::optional<Secret> hkdf_sha256(View secret, View salt, View info) {
   return derived ? std::optional(key) : std::nullopt;
 }
 
-/// The parts of an encrypted value, still in base64.
-struct Envelope {
-  std::string public_key;
-  std::string salt;
-  std::string nonce;
-  std::string ciphertext;
-  std::string tag;
-};
-
-std::optional<Envelope> read_envelope(const Bytes& json) {
-  try {
-    const JsonDocument document(std::string(json.begin(), json.end()), "");
-    const Json root = document.root();
-    return Envelope{root["epk"].string(), root["salt"].string(), root["nonce"].string(),
-                    root["ciphertext"].string(), root["tag"].string()};
-  } catch (const Error&) {
-    return std::nullopt;  // The caller reports a damaged value, without quoting it.
-  }
-}
-
+/// Throws if the payload is not JSON, or lacks one of its parts.
 std::optional<std::string> decrypt_v2(std::string_view payload, std::string_view private_key) {
   constexpr std::string_view kKeyPrefix = "x25519-private:";
   constexpr std::string_view kLabel = "stacks-env:v2";
-  const std::optional<Envelope> envelope = read_envelope(from_base64(payload));
-  if (!envelope || !private_key.starts_with(kKeyPrefix)) return std::nullopt;
+  if (!private_key.starts_with(kKeyPrefix)) return std::nullopt;
+  const Bytes json = from_base64(payload);
+  const JsonDocument envelope(std::string(json.begin(), json.end()), "");
+  const auto part = [&envelope](std::string_view name) { return envelope.root()[name].string(); };
   const std::optional<Secret> secret =
-      shared_secret(from_base64(private_key.substr(kKeyPrefix.size())), from_base64(envelope->public_key));
+      shared_secret(from_base64(private_key.substr(kKeyPrefix.size())), from_base64(part("epk")));
   if (!secret) return std::nullopt;
-  const std::optional<Secret> key = hkdf_sha256(*secret, from_base64(envelope->salt), bytes_of(kLabel));
+  const std::optional<Secret> key = hkdf_sha256(*secret, from_base64(part("salt")), bytes_of(kLabel));
   if (!key) return std::nullopt;
-  const std::string associated =
-      fmt::format("{};{};{};{}", kLabel, envelope->public_key, envelope->salt, envelope->nonce);
-  return open_aes_gcm(*key, {.nonce = from_base64(envelope->nonce),
-                             .ciphertext = from_base64(envelope->ciphertext),
-                             .tag = from_base64(envelope->tag),
+  const std::string associated = fmt::format("{};{};{};{}", kLabel, part("epk"), part("salt"), part("nonce"));
+  return open_aes_gcm(*key, {.nonce = from_base64(part("nonce")),
+                             .ciphertext = from_base64(part("ciphertext")),
+                             .tag = from_base64(part("tag")),
                              .associated = bytes_of(associated)});
 }
 
@@ -174,8 +156,12 @@ bool is_encrypted(std::string_view value) {
 std::optional<std::string> decrypt(std::string_view value, std::string_view private_key) {
   constexpr std::string_view kVersion2 = "v2:";
   const std::string_view payload = value.substr(value.find(':') + 1);
-  if (payload.starts_with(kVersion2)) return decrypt_v2(payload.substr(kVersion2.size()), trim(private_key));
-  return decrypt_v1(payload, trim(private_key));
+  if (!payload.starts_with(kVersion2)) return decrypt_v1(payload, trim(private_key));
+  try {
+    return decrypt_v2(payload.substr(kVersion2.size()), trim(private_key));
+  } catch (const Error&) {
+    return std::nullopt;  // The caller reports a damaged value, without quoting it.
+  }
 }
 
 }  // namespace varve::stacks

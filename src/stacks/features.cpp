@@ -55,8 +55,7 @@ const Feature* feature_of(std::string_view table) {
                     [table](const Feature& each) { return contains(split(each.tables, ' '), table); });
 }
 
-}  // namespace
-
+/// The table that a file's name says it is about, or nothing.
 std::string_view table_in_name(std::string_view file) {
   const auto after = [](std::string_view text, std::size_t at, std::string_view mark) {
     return at == std::string_view::npos ? std::string_view() : text.substr(at + mark.size());
@@ -77,8 +76,48 @@ std::string_view table_in_name(std::string_view file) {
   return end == std::string_view::npos ? std::string_view() : altered.substr(0, end);
 }
 
+std::vector<std::string> tables_of(Dialect dialect, const Migration& file) {
+  const Header header = read_header(file);
+  if (header.author != Author::varve) return {std::string(table_in_name(file.name))};
+  std::vector<std::string> tables;
+  if (header.role == Header::Role::changes) {
+    for (const Change& change : header.changes) {
+      tables.push_back(table_of(change));
+      if (const auto* rename = std::get_if<RenameTable>(&change)) tables.push_back(rename->from);
+    }
+  } else if (header.role == Header::Role::framework) {
+    for_each_statement(dialect, file, [&](const SourceStatement& statement) {
+      const std::string sql =
+          rules_of(dialect).without_guard(statement.sql).value_or(std::string(statement.sql));
+      tables.push_back(effects_of(dialect, sql).table);
+    });
+  }
+  return tables;
+}
+
+bool read_switch(const Application& application, std::string_view feature) {
+  if (!is_file(join_path(application.root, fmt::format("config/{}.ts", feature)))) {
+    return find_named(kFeatures, feature)->on_without_file;
+  }
+  const std::optional<Setting> enabled = application.setting(feature, {"enabled"});
+  if (enabled && !enabled->truthy) return false;
+  const std::optional<Setting> environments = application.setting(feature, {"env"});
+  return !environments || environments->items.empty() ||
+         contains(environments->items, application.variable("APP_ENV").value_or("local"));
+}
+
+bool is_applications_own(const Application& application, std::string_view table) {
+  const std::string folder = relative_to(application.root, application.models_folder);
+  return std::ranges::any_of(application.own_models(), [&](const ModelFacts& model) {
+    return model.table == table && parent_of(model.file) == folder &&
+           !contains(kFeatureModels, relative_to(folder, model.file));
+  });
+}
+
+}  // namespace
+
 std::optional<std::string> FeatureGates::holds_back(const Migration& file) const {
-  for (const std::string& table : tables_of(file)) {
+  for (const std::string& table : tables_of(dialect_, file)) {
     if (std::optional<std::string> reason = hides(table)) return reason;
   }
   return std::nullopt;
@@ -96,54 +135,17 @@ std::optional<Substitution> FeatureGates::filter(Connection& db, const Effects& 
   return Substitution{.reason = *reason};
 }
 
-std::vector<std::string> FeatureGates::tables_of(const Migration& file) const {
-  const Header header = read_header(file);
-  if (header.author != Author::varve) return {std::string(table_in_name(file.name))};
-  std::vector<std::string> tables;
-  if (header.role == Header::Role::changes) {
-    for (const Change& change : header.changes) {
-      tables.push_back(table_of(change));
-      if (const auto* rename = std::get_if<RenameTable>(&change)) tables.push_back(rename->from);
-    }
-  } else if (header.role == Header::Role::framework) {
-    for_each_statement(dialect_, file, [&](const SourceStatement& statement) {
-      const std::string sql =
-          rules_of(dialect_).without_guard(statement.sql).value_or(std::string(statement.sql));
-      tables.push_back(effects_of(dialect_, sql).table);
-    });
-  }
-  return tables;
-}
-
 std::optional<std::string> FeatureGates::hides(std::string_view table) const {
   const Feature* feature = feature_of(table);
-  if (feature == nullptr || is_on(feature->name) || is_applications_own(table)) return std::nullopt;
+  if (feature == nullptr || is_on(feature->name) || is_applications_own(application_, table))
+    return std::nullopt;
   return fmt::format("`{0}` belongs to the feature `{1}`, which config/{1}.ts does not switch on", table,
                      feature->name);
 }
 
 bool FeatureGates::is_on(std::string_view feature) const {
   if (const bool* known = find_in(switches_, feature)) return *known;
-  return switches_.emplace(feature, read_switch(feature)).first->second;
-}
-
-bool FeatureGates::read_switch(std::string_view feature) const {
-  if (!is_file(join_path(application_.root, fmt::format("config/{}.ts", feature)))) {
-    return find_named(kFeatures, feature)->on_without_file;
-  }
-  const std::optional<Setting> enabled = application_.setting(feature, {"enabled"});
-  if (enabled && !enabled->truthy) return false;
-  const std::optional<Setting> environments = application_.setting(feature, {"env"});
-  return !environments || environments->items.empty() ||
-         contains(environments->items, application_.variable("APP_ENV").value_or("local"));
-}
-
-bool FeatureGates::is_applications_own(std::string_view table) const {
-  const std::string folder = relative_to(application_.root, application_.models_folder);
-  return std::ranges::any_of(application_.own_models(), [&](const ModelFacts& model) {
-    return model.table == table && parent_of(model.file) == folder &&
-           !contains(kFeatureModels, relative_to(folder, model.file));
-  });
+  return switches_.emplace(feature, read_switch(application_, feature)).first->second;
 }
 
 }  // namespace varve::stacks

@@ -13,9 +13,6 @@
 
 namespace varve::stacks {
 
-/// The table that a file's name says it is about, or nothing.
-std::string_view table_in_name(std::string_view file);
-
 class FeatureGates {
  public:
   FeatureGates(const Application& application, Dialect dialect)
@@ -30,9 +27,6 @@ class FeatureGates {
   /// Why the table is hidden, if it is.
   [[nodiscard]] std::optional<std::string> hides(std::string_view table) const;
   [[nodiscard]] bool is_on(std::string_view feature) const;
-  [[nodiscard]] bool read_switch(std::string_view feature) const;
-  [[nodiscard]] bool is_applications_own(std::string_view table) const;
-  [[nodiscard]] std::vector<std::string> tables_of(const Migration& file) const;
 
   const Application& application_;
   Dialect dialect_;

@@ -30,20 +30,13 @@ Column required(Column column, std::string_view default_sql = "") {
   return column;
 }
 
-Index index(std::string name, const Names& columns) {
-  Index made{.name = std::move(name)};
-  for (const std::string& column : columns) made.parts.push_back({column});
-  return made;
-}
-
 Index index_on(const std::string& table, const std::string& column) {
-  return index("idx_" + table + "_" + column, {column});
+  return plain_index("idx_" + table + "_" + column, {column});
 }
 
 /// Without a name it is a UNIQUE constraint, which the engine names.
 Index unique(std::string name, const Names& columns) {
-  Index made = index(std::move(name), columns);
-  made.unique = true;
+  Index made = plain_index(std::move(name), columns, true);
   made.constraint = made.name.empty();
   return made;
 }
@@ -98,13 +91,13 @@ class Definitions {
         {.definition = with_id("notifications",
                                {reference("user_id"), required(string("type")), required(text("data")),
                                 timestamp("read_at"), string("uuid"), created_, updated_},
-                               {index("idx_notifications_user", {"user_id"})}, sql_.big_key),
+                               {plain_index("idx_notifications_user", {"user_id"})}, sql_.big_key),
          .refers_to_user = true},
         {with_id("notification_preferences",
                  {required(reference("user_id")), channel, flag("enabled", true), string("category"),
                   created_, updated_},
                  {unique("", {"user_id", "channel", "category"}),
-                  index("idx_notification_preferences_user", {"user_id"})},
+                  plain_index("idx_notification_preferences_user", {"user_id"})},
                  sql_.big_key)},
         {.definition = with_id(
              "notification_deliveries",
@@ -132,8 +125,8 @@ class Definitions {
                   required(string("status", 50), "'pending'"), bigint("approved_at"), bigint("rejected_at"),
                   required(integer("commentables_id")), required(string("commentables_type")),
                   integer("user_id"), flag("is_active", true), timestamp("created_at"), updated_},
-                 {index("commentables_owner_index", {"commentables_type", "commentables_id"}),
-                  index("commentables_status_index", {"status"})})},
+                 {plain_index("commentables_owner_index", {"commentables_type", "commentables_id"}),
+                  plain_index("commentables_status_index", {"status"})})},
         {.definition = labels("taggable"), .added_if_missing = {"taggable_id"}},
         {.definition = labels("categorizable"), .added_if_missing = {"categorizable_id"}},
         {label_uses("taggable", "tag_id")},
@@ -142,7 +135,7 @@ class Definitions {
             "commentable_upvotes",
             {integer("user_id"), required(integer("upvoteable_id")), required(string("upvoteable_type")),
              timestamp("created_at")},
-            {index("commentable_upvotes_target_index", {"upvoteable_type", "upvoteable_id"}),
+            {plain_index("commentable_upvotes_target_index", {"upvoteable_type", "upvoteable_id"}),
              unique("commentable_upvotes_user_unique", {"upvoteable_type", "upvoteable_id", "user_id"})})},
     };
   }

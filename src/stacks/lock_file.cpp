@@ -1,7 +1,7 @@
 #include "stacks/lock_file.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/chrono.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -27,13 +27,8 @@ Descriptor lock_project_folder(const std::string& root) {
 }
 
 std::string content(int folders_made) {
-  const std::time_t now = std::time(nullptr);
-  std::tm utc{};
-  ::gmtime_r(&now, &utc);
-  std::array<char, 32> time{};
-  const std::size_t size = std::strftime(time.data(), time.size(), "%FT%T.000Z", &utc);
-  return fmt::format(R"({}{},"pid":{},"startedAt":"{}"}})", kSignature, folders_made, ::getpid(),
-                     std::string_view(time.data(), size));
+  return fmt::format(R"({}{},"pid":{},"startedAt":"{:%FT%T}.000Z"}})", kSignature, folders_made, ::getpid(),
+                     fmt::gmtime(std::time(nullptr)));
 }
 
 int make_missing_folders(const std::string& folder) {

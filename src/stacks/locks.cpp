@@ -4,7 +4,8 @@
 
 #include <algorithm>
 #include <chrono>
-#include <future>
+#include <condition_variable>
+#include <mutex>
 #include <optional>
 #include <thread>
 #include <vector>
@@ -39,24 +40,14 @@ void wait_for_file(LockFile& file, std::string_view name, Observer& observer,
   wait_for_lock(fmt::format("`buddy`, which holds {}", name), try_take, std::nullopt, observer);
 }
 
-/// Keeps a lock file from expiring.
-class Heartbeat {
- public:
-  explicit Heartbeat(const LockFile& file)
-      : thread_([&file, stopped = stop_.get_future()] {
-          while (stopped.wait_for(kSqliteFileExpiry / 4) == std::future_status::timeout) file.touch();
-        }) {}
-  Heartbeat(const Heartbeat&) = delete;
-  Heartbeat& operator=(const Heartbeat&) = delete;
-  ~Heartbeat() {
-    stop_.set_value();
-    thread_.join();
-  }
-
- private:
-  std::promise<void> stop_;
-  std::thread thread_;
-};
+/// Keeps a lock file from expiring, until `stop` is requested.
+void keep_fresh(const std::stop_token& stop, const LockFile& file) {
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  std::condition_variable_any timer;
+  while (!timer.wait_for(lock, stop, kSqliteFileExpiry / 4, [&] { return stop.stop_requested(); }))
+    file.touch();
+}
 
 bool ask_about_lock(Connection& db, std::string_view query, std::string_view key) {
   return db.value(fmt::format(fmt::runtime(query), key)) == "1";
@@ -84,7 +75,7 @@ class Locks final : public Lease {
     wait_for_file(runtime_file_, kRuntimeFile, observer_, patience.value_or(kFilePatience));
     if (!capabilities_of(db_.dialect()).has_server) {
       wait_for_file(sqlite_file_, kSqliteFile, observer_, patience.value_or(kFilePatience));
-      heartbeat_.emplace(sqlite_file_);
+      heartbeat_ = std::jthread(keep_fresh, std::cref(sqlite_file_));
       return;
     }
     // Behind a pooler a session's lock would outlive this run, and would keep nobody out.
@@ -103,7 +94,7 @@ class Locks final : public Lease {
   Observer& observer_;
   LockFile runtime_file_;
   LockFile sqlite_file_;
-  std::optional<Heartbeat> heartbeat_;
+  std::jthread heartbeat_;  ///< After `sqlite_file_`, so that it is stopped first.
   std::vector<std::string_view> held_;
 };
 

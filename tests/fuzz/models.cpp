@@ -8,7 +8,6 @@
 
 #include "base/text.hpp"
 #include "source/typescript/assemble.hpp"
-#include "source/typescript/model_codec.hpp"
 #include "source/typescript/model_set.hpp"
 #include "source/typescript/parsers.hpp"
 #include "source/typescript/settings.hpp"

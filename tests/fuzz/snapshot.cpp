@@ -1,8 +1,6 @@
 // The readers of the snapshot, the state and a generated header either refuse their input or give a value
 // that survives being written and read again.
 
-#include "source/typescript/snapshot.hpp"
-
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
@@ -10,6 +8,7 @@
 #include "history/header.hpp"
 #include "history/schema_record.hpp"
 #include "history/state.hpp"
+#include "source/typescript/plan.hpp"
 
 namespace {
 

@@ -10,11 +10,10 @@
 #include "base/diagnostic.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
-#include "source/typescript/circular_renames.hpp"
 #include "source/typescript/columns.hpp"
-#include "source/typescript/constraints.hpp"
+#include "source/typescript/file_rules.hpp"
 #include "source/typescript/names.hpp"
-#include "source/typescript/paths.hpp"
+#include "source/typescript/reader.hpp"
 
 namespace varve::models {
 namespace {
@@ -154,6 +153,7 @@ class Assembler {
     return true;
   }
 
+  /// Moves the table and its origin into the plan. The model keeps the name, file and line for later steps.
   void add_own_table(Model& model) {
     const Origin origin{.file = model.origin.file, .line = model.origin.line};
     PlanTable table{.name = model.table.name};
@@ -195,7 +195,7 @@ class Assembler {
                      .message = fmt::format("`{}` would have the column `{}` twice", table.name, column.name),
                      .hint = std::string(hint)});
     }
-    for (const PlanIndex& index : table.indexes) {
+    for (const Index& index : table.indexes) {
       const auto* unknown =
           find_where(index.parts, [&](const IndexPart& part) { return !names.contains(part.column); });
       if (unknown == nullptr) continue;

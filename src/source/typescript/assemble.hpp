@@ -13,12 +13,15 @@ struct PlanReading {
   std::vector<Diagnostic> warnings;
 };
 
-}  // namespace varve
-
-namespace varve::models {
+namespace models {
 
 /// Joins models, in reading order, into the plan. Throws all of their errors at once. `read` is only used
 /// to quote the lines that a diagnostic is about.
 PlanReading assemble(std::vector<Model> models, Dialect dialect, const ReadSource& read);
 
-}  // namespace varve::models
+/// Warns of tables or columns whose `renamedFrom` would swap their names. varve renames none of them: the
+/// same names exist before and after a swap, so it cannot tell whether the swap has been made.
+std::vector<Diagnostic> circular_renames(const Plan& plan, const Origins& origins);
+
+}  // namespace models
+}  // namespace varve

@@ -1,5 +1,3 @@
-#include "source/typescript/attributes.hpp"
-
 #include <fmt/core.h>
 
 #include <cmath>
@@ -10,7 +8,7 @@
 #include "base/values.hpp"
 #include "source/typescript/columns.hpp"
 #include "source/typescript/names.hpp"
-#include "source/typescript/validators.hpp"
+#include "source/typescript/reader.hpp"
 
 namespace varve::models {
 namespace {
@@ -38,8 +36,7 @@ std::optional<TypeKind> parse_type(std::string_view written) {
     in_gap = is_gap;
   }
   const std::string_view* alias = find_in(aliases, name);
-  const std::optional<TypeKind> kind = parse_type_kind(alias != nullptr ? *alias : name);
-  return kind == TypeKind::other ? std::nullopt : kind;
+  return parse_type_kind(alias != nullptr ? *alias : name);
 }
 
 std::optional<TypeKind> type_of_default(const Value& initial) {
@@ -121,7 +118,7 @@ class AttributeReader {
            .hint = "the types are string, text, boolean, integer, bigint, float, double, "
                    "decimal, date, datetime, timestamptz, json and enum"});
     }
-    return validator_.factory.empty() ? std::nullopt : logical_type(validator_);
+    return validator_.type;
   }
 
   void read_type(const Value& initial) {

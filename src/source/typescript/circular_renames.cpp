@@ -1,5 +1,3 @@
-#include "source/typescript/circular_renames.hpp"
-
 #include <fmt/core.h>
 
 #include <map>
@@ -7,6 +5,7 @@
 
 #include "base/diagnostic.hpp"
 #include "base/text.hpp"
+#include "source/typescript/assemble.hpp"
 
 namespace varve::models {
 namespace {

@@ -19,7 +19,7 @@ PlanColumn active_flag() {
   return required("is_active", TypeKind::boolean, Literal{Literal::Kind::boolean, "true"});
 }
 
-PlanTable trait_table(std::string name, std::vector<PlanColumn> own_columns, std::vector<PlanIndex> indexes) {
+PlanTable trait_table(std::string name, std::vector<PlanColumn> own_columns, std::vector<Index> indexes) {
   PlanTable table{.name = std::move(name), .columns = {key_column("id")}, .indexes = std::move(indexes)};
   append(table.columns, std::move(own_columns));
   append(table.columns, timestamp_columns());
@@ -33,7 +33,7 @@ PlanTable assignments(const std::string& trait, const std::string& key) {
                      {pointer_column(key, trait + "s"), required(trait + "_id", TypeKind::bigint),
                       required(trait + "_type", TypeKind::string)},
                      {plain_index(name + "_owner_unique", {key, trait + "_id", trait + "_type"}, true),
-                      plain_index(name + "_target_index", {trait + "_id", trait + "_type"}, false)});
+                      plain_index(name + "_target_index", {trait + "_id", trait + "_type"})});
 }
 
 }  // namespace
@@ -60,12 +60,6 @@ std::vector<PlanColumn> timestamp_columns() {
           {.name = "updated_at", .type = TypeKind::datetime}};
 }
 
-PlanIndex plain_index(std::string name, const std::vector<std::string>& columns, bool unique) {
-  PlanIndex index{.name = std::move(name), .unique = unique};
-  for (const std::string& column : columns) index.parts.push_back({.column = column});
-  return index;
-}
-
 PlanTable likes_table(const Likes& likes, const std::string& liked_table) {
   return trait_table(likes.table,
                      {pointer_column("user_id", "users"), pointer_column(likes.key, liked_table)},
@@ -81,7 +75,7 @@ std::vector<PlanTable> taggable_tables() {
                        active_flag(),
                        {.name = "taggable_id", .type = TypeKind::bigint},
                        required("taggable_type", TypeKind::string)},
-                      {plain_index("taggables_target_index", {"taggable_id", "taggable_type"}, false),
+                      {plain_index("taggables_target_index", {"taggable_id", "taggable_type"}),
                        plain_index("taggables_type_slug_unique", {"taggable_type", "slug"}, true)}),
           assignments("taggable", "tag_id")};
 }

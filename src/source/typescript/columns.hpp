@@ -21,8 +21,6 @@ PlanColumn pointer_column(std::string name, std::string table);
 /// `created_at` and `updated_at`.
 std::vector<PlanColumn> timestamp_columns();
 
-PlanIndex plain_index(std::string name, const std::vector<std::string>& columns, bool unique);
-
 PlanTable likes_table(const Likes& likes, const std::string& liked_table);
 std::vector<PlanTable> taggable_tables();
 std::vector<PlanTable> categorizable_tables();

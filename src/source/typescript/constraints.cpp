@@ -1,5 +1,3 @@
-#include "source/typescript/constraints.hpp"
-
 #include <fmt/core.h>
 
 #include <utility>
@@ -8,6 +6,7 @@
 #include "base/values.hpp"
 #include "source/typescript/columns.hpp"
 #include "source/typescript/names.hpp"
+#include "source/typescript/reader.hpp"
 
 namespace varve::models {
 namespace {
@@ -47,9 +46,9 @@ IndexPart read_part(Reader& reader, const Value& part, bool columns_known) {
 void read_index(Reader& reader, const Value& declared, bool columns_known) {
   if (declared.properties() == nullptr) wrong_value(declared, "indexes", "a list of `{ name, columns }`");
   warn_of_other_keys(reader, declared, {"name", "columns", "unique", "where"});
-  PlanIndex index{.name = reader.required_text_at(declared, "name"),
-                  .unique = reader.get(declared, "unique").truthy(),
-                  .where = reader.sql_at(declared, "where")};
+  Index index{.name = reader.required_text_at(declared, "name"),
+              .unique = reader.get(declared, "unique").truthy(),
+              .where = reader.sql_at(declared, "where")};
   const Items& parts = Reader::list(reader.get(declared, "columns"), "columns");
   if (parts.empty()) {
     fail(declared.site, {.code = "missing-key",

@@ -10,7 +10,7 @@
 #include "base/text.hpp"
 #include "base/values.hpp"
 #include "source/typescript/literals.hpp"
-#include "source/typescript/operators.hpp"
+#include "source/typescript/value.hpp"
 
 namespace varve::models {
 namespace {
@@ -129,7 +129,7 @@ Value Evaluator::force(Thunk& thunk) {
 Value Evaluator::evaluate(const Node& node, const Scope& scope) {
   const Site site{scope.module, &node};
   const Level level(*this, site);
-  if (node.flawed) throw Error(scope.module->syntax.flaw_in(node));
+  scope.module->syntax.refuse_flaws(node);
   switch (node.kind) {
     case Kind::string:
       spend(node.text.size() / kBytesPerStep);
@@ -283,7 +283,7 @@ Value Evaluator::get(const Value& value, std::string_view key) {
 Value Evaluator::member(const Value& owner, std::string_view key, const Site& site) {
   if (const Properties* properties = owner.properties()) {
     spend(properties->size() / kBytesPerStep);
-    const Property* found = find_where(*properties, [key](const Property& each) { return each.key == key; });
+    const Property* found = owner.property(key);
     return found != nullptr ? force(*found->value) : Value{Undefined{}, site};
   }
   if (const Items* items = owner.items()) {

@@ -9,7 +9,6 @@
 #include "base/text.hpp"
 #include "base/values.hpp"
 #include "source/typescript/evaluator.hpp"
-#include "source/typescript/paths.hpp"
 
 namespace varve::models {
 namespace {
@@ -80,7 +79,7 @@ Value Evaluator::look_up(std::string_view name, const Scope& scope, const Site& 
   if (const std::optional<Builtin> builtin = global_named(name)) return {*builtin, site};
   if (name == "Infinity") return {std::numeric_limits<double>::infinity(), site};
   // The declaration may be in the part that could not be parsed.
-  if (module.syntax.root().flawed) throw Error(module.syntax.flaw_in(module.syntax.root()));
+  module.syntax.refuse_flaws(module.syntax.root());
   not_static(site, "is not a constant of this file, nor imported into it");
 }
 
@@ -97,14 +96,14 @@ Value Evaluator::resolve(const Module& module, std::string_view name, const Bind
 Value Evaluator::compute_binding(const Module& module, std::string_view name, const Binding& binding) {
   const Node& node = *binding.node;
   const Site site{&module, &node};
-  if (node.flawed) throw Error(module.syntax.flaw_in(node));
+  module.syntax.refuse_flaws(node);
   Scope& top = scopes_.emplace_back(Scope{.module = &module});
-  if (binding.source == Binding::Source::local) return look_up(binding.import.name, top, site);
+  if (binding.source == Binding::Source::local) return look_up(binding.original, top, site);
   if (binding.source == Binding::Source::expression) return evaluate(node, top);
   if (binding.source == Binding::Source::import) {
-    if (binding.import.specifier->flawed) throw Error(module.syntax.flaw_in(*binding.import.specifier));
-    const Namespace from{&module, binding.import.specifier};
-    return binding.import.name == "*" ? Value{from, site} : import_from(from, binding.import.name, site);
+    module.syntax.refuse_flaws(*binding.specifier);
+    const Namespace from{&module, binding.specifier};
+    return binding.original == "*" ? Value{from, site} : import_from(from, binding.original, site);
   }
   if (node.children.size() < 2) not_static(site, "has no value");
   if (node.first().kind == Kind::identifier) return evaluate(node.last(), top);
@@ -146,7 +145,7 @@ Value Evaluator::import_from(const Namespace& from, std::string_view name, const
                fmt::format("comes from the package `{}`, which varve does not read", specifier_text(from)));
   }
   if (std::optional<Value> value = find_export(*source, name)) return *value;
-  if (source->syntax.root().flawed) throw Error(source->syntax.flaw_in(source->syntax.root()));
+  source->syntax.refuse_flaws(source->syntax.root());
   if (source->syntax.path().ends_with(".json")) return member(import_from(from, "default", site), name, site);
   fail(site, {.code = "unknown-import",
               .message = fmt::format("{} does not export `{}`", source->syntax.path(), name),

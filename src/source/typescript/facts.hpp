@@ -18,10 +18,8 @@ struct ModelFacts {
   std::string file;
   std::string name;
   std::string table;
-  bool names_table = false;  ///< The table is written out, not derived from the name.
   bool uses_uuid = false;
   std::optional<Likes> likes;
-  std::vector<std::string> belongs_to_columns;
   std::vector<std::string> columns;  ///< All of its table's, in order.
   bool operator==(const ModelFacts&) const = default;
 };

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "source/typescript/paths.hpp"
 
 namespace varve {
 namespace {
@@ -13,19 +12,13 @@ namespace {
 // Punctuation sorts before digits, and those before letters. Bytes beyond ASCII keep their own order.
 int primary_weight(char c) {
   if (is_capital(c)) c = static_cast<char>(c - 'A' + 'a');
-  if ((c >= 'a' && c <= 'z') || (c >= '0' && c <= '9')) return 256 + c;
+  if (is_small_letter(c) || is_digit(c)) return 256 + c;
   constexpr std::string_view kPunctuation = " _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$";
   const std::size_t rank = kPunctuation.find(c);
   return rank != std::string_view::npos ? static_cast<int>(rank) : 512 + static_cast<unsigned char>(c);
 }
 
-}  // namespace
-
-bool is_model_file_name(std::string_view name) {
-  return name.ends_with(".ts") && !name.ends_with(".d.ts") && !name.starts_with('.') &&
-         !name.starts_with('_') && !name.starts_with("index");
-}
-
+/// Orders bare file names as Unicode collation does: letter case only breaks ties.
 bool collates_before(std::string_view a, std::string_view b) {
   int tie_break = 0;
   for (std::size_t i = 0; i < std::min(a.size(), b.size()); ++i) {
@@ -37,12 +30,19 @@ bool collates_before(std::string_view a, std::string_view b) {
   return a.size() != b.size() ? a.size() < b.size() : tie_break < 0;
 }
 
+}  // namespace
+
+bool is_model_file_name(std::string_view name) {
+  return name.ends_with(".ts") && !name.ends_with(".d.ts") && !name.starts_with('.') &&
+         !name.starts_with('_') && !name.starts_with("index");
+}
+
 std::vector<std::string> in_reading_order(const std::vector<std::vector<std::string>>& roots) {
   std::vector<std::pair<std::string_view, std::string_view>> named;
   std::set<std::string_view> taken;
   for (const std::vector<std::string>& root : roots) {
     for (const std::string& path : root) {
-      const std::string_view name = models::file_name_of(path);
+      const std::string_view name = file_name_of(path);
       if (!taken.contains(name)) named.emplace_back(name, path);
     }
     if (&root == &roots.back()) break;

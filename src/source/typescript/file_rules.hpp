@@ -8,11 +8,12 @@
 
 namespace varve {
 
+inline std::string_view file_name_of(std::string_view path) {
+  return path.substr(path.rfind('/') + 1);  // npos wraps to 0.
+}
+
 /// Whether a file of this bare name, at any depth of a models folder, counts as a model file.
 bool is_model_file_name(std::string_view name);
-
-/// Orders bare file names as Unicode collation does: letter case only breaks ties.
-bool collates_before(std::string_view a, std::string_view b);
 
 /// The paths of several roots as one list in reading order. A file replaces every file of the same bare
 /// name in the roots after its own. Files of one name within one root all stay, so that no table is lost.

@@ -58,24 +58,6 @@ bool take_escape(std::string_view& rest, std::string& text) {
   return letter < '1' || letter > '9';  // Modules have no octal escapes.
 }
 
-bool is_utf8(std::string_view text) {
-  if (std::ranges::all_of(text, [](char c) { return static_cast<unsigned char>(c) < 0x80; })) return true;
-  // Valid text is exactly what survives decoding and encoding again.
-  std::string again;
-  for (std::size_t at = 0; at < text.size() && again.size() == at;) {
-    const auto lead = static_cast<unsigned char>(text[at++]);
-    const int following =
-        lead < 0xC0 ? 0 : 1 + static_cast<int>(lead >= 0xE0) + static_cast<int>(lead >= 0xF0);
-    char32_t code_point = following == 0 ? lead : lead & (0x3FU >> following);
-    for (int i = 0; i < following && at < text.size(); ++i) {
-      code_point = code_point << 6 | (static_cast<unsigned char>(text[at++]) & 0x3FU);
-    }
-    if (code_point > 0x10FFFF || (code_point >= 0xD800 && code_point <= 0xDFFF)) return false;
-    append_utf8(again, code_point);
-  }
-  return again == text;
-}
-
 int base_of(std::string_view text) {
   const std::string prefix = lower(text.substr(0, 2));
   if (prefix == "0x") return 16;

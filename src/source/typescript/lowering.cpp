@@ -1,4 +1,4 @@
-#include "source/typescript/lowering.hpp"
+// From Stacks' plan to varve's own values.
 
 #include <algorithm>
 #include <optional>
@@ -10,6 +10,7 @@
 #include "engine/common/ddl.hpp"
 #include "engine/rules/rules.hpp"
 #include "schema/physical_names.hpp"
+#include "source/typescript/plan.hpp"
 
 namespace varve {
 namespace {
@@ -81,7 +82,8 @@ std::vector<std::string> primary_key_of(const PlanTable& plan) {
 }
 
 LogicalTable logical_form(const PlanTable& plan) {
-  LogicalTable table{.name = plan.name, .primary_key = primary_key_of(plan), .checks = plan.checks};
+  LogicalTable table{
+      .name = plan.name, .primary_key = primary_key_of(plan), .indexes = plan.indexes, .checks = plan.checks};
   table.columns.reserve(plan.columns.size());
   for (const PlanColumn& column : plan.columns) {
     const bool is_integer = column.type == TypeKind::integer || column.type == TypeKind::bigint;
@@ -99,9 +101,6 @@ LogicalTable logical_form(const PlanTable& plan) {
                                     .on_update = lower_action(to->on_update)});
     }
   }
-  for (const PlanIndex& index : plan.indexes)
-    table.indexes.push_back(
-        {.name = index.name, .parts = index.parts, .unique = index.unique, .where = index.where});
   return table;
 }
 
@@ -115,7 +114,7 @@ void add_hints(Hints& hints, const PlanTable& table) {
 
 /// A unique index keeps its meaning on every engine, so only the others are widened.
 void note_widened_indexes(Desired& desired, const PlanTable& table) {
-  for (const PlanIndex& index : table.indexes) {
+  for (const Index& index : table.indexes) {
     if (index.unique || index.where.empty()) continue;
     desired.widened_indexes.push_back({table.name, index_name(table.name, index.name),
                                        declared_at(desired.origins, table.name, index.name)});

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "schema/origins.hpp"
+#include "schema/desired.hpp"
 #include "source/typescript/facts.hpp"
 #include "source/typescript/plan.hpp"
 #include "source/typescript/source_text.hpp"
@@ -49,16 +49,15 @@ struct Model {
   Digests sources;
   std::vector<Diagnostic> diagnostics;
 
-  std::string name;  ///< Empty when the file holds no model, or none that can be read.
-  bool names_table = false;
-  std::string primary_key;  ///< As written. Empty for a composite key.
-  PlanTable table;          ///< Without what `links` adds.
+  std::string name;          ///< Empty when the file holds no model, or none that can be read.
+  bool names_table = false;  ///< The table is written out, not derived from the name.
+  std::string primary_key;   ///< As written. Empty for a composite key.
+  PlanTable table;           ///< Without what `links` adds.
   Origin origin;
   Place name_place;
   Place table_place;
 
   std::vector<Link> links;  ///< A later one for the same column wins.
-  std::vector<std::string> belongs_to_columns;
   std::vector<Pivot> pivots;
   bool uses_uuid = false;
   bool taggable = false;

@@ -1,7 +1,7 @@
-#include "source/typescript/model_codec.hpp"
-
 #include <type_traits>
 #include <utility>
+
+#include "source/typescript/model_set.hpp"
 
 namespace varve::models {
 namespace {
@@ -19,13 +19,13 @@ void with_fields(T& value, Visit& visit) {
   } else if constexpr (OneOf<T, Place, Origin, Check>) {
     auto& [a, b, c] = value;
     visit(a, b, c);
-  } else if constexpr (OneOf<T, Reference, IndexPart, PlanIndex>) {
+  } else if constexpr (OneOf<T, Reference, IndexPart>) {
     auto& [a, b, c, d] = value;
     visit(a, b, c, d);
   } else if constexpr (OneOf<T, Link, Location, Diagnostic>) {
     auto& [a, b, c, d, e] = value;
     visit(a, b, c, d, e);
-  } else if constexpr (OneOf<T, Pivot>) {
+  } else if constexpr (OneOf<T, Pivot, Index>) {
     auto& [a, b, c, d, e, f, g, h] = value;
     visit(a, b, c, d, e, f, g, h);
   } else if constexpr (OneOf<T, PlanTable>) {
@@ -36,8 +36,8 @@ void with_fields(T& value, Visit& visit) {
     visit(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o);
   } else {
     static_assert(OneOf<T, Model>);
-    auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q] = value;
-    visit(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q);
+    auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p] = value;
+    visit(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p);
   }
 }
 

@@ -2,12 +2,9 @@
 
 #include <utility>
 
-#include "base/json.hpp"
-#include "base/text.hpp"
 #include "base/values.hpp"
 #include "schema/physical_names.hpp"
-#include "source/typescript/lowering.hpp"
-#include "source/typescript/snapshot.hpp"
+#include "source/typescript/plan.hpp"
 
 namespace varve {
 namespace {
@@ -26,11 +23,9 @@ PlanTable table_as_recorded(Dialect dialect, const Table& recorded, const PlanTa
   }
   table.indexes.clear();
   for (const Index& index : recorded.indexes) {
-    const auto is_it = [&](const PlanIndex& each) {
-      return index_name(recorded.name, each.name) == index.name;
-    };
-    const PlanIndex* declared = find_where(now.indexes, is_it);
-    const PlanIndex* former = find_where(earlier.indexes, is_it);
+    const auto is_it = [&](const Index& each) { return index_name(recorded.name, each.name) == index.name; };
+    const Index* declared = find_where(now.indexes, is_it);
+    const Index* former = find_where(earlier.indexes, is_it);
     if (former != nullptr && !contains(wanted.indexes, index)) declared = former;
     if (declared != nullptr) table.indexes.push_back(*declared);
   }
@@ -39,20 +34,9 @@ PlanTable table_as_recorded(Dialect dialect, const Table& recorded, const PlanTa
 
 }  // namespace
 
-// Stacks writes the time of day into `updatedAt`, and an edit by hand leaves `hash` wrong.
-SnapshotAuthor author_of_snapshot(const FileText& snapshot) {
-  const bool is_ours = to_snapshot(parse_snapshot(snapshot.text, snapshot.name)) == trim(snapshot.text);
-  return is_ours ? SnapshotAuthor::varve : SnapshotAuthor::other;
-}
-
-bool is_dated(const FileText& snapshot) {
-  return JsonDocument(snapshot.text, snapshot.name).root().string_at("updatedAt") != kUndated;
-}
-
 ModelPlan::ModelPlan(Dialect dialect) : ModelPlan(Plan{.dialect = dialect}) {}
 ModelPlan::ModelPlan(Plan plan) : plan_(std::make_shared<const Plan>(std::move(plan))) {}
 
-std::string ModelPlan::to_json() const { return plan_json(*plan_); }
 std::string ModelPlan::snapshot() const { return to_snapshot(*plan_); }
 
 std::string ModelPlan::snapshot(const RecordedSchema& recorded, const FileText& previous) const {

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "base/values.hpp"
-#include "source/typescript/read_model.hpp"
+#include "source/typescript/reader.hpp"
 
 namespace varve::models {
 namespace {

@@ -1,10 +1,9 @@
-#include "source/typescript/modifications.hpp"
-
 #include <array>
 #include <set>
 #include <vector>
 
 #include "base/values.hpp"
+#include "source/typescript/module.hpp"
 
 namespace varve::models {
 namespace {
@@ -38,7 +37,7 @@ class Search {
       visit(*code);
     }
     spread_through_aliases();
-    return {std::move(modified_), std::move(called_on_)};
+    return std::move(found_);
   }
 
  private:
@@ -82,7 +81,7 @@ class Search {
     if (callee.kind == Kind::member && contains(kChangeReceiver, callee.last().text))
       mark(callee.first(), call);
     if (callee.kind == Kind::member && !contains(Names{"validate", "test"}, callee.last().text)) {
-      called_on_.emplace(callee.first().text, &call);
+      found_.called_on.emplace(callee.first().text, &call);
     }
     if (contains(kChangeArgument, callee.text)) mark(call.last().first(), call);
 
@@ -112,7 +111,7 @@ class Search {
   }
 
   void mark(const Node& value, const Node& by) {
-    if (const std::string_view name = owner_of(value); !name.empty()) modified_.emplace(name, &by);
+    if (const std::string_view name = owner_of(value); !name.empty()) found_.changed.emplace(name, &by);
   }
 
   void alias(const Node& pattern, const Node& value) {
@@ -122,12 +121,13 @@ class Search {
   }
 
   void spread_through_aliases() {
-    std::vector<std::pair<std::string_view, const Node*>> changed(modified_.begin(), modified_.end());
+    std::vector<std::pair<std::string_view, const Node*>> changed(found_.changed.begin(),
+                                                                  found_.changed.end());
     while (!changed.empty()) {
       const auto [name, by] = changed.back();
       changed.pop_back();
       for (const std::string_view owner : owners_[name]) {
-        if (modified_.emplace(owner, by).second) changed.emplace_back(owner, by);
+        if (found_.changed.emplace(owner, by).second) changed.emplace_back(owner, by);
       }
     }
   }
@@ -136,8 +136,7 @@ class Search {
   std::vector<const Node*> pending_;
   std::set<const Node*> entered_;
   std::map<std::string_view, std::set<std::string_view>> owners_;
-  std::map<std::string_view, const Node*> modified_;
-  std::map<std::string_view, const Node*> called_on_;
+  Modifications found_;
 };
 
 }  // namespace

@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "base/values.hpp"
-#include "source/typescript/modifications.hpp"
 
 namespace varve::models {
 namespace {
@@ -38,7 +37,7 @@ void bind_specifiers(Bindings& bindings, const Node& specifiers, const Node* fro
   for (const Node& item : specifiers.children) {
     if (item.has_token("type")) continue;
     const Source source = from != nullptr ? Source::import : Source::local;
-    bindings[name_text(item.last())] = {source, &item.first(), {from, name_text(item.first())}};
+    bindings[name_text(item.last())] = {source, &item.first(), from, name_text(item.first())};
   }
 }
 
@@ -49,9 +48,9 @@ void read_import(Module& module, const Node& statement) {
     if (part.kind == Kind::specifiers) {
       bind_specifiers(module.names, part, from);
     } else if (part.kind == Kind::whole_module) {
-      module.names[part.last().text] = {Source::import, &part, {from, "*"}};
+      module.names[part.last().text] = {Source::import, &part, from, "*"};
     } else {
-      module.names[part.text] = {Source::import, &part, {from, "default"}};
+      module.names[part.text] = {Source::import, &part, from, "default"};
     }
   }
 }
@@ -66,10 +65,10 @@ void read_export(Module& module, const Node& statement) {
     bind_specifiers(module.exports, *specifiers, from);
   } else if (from == nullptr) {
     for (const std::string_view name : declare(module, statement.last())) {
-      module.exports[name] = {Source::local, &statement, {nullptr, name}};
+      module.exports[name] = {Source::local, &statement, nullptr, name};
     }
   } else if (const Node* whole = statement.find(Kind::whole_module)) {
-    module.exports[name_text(whole->last())] = {Source::import, whole, {from, "*"}};
+    module.exports[name_text(whole->last())] = {Source::import, whole, from, "*"};
   } else {
     module.exports_all_of.push_back(from);
   }

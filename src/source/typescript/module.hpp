@@ -11,18 +11,13 @@
 
 namespace varve::models {
 
-/// A name that another file supplies.
-struct Import {
-  const Node* specifier = nullptr;
-  std::string_view name;  ///< `*` for the whole module.
-};
-
 /// How a top-level name, or an export, gets its value.
 struct Binding {
   enum class Source : std::uint8_t { constant, variable, expression, import, local };
   Source source = Source::constant;
-  const Node* node = nullptr;  ///< A declarator, an expression or declaration, or a name.
-  Import import;
+  const Node* node = nullptr;       ///< A declarator, an expression or declaration, or a name.
+  const Node* specifier = nullptr;  ///< Of an `import`: the string that names the other file.
+  std::string_view original;  ///< The name in that file (`*` for all of it), or of a `local` in this one.
 };
 
 using Bindings = std::map<std::string_view, Binding>;
@@ -30,8 +25,8 @@ using Bindings = std::map<std::string_view, Binding>;
 /// What loading a file does to the values of its names, each with the code that does it.
 struct Modifications {
   std::map<std::string_view, const Node*> changed;
-  std::map<std::string_view, const Node*>
-      called_on;  ///< A method is called on it, which changes a validator.
+  /// A method is called on each of these, which would change a validator.
+  std::map<std::string_view, const Node*> called_on;
 };
 
 struct Module {
@@ -46,5 +41,9 @@ struct Module {
 
 /// The names that a pattern such as `{ a, b: [c] }` declares.
 std::vector<std::string_view> names_in(const Node& pattern);
+
+/// Finds the names whose values may be changed while a file loads.
+/// Reading such a constant's declaration would give a value that the application never sees.
+Modifications find_modifications(const Node& program, const Bindings& names);
 
 }  // namespace varve::models

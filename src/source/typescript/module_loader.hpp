@@ -1,13 +1,20 @@
 #pragma once
 
+// Finding and loading the files that a model imports.
+
 #include <map>
 #include <memory>
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include "source/typescript/module.hpp"
 #include "source/typescript/source_text.hpp"
 
 namespace varve::models {
+
+/// The files that `specifier` may mean when `importer` imports it, best first. None for a package.
+std::vector<std::string> import_candidates(std::string_view importer, std::string_view specifier);
 
 /// Parses each imported file once. One thread uses it at a time.
 class ModuleLoader {

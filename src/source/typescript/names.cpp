@@ -3,19 +3,14 @@
 #include "base/text.hpp"
 
 namespace varve::models {
-namespace {
-
-bool is_small(char c) { return c >= 'a' && c <= 'z'; }
-
-}  // namespace
 
 std::string snake(std::string_view name) {
   std::string text;
   for (std::size_t i = 0; i < name.size(); ++i) {
     if (i > 0 && is_capital(name[i])) {
       const char before = name[i - 1];
-      const bool ends_acronym = is_capital(before) && i + 1 < name.size() && is_small(name[i + 1]);
-      if (is_small(before) || is_digit(before) || ends_acronym) text += '_';
+      const bool ends_acronym = is_capital(before) && i + 1 < name.size() && is_small_letter(name[i + 1]);
+      if (is_small_letter(before) || is_digit(before) || ends_acronym) text += '_';
     }
     text += name[i];
   }
@@ -25,7 +20,7 @@ std::string snake(std::string_view name) {
 std::string pascal(std::string_view name) {
   std::string text;
   for (std::size_t i = 0; i < name.size(); ++i) {
-    const bool starts_word = name[i] == '_' && i + 1 < name.size() && is_small(name[i + 1]);
+    const bool starts_word = name[i] == '_' && i + 1 < name.size() && is_small_letter(name[i + 1]);
     if (starts_word) ++i;
     text += starts_word || i == 0 ? upper(name.substr(i, 1)) : std::string(1, name[i]);
   }

@@ -1,6 +1,6 @@
-#include "source/typescript/operators.hpp"
-
 #include <cmath>
+
+#include "source/typescript/value.hpp"
 
 namespace varve::models {
 namespace {

@@ -3,7 +3,7 @@
 #include "base/json_writer.hpp"
 #include "base/text.hpp"
 #include "source/typescript/model_plan.hpp"
-#include "source/typescript/snapshot.hpp"
+#include "source/typescript/plan.hpp"
 
 namespace varve {
 namespace {
@@ -36,7 +36,7 @@ std::string remarks_on(const PlanColumn& column) {
   return join(remarks, ", ");
 }
 
-std::string index_label(const PlanIndex& index) {
+std::string index_label(const Index& index) {
   const std::string parts =
       join(index.parts, ", ", [](const IndexPart& part) { return part.column + part.expression; });
   return fmt::format("{}({}){}{}", index.unique ? "unique " : "", parts, index.where.empty() ? "" : " where ",
@@ -56,7 +56,7 @@ std::vector<TableOutline> outline_of(const Plan& plan) {
                                  .is_unique = column.is_unique,
                                  .is_nullable = column.is_nullable});
     }
-    for (const PlanIndex& index : table.indexes) outline.indexes.push_back({index.name, index_label(index)});
+    for (const Index& index : table.indexes) outline.indexes.push_back({index.name, index_label(index)});
     for (const Check& check : table.checks) outline.checks.push_back({check.name, check.expression});
   }
   return tables;

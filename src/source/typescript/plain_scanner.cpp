@@ -7,7 +7,7 @@
 namespace varve::models {
 namespace {
 
-bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || c == '$'; }
+bool is_letter(char c) { return is_small_letter(c) || is_capital(c) || c == '_' || c == '$'; }
 
 }  // namespace
 
@@ -94,7 +94,7 @@ void PlainScanner::take_regex() {
     if (peek(length) == '[' || peek(length) == ']') in_class = peek(length) == '[';
   }
   ++length;
-  while (peek(length) >= 'a' && peek(length) <= 'z') ++length;
+  while (is_small_letter(peek(length))) ++length;
   take(length);
 }
 

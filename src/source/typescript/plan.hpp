@@ -14,8 +14,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include "schema/desired.hpp"
 #include "schema/dialect.hpp"
-#include "schema/schema.hpp"
 
 namespace varve {
 
@@ -57,18 +57,10 @@ struct PlanColumn {
   bool operator==(const PlanColumn&) const = default;
 };
 
-struct PlanIndex {
-  std::string name;  ///< As declared. See `index_name`.
-  std::vector<IndexPart> parts;
-  bool unique = false;
-  std::string where;
-  bool operator==(const PlanIndex&) const = default;
-};
-
 struct PlanTable {
   std::string name;
   std::vector<PlanColumn> columns;
-  std::vector<PlanIndex> indexes;
+  std::vector<Index> indexes;  ///< Named as declared. See `index_name`.
   std::optional<std::vector<std::string>> shard_key;
   std::optional<std::vector<std::string>> sort_key;
   std::string table_kind;
@@ -89,6 +81,18 @@ struct Plan {
 };
 
 using TablesByName = std::unordered_map<std::string_view, const PlanTable*>;
-TablesByName by_name(const Plan& plan);
+
+inline TablesByName by_name(const Plan& plan) {
+  TablesByName tables(plan.tables.size());
+  for (const PlanTable& table : plan.tables) tables[table.name] = &table;
+  return tables;
+}
+
+Table physical_form(Dialect dialect, const PlanTable& table);
+Desired to_desired(const Plan& plan, Origins origins);
+
+/// Throws for a malformed snapshot: taking it for an absent one would hide what it owned.
+Plan parse_snapshot(std::string_view text, const std::string& file);
+std::string to_snapshot(const Plan& plan);
 
 }  // namespace varve

@@ -1,5 +1,3 @@
-#include "source/typescript/read_model.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -8,12 +6,10 @@
 #include "base/diagnostic.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
-#include "source/typescript/attributes.hpp"
 #include "source/typescript/columns.hpp"
-#include "source/typescript/constraints.hpp"
+#include "source/typescript/file_rules.hpp"
 #include "source/typescript/names.hpp"
-#include "source/typescript/paths.hpp"
-#include "source/typescript/relations.hpp"
+#include "source/typescript/reader.hpp"
 
 namespace varve::models {
 namespace {
@@ -147,9 +143,8 @@ void warn_of_ignored_keys(Reader& reader, const Value& definition) {
   }
   const PlanColumn* key = find_named(reader.model().table.columns, snake(reader.model().primary_key));
   if (key == nullptr || (key->type != TypeKind::integer && key->type != TypeKind::bigint)) return;
-  // The key has no effect, so it is no error for it to be unreadable.
-  const Property* stated =
-      find_where(*definition.properties(), [](const Property& each) { return each.key == "autoIncrement"; });
+  // `autoIncrement` has no effect, so its text is compared rather than evaluated, which could fail.
+  const Property* stated = definition.property("autoIncrement");
   if (stated != nullptr && stated->value->site.node->text == "false") {
     reader.warn_if_present(definition, "autoIncrement", "an integer primary key always counts up by itself");
   }
@@ -183,8 +178,7 @@ void refuse_if_meant_as_model(const Module& module, const std::optional<Value>& 
                           .message = "the default export is not a model with a `name` or a `table`",
                           .hint = "write `export default defineModel({ name: '...', ... })`"});
   }
-  if (!defines && !module.exports.empty()) return;
-  if (!defines && !module.exports_all_of.empty()) return;
+  if (!defines && (!module.exports.empty() || !module.exports_all_of.empty())) return;
   Diagnostic problem{
       .code = "no-model",
       .message = "this file has no default export, so it holds no model",
@@ -205,7 +199,7 @@ Model read_model(const std::string& file, std::string text, ModuleLoader& loader
   Reader reader(evaluator, model, dialect);
   reader.attempt([&] {
     // The parser guesses its way past an error, and a wrong guess could lose an attribute.
-    if (module.syntax.root().flawed) throw Error(module.syntax.flaw_in(module.syntax.root()));
+    module.syntax.refuse_flaws(module.syntax.root());
     const std::optional<Value> exported = evaluator.default_export();
     if (exported && read_identity(reader, *exported)) {
       read_definition(reader, *exported);

@@ -3,9 +3,8 @@
 #include <utility>
 
 #include "source/typescript/assemble.hpp"
-#include "source/typescript/lowering.hpp"
-#include "source/typescript/model_codec.hpp"
 #include "source/typescript/model_set.hpp"
+#include "source/typescript/plan.hpp"
 
 namespace varve {
 namespace {
@@ -43,10 +42,8 @@ std::vector<ModelFacts> read_facts(const ReadSource& read, const std::vector<std
     ModelFacts& facts = all.emplace_back(ModelFacts{.file = model.file,
                                                     .name = model.name,
                                                     .table = model.table.name,
-                                                    .names_table = model.names_table,
                                                     .uses_uuid = model.uses_uuid,
-                                                    .likes = model.likes,
-                                                    .belongs_to_columns = model.belongs_to_columns});
+                                                    .likes = model.likes});
     for (const PlanColumn& column : model.table.columns) facts.columns.push_back(column.name);
   }
   return all;

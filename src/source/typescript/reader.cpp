@@ -9,17 +9,6 @@
 #include "base/values.hpp"
 
 namespace varve::models {
-namespace {
-
-// The most diagnostics of each severity for one file. Locating each one costs a pass over the file.
-constexpr std::size_t kMostDiagnostics = 100;
-
-const Property* property_of(const Value& object, std::string_view key) {
-  if (object.properties() == nullptr) return nullptr;
-  return find_where(*object.properties(), [key](const Property& each) { return each.key == key; });
-}
-
-}  // namespace
 
 Place place_of(const Site& site) {
   const std::size_t begin = site.module->syntax.offset_of(*site.node);
@@ -104,7 +93,7 @@ void Reader::record(const Error& error) {
   for (const Diagnostic& each : error.diagnostics()) {
     if (!contains(model_.diagnostics, each)) model_.diagnostics.push_back(each);
   }
-  gave_up_ = ++errors_ >= kMostDiagnostics;
+  ++errors_;
 }
 
 void Reader::warn(const Site& site, Diagnostic warning) {
@@ -114,7 +103,7 @@ void Reader::warn(const Site& site, Diagnostic warning) {
 }
 
 void Reader::warn_if_present(const Value& object, std::string_view key, std::string_view hint) {
-  if (const Property* property = property_of(object, key)) {
+  if (const Property* property = object.property(key)) {
     warn(property->site, {.code = "ignored-key",
                           .message = fmt::format("`{}` has no effect on the schema here", key),
                           .hint = std::string(hint)});
@@ -128,7 +117,7 @@ void Reader::warn_of_slips(const Value& object, std::initializer_list<std::strin
   for (const Property& property : *object.properties()) {
     if (contains(meaningful, property.key) || contains(inert, property.key)) continue;
     const std::optional<std::string> meant = closest(property.key, {meaningful.begin(), meaningful.end()});
-    if (meant && property_of(object, *meant) == nullptr) {
+    if (meant && object.property(*meant) == nullptr) {
       warn_if_present(object, property.key, fmt::format("did you mean `{}`?", *meant));
     }
   }

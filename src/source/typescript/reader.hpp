@@ -1,6 +1,6 @@
 #pragma once
 
-// Shared by the files that read a model's attributes, relations, indexes and so on.
+// Reading one model file's definition: its attributes, relations, indexes and checks.
 
 #include <cstddef>
 #include <initializer_list>
@@ -15,6 +15,8 @@
 namespace varve::models {
 
 inline constexpr std::size_t kMostColumns = 2000;
+/// Of each severity, for one file. Locating a diagnostic costs a pass over the file.
+inline constexpr std::size_t kMostDiagnostics = 100;
 
 /// Fills in one `Model`, and collects its mistakes so that one does not hide the next.
 class Reader {
@@ -35,7 +37,7 @@ class Reader {
   std::vector<std::string> texts(const Value& value, std::string_view what);
 
   std::string text_at(const Value& object, std::string_view key) { return text(get(object, key), key); }
-  /// The same, for a key that must be there.
+  /// Throws if the key is missing or its text is empty.
   std::string required_text_at(const Value& object, std::string_view key);
   /// SQL, given once or as `{ sqlite, postgres, mysql }`.
   std::string sql_at(const Value& object, std::string_view key);
@@ -48,7 +50,7 @@ class Reader {
   /// Runs `work`, and records the error that ends it, if one does.
   template <class Work>
   bool attempt(Work work) {
-    if (gave_up_) return false;
+    if (errors_ >= kMostDiagnostics) return false;
     try {
       work();
       return true;
@@ -80,7 +82,6 @@ class Reader {
   Dialect dialect_;
   std::size_t errors_ = 0;
   std::size_t warnings_ = 0;
-  bool gave_up_ = false;
 };
 
 Place place_of(const Site& site);
@@ -89,5 +90,27 @@ Place place_of(const Site& site);
 
 /// Refuses a value that is not `expected`, such as "an array".
 [[noreturn]] void wrong_value(const Value& value, std::string_view what, std::string_view expected);
+
+/// The column of one attribute, without its foreign key.
+PlanColumn read_attribute(Reader& reader, const Property& attribute, bool is_primary_key);
+
+/// A default that SQL can hold, or nothing.
+std::optional<Literal> literal_of(const Value& value);
+
+/// Decides what the attributes' columns refer to, and adds those of `belongsTo`.
+void read_foreign_keys(Reader& reader, const Value& definition);
+
+/// Reads the `belongsToMany` entries that ask for a table.
+void read_pivots(Reader& reader, const Value& definition);
+
+/// Reads `indexes` and `checks`, and adds an index for each unique column. Column names are checked
+/// only when `columns_known`, so that one mistake is not reported as many.
+void read_constraints(Reader& reader, const Value& definition, bool columns_known);
+
+/// The error for a reference to a column that `table` lacks.
+Diagnostic unknown_column(const PlanTable& table, const std::string& column);
+
+/// Evaluates one file. Its mistakes are in the result, not thrown.
+Model read_model(const std::string& file, std::string text, ModuleLoader& loader, Dialect dialect);
 
 }  // namespace varve::models

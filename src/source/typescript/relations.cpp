@@ -1,14 +1,12 @@
-#include "source/typescript/relations.hpp"
-
 #include <fmt/core.h>
 
 #include <utility>
 
 #include "base/text.hpp"
 #include "base/values.hpp"
-#include "source/typescript/attributes.hpp"
 #include "source/typescript/columns.hpp"
 #include "source/typescript/names.hpp"
+#include "source/typescript/reader.hpp"
 
 namespace varve::models {
 namespace {
@@ -110,7 +108,6 @@ void link_attribute(Reader& reader, const Property& attribute, PlanColumn& colum
 
 void add_parent_column(Reader& reader, const Parent& parent) {
   const std::string& name = parent.link.column;
-  reader.model().belongs_to_columns.push_back(name);
   if (reader.has_column(name)) return;
   if (reader.has_column(snake(name))) {
     reader.warn(parent.site,

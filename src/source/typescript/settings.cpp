@@ -12,9 +12,7 @@ using models::Value;
 
 Setting::Kind kind_of(const Value& value) {
   if (value.as<bool>() != nullptr) return Setting::Kind::boolean;
-  if (value.as<double>() != nullptr) return Setting::Kind::number;
-  if (value.as<std::string>() != nullptr) return Setting::Kind::text;
-  return value.items() != nullptr ? Setting::Kind::list : Setting::Kind::other;
+  return value.as<std::string>() != nullptr ? Setting::Kind::text : Setting::Kind::other;
 }
 
 Setting to_setting(Evaluator& evaluator, const Value& value) {
@@ -35,7 +33,7 @@ std::optional<Setting> read_setting(const ReadSource& read, const std::string& f
   if (module == nullptr) return std::nullopt;
   Evaluator evaluator(*module, loader, variable);
   const std::optional<Value> exported = evaluator.default_export();
-  if (!exported && module->syntax.root().flawed) throw Error(module->syntax.flaw_in(module->syntax.root()));
+  if (!exported) module->syntax.refuse_flaws(module->syntax.root());
   Value value = exported.value_or(Value{});
   for (const std::string& key : keys) value = evaluator.get(value, key);
   return value.is_nullish() ? std::nullopt : std::optional(to_setting(evaluator, value));

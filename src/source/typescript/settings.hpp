@@ -17,11 +17,11 @@ namespace varve {
 using ReadVariable = std::function<std::optional<std::string>(const std::string& name)>;
 
 struct Setting {
-  enum class Kind : std::uint8_t { boolean, number, text, list, other };
+  enum class Kind : std::uint8_t { boolean, text, other };
   Kind kind = Kind::other;
   bool truthy = false;
   std::string text;                ///< Of a boolean, number or text, as JavaScript prints it.
-  std::vector<std::string> items;  ///< Of a list, likewise.
+  std::vector<std::string> items;  ///< Of an array, each as JavaScript prints it.
   Location location;
 };
 

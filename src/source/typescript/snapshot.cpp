@@ -1,4 +1,4 @@
-#include "source/typescript/snapshot.hpp"
+// Stacks' snapshot file, with Stacks' keys only.
 
 #include <fmt/core.h>
 
@@ -9,9 +9,15 @@
 #include "base/hash.hpp"
 #include "base/json.hpp"
 #include "base/json_writer.hpp"
+#include "base/text.hpp"
+#include "source/typescript/model_plan.hpp"
+#include "source/typescript/plan.hpp"
 
 namespace varve {
 namespace {
+
+/// The `updatedAt` of every snapshot that varve writes.
+constexpr std::string_view kUndated = "1970-01-01T00:00:00.000Z";
 
 std::optional<Literal> read_literal(const Json& json) {
   switch (json.type()) {
@@ -58,9 +64,9 @@ PlanTable read_table(const Json& json) {
   table.columns.reserve(columns.size());
   for (const Json& column : columns) table.columns.push_back(read_column(column));
   for (const Json& each : json.items_at("indexes")) {
-    PlanIndex index{.name = each["name"].string(),
-                    .unique = each["type"].string() == "unique",
-                    .where = each.string_at("where")};
+    Index index{.name = each["name"].string(),
+                .unique = each["type"].string() == "unique",
+                .where = each.string_at("where")};
     for (std::string& column : each["columns"].strings())
       index.parts.push_back({.column = std::move(column)});
     table.indexes.push_back(std::move(index));
@@ -97,7 +103,7 @@ void write_table(JsonWriter& json, const PlanTable& table) {
   json.begin_object().key("table").string(table.name).key("columns").begin_array();
   for (const PlanColumn& column : table.columns) write_column(json, column);
   json.end().key("indexes").begin_array();
-  for (const PlanIndex& index : table.indexes) {
+  for (const Index& index : table.indexes) {
     json.begin_object().key("name").string(index.name).key("columns").begin_array();
     for (const IndexPart& part : index.parts) json.string(part.column + part.expression);
     json.end().key("type").string(index.unique ? "unique" : "index");
@@ -169,10 +175,20 @@ std::string to_snapshot(const Plan& plan) {
   return json.key("updatedAt").string(kUndated).end().take();
 }
 
-std::string plan_json(const Plan& plan) {
+std::string ModelPlan::to_json() const {
   JsonWriter json;
-  write_plan(json, plan);
+  write_plan(json, *plan_);
   return json.take();
+}
+
+// Stacks writes the time of day into `updatedAt`, and an edit by hand leaves `hash` wrong.
+SnapshotAuthor author_of_snapshot(const FileText& snapshot) {
+  const bool is_ours = to_snapshot(parse_snapshot(snapshot.text, snapshot.name)) == trim(snapshot.text);
+  return is_ours ? SnapshotAuthor::varve : SnapshotAuthor::other;
+}
+
+bool is_dated(const FileText& snapshot) {
+  return JsonDocument(snapshot.text, snapshot.name).root().string_at("updatedAt") != kUndated;
 }
 
 }  // namespace varve

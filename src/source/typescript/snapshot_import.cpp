@@ -3,9 +3,8 @@
 
 #include "base/json.hpp"
 #include "base/values.hpp"
-#include "source/typescript/lowering.hpp"
 #include "source/typescript/model_plan.hpp"
-#include "source/typescript/snapshot.hpp"
+#include "source/typescript/plan.hpp"
 
 namespace varve {
 namespace {
@@ -55,7 +54,7 @@ void modernize(Plan& snapshot, const Plan& models) {
 
 /// The snapshot lists an index's expressions among its columns.
 void tell_expressions_from_columns(PlanTable& table) {
-  for (PlanIndex& index : table.indexes) {
+  for (Index& index : table.indexes) {
     for (IndexPart& part : index.parts) {
       if (find_named(table.columns, part.column) == nullptr) part.expression = std::exchange(part.column, {});
     }

@@ -60,21 +60,22 @@ Location Syntax::location_of(const Node& node) const {
   return locate(path_, text_, offset_of(node), offset_of(node) + node.text.size());
 }
 
-Diagnostic Syntax::flaw_in(const Node& node) const {
+void Syntax::refuse_flaws(const Node& node) const {
+  if (!node.flawed) return;
   const Node* flaw = &node;
   while (const Node* inner = find_where(flaw->children, [](const Node& each) { return each.flawed; })) {
     flaw = inner;
   }
   if (flaw->kind == Kind::too_deep) {
-    return {.code = "model-too-deep",
-            .message = fmt::format("the code is nested more than {} deep", kDeepestNesting),
-            .hint = "move the inner parts into constants",
-            .location = location_of(*flaw)};
+    throw Error({.code = "model-too-deep",
+                 .message = fmt::format("the code is nested more than {} deep", kDeepestNesting),
+                 .hint = "move the inner parts into constants",
+                 .location = location_of(*flaw)});
   }
-  return {.code = "model-syntax",
-          .message = flaw->text.empty() ? "something is missing here" : "this is not valid TypeScript",
-          .hint = "look for an unclosed bracket or quote, or a missing comma",
-          .location = location_of(*flaw)};
+  throw Error({.code = "model-syntax",
+               .message = flaw->text.empty() ? "something is missing here" : "this is not valid TypeScript",
+               .hint = "look for an unclosed bracket or quote, or a missing comma",
+               .location = location_of(*flaw)});
 }
 
 }  // namespace varve::models

@@ -88,9 +88,6 @@ struct Node {
 class Syntax {
  public:
   Syntax(std::string path, std::string text);
-  Syntax(const Syntax&) = delete;
-  Syntax& operator=(const Syntax&) = delete;
-  ~Syntax() = default;
 
   [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] const std::string& text() const { return text_; }
@@ -98,8 +95,8 @@ class Syntax {
 
   [[nodiscard]] std::size_t offset_of(const Node& node) const;
   [[nodiscard]] Location location_of(const Node& node) const;
-  /// The error for the first flaw inside a flawed node.
-  [[nodiscard]] Diagnostic flaw_in(const Node& node) const;
+  /// Throws for the first flaw inside the node, if it has one.
+  void refuse_flaws(const Node& node) const;
 
  private:
   std::string path_;

@@ -106,6 +106,7 @@ Validator make_validator(const Site& name, bool through_stacks) {
                 .hint = hint_for_factory(name.node->text)});
   }
   return {.factory = factory->name,
+          .type = factory->type,
           .through_stacks = through_stacks,
           .required = through_stacks && factory->name == "object"};
 }
@@ -129,10 +130,6 @@ void apply_method(Validator& validator, const Site& name) {
 
 bool has_width(const Validator& validator) {
   return validator.factory != "password" && validator.factory != "array";
-}
-
-std::optional<TypeKind> logical_type(const Validator& validator) {
-  return find_named(kFactories, validator.factory)->type;
 }
 
 }  // namespace varve::models

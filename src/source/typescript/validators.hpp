@@ -2,10 +2,6 @@
 
 // The validators that exist, their methods, and what each means for a column.
 
-#include <optional>
-#include <string_view>
-
-#include "schema/schema.hpp"
 #include "source/typescript/value.hpp"
 
 namespace varve::models {
@@ -18,7 +14,5 @@ void apply_method(Validator& validator, const Site& name);
 
 /// Whether this validator's `.max()` can size a column.
 bool has_width(const Validator& validator);
-
-std::optional<TypeKind> logical_type(const Validator& validator);
 
 }  // namespace varve::models

@@ -4,10 +4,10 @@
 
 #include <array>
 #include <cmath>
-#include <limits>
 #include <utility>
 
 #include "base/json_writer.hpp"
+#include "base/values.hpp"
 #include "source/typescript/literals.hpp"
 
 namespace varve::models {
@@ -32,6 +32,11 @@ const Properties* Value::properties() const {
   return held != nullptr ? *held : nullptr;
 }
 
+const Property* Value::property(std::string_view key) const {
+  if (properties() == nullptr) return nullptr;
+  return find_where(*properties(), [key](const Property& each) { return each.key == key; });
+}
+
 bool Value::is_primitive() const {
   return is_nullish() || as<bool>() != nullptr || as<double>() != nullptr || as<std::string>() != nullptr ||
          as<BigInt>() != nullptr;
@@ -49,11 +54,7 @@ std::string Value::to_text() const {
   if (const auto* text = as<std::string>()) return *text;
   if (const auto* flag = as<bool>()) return *flag ? "true" : "false";
   if (const auto* big = as<BigInt>()) return big->digits;
-  if (const auto* number = as<double>()) {
-    if (std::isnan(*number)) return "NaN";
-    if (std::isinf(*number)) return *number > 0 ? "Infinity" : "-Infinity";
-    return javascript_number(*number);
-  }
+  if (const auto* number = as<double>()) return javascript_number(*number);
   if (is_nullish()) return std::string(description());
   fail(site, {.code = "wrong-value",
               .message = fmt::format("this is {}, where a string or a number is needed", description()),

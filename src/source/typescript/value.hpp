@@ -10,6 +10,7 @@
 #include <variant>
 #include <vector>
 
+#include "schema/schema.hpp"
 #include "source/typescript/module.hpp"
 
 namespace varve::models {
@@ -55,7 +56,8 @@ struct Function {
 /// What a chain such as `schema.string().max(80)` has said so far.
 struct Validator {
   std::string_view factory;
-  bool through_stacks = true;  ///< Not imported from ts-validation directly.
+  std::optional<TypeKind> type;  ///< Of the column, if the factory implies one.
+  bool through_stacks = true;    ///< Not imported from ts-validation directly.
   bool required = false;
   bool shared = false;   ///< It can be reached by a name, so a method would change its other uses too.
   Thunk* max = nullptr;  ///< The argument of the first `.max()` that is given a number.
@@ -95,6 +97,8 @@ struct Value {
   }
   [[nodiscard]] const Items* items() const;
   [[nodiscard]] const Properties* properties() const;
+  /// Null unless this is an object that has the key.
+  [[nodiscard]] const Property* property(std::string_view key) const;
   [[nodiscard]] bool is_undefined() const { return as<Undefined>() != nullptr; }
   [[nodiscard]] bool is_nullish() const { return is_undefined() || as<Null>() != nullptr; }
   [[nodiscard]] bool is_primitive() const;
@@ -109,6 +113,11 @@ struct Value {
 
 /// The same value, with a validator marked as one that others can reach too.
 Value shared(Value value);
+
+// JavaScript's operators. They return nothing for a case that varve does not support.
+std::optional<Value> apply_unary(std::string_view symbol, const Value& operand, const Site& site);
+std::optional<Value> apply_binary(std::string_view symbol, const Value& left, const Value& right,
+                                  const Site& site);
 
 /// A value that is worked out when it is first needed, and never if it is not.
 struct Thunk {

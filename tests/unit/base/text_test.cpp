@@ -52,7 +52,7 @@ TEST(JsonWriter, SortsTheKeysOfEachObjectWhenCanonical) {
   JsonWriter json(JsonWriter::Layout::canonical);
   json.begin_object().key("names").begin_array();
   json.begin_object().key("z").string("{,\"").key("y").begin_object().end().end().integer(2).integer(1).end();
-  json.key("name").begin_object().key("a").null().key("b").null().end().key("id").integer(7).end();
+  json.key("name").begin_object().key("a").raw("null").key("b").raw("null").end().key("id").integer(7).end();
   EXPECT_EQ(json.take(), R"({"id":7,"name":{"a":null,"b":null},"names":[{"y":{},"z":"{,\""},2,1]})");
 }
 

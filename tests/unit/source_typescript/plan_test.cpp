@@ -2,7 +2,6 @@
 
 #include "fixture.hpp"
 #include "source/typescript/assemble.hpp"
-#include "source/typescript/model_codec.hpp"
 #include "source/typescript/model_set.hpp"
 #include "source/typescript/names.hpp"
 #include "source/typescript/read_models.hpp"
@@ -26,7 +25,7 @@ std::string brief(const PlanColumn& column) {
 
 std::string brief_table(const PlanTable& table) {
   std::string text = table.name + ": " + join(table.columns, ", ", brief);
-  for (const PlanIndex& index : table.indexes) {
+  for (const Index& index : table.indexes) {
     text += (index.unique ? "; unique " : "; index ") + index.name + " " +
             join(index.parts, "+", [](const IndexPart& part) { return part.column + part.expression; });
   }
@@ -150,7 +149,7 @@ TEST(Plan, ReadsVarvesOwnKeys) {
   const PlanTable table = plan_of(files, Dialect::postgres).plan.tables[0];
   EXPECT_EQ(table.renamed_from, "ships");
   EXPECT_EQ(table.checks.at(0), (Check{"c", "b"}));
-  EXPECT_EQ(table.indexes.at(0), (PlanIndex{"i", {{.expression = "lower(kind)"}}, false, "fee > 0"}));
+  EXPECT_EQ(table.indexes.at(0), (Index{"i", {{.expression = "lower(kind)"}}, false, "fee > 0"}));
   EXPECT_EQ(table.columns.at(1), (PlanColumn{.name = "fee",
                                              .type = TypeKind::decimal,
                                              .precision = 12,
@@ -236,10 +235,8 @@ TEST(Facts, SurviveMistakes) {
   EXPECT_EQ(facts, (std::vector<ModelFacts>{{"app/Models/Boat.ts",
                                              "Boat",
                                              "boats",
-                                             false,
                                              true,
                                              Likes{"boats_likes", "boat_id"},
-                                             {"port_id"},
                                              {"id", "a", "port_id", "uuid"}}}));
 }
 

@@ -1,10 +1,8 @@
-#include "source/typescript/snapshot.hpp"
-
 #include <gtest/gtest.h>
 
 #include "base/text.hpp"
-#include "source/typescript/lowering.hpp"
 #include "source/typescript/model_plan.hpp"
+#include "source/typescript/plan.hpp"
 
 namespace varve {
 namespace {
@@ -16,7 +14,7 @@ TEST(Snapshot, HasStacksHashOfThePlan) {
   EXPECT_NE(to_snapshot(kOneColumn).find("74a8025c13f36cca8ed4465226177bbf87cd2b89701dab9ab0b12e9c95aabedd"),
             std::string::npos);
   EXPECT_EQ(parse_snapshot(to_snapshot(kOneColumn), "f"), kOneColumn);
-  EXPECT_EQ(parse_snapshot(plan_json(kOneColumn), "f"), kOneColumn);
+  EXPECT_EQ(parse_snapshot(ModelPlan(kOneColumn).to_json(), "f"), kOneColumn);
 }
 
 TEST(Snapshot, IsVarvesOnlyWhileUndatedAndUnedited) {

@@ -8,7 +8,6 @@
 #include "base/text.hpp"
 #include "base/values.hpp"
 #include "engine/mysql/render/mysql.hpp"
-#include "schema/hidden_columns.hpp"
 #include "schema/physical_names.hpp"
 #include "sql/expression.hpp"
 

@@ -15,10 +15,6 @@
 namespace varve {
 namespace {
 
-bool is_word_character(char c) {
-  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || is_digit(c) || c == '_';
-}
-
 bool has_attribute(const Column& column) {
   return column.generated.empty() && !attribute_key(column.name).empty();
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+// The formats in which `varve schema` shows tables to a person.
+
 #include <cstdint>
 #include <map>
 #include <string>
@@ -9,6 +11,12 @@
 #include "schema/outline.hpp"
 
 namespace varve {
+
+/// The tables for a person to read in a terminal.
+std::string to_listing(const std::vector<TableOutline>& tables);
+
+/// The tables as an entity diagram in Mermaid's language.
+std::string to_mermaid(const std::vector<TableOutline>& tables);
 
 /// What the next `generate` would do to a table or one of its columns.
 enum class Pending : std::uint8_t { nothing, added, changed, removed };
