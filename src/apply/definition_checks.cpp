@@ -70,6 +70,9 @@ std::string way_forward(const Mismatch& mismatch) {
   constexpr std::string_view kAfterwards =
       "migrate, and then make your change again in a migration (`varve new`)";
   if (!mismatch.found) return fmt::format("create it as expected, {}", kAfterwards);
+  const auto* object = std::get_if<Object>(&*mismatch.found);
+  if (!mismatch.expected && object != nullptr && object->is_property())
+    return fmt::format("undo it, {}", kAfterwards);
   if (!mismatch.expected) {
     return fmt::format("{}, {}",
                        mismatch.impact == Impact::affect && std::holds_alternative<Column>(*mismatch.found)

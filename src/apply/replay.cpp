@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "apply/definition_checks.hpp"
 #include "apply/file_run.hpp"
 #include "apply/source.hpp"
 
@@ -46,6 +47,26 @@ void replay(Connection& db, std::span<const Migration> files, Conventions& conve
     for (const Work& work : works) run_and_commit(work, *executor, conventions, observer);
     files = files.subspan(works.size());
   }
+}
+
+void replay_checking(Connection& db, std::span<const Migration> files, Conventions& conventions,
+                     Observer& observer) {
+  const DefinitionChecker checker(db, conventions);
+  std::size_t played = 0;
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    const Header header = read_header(files[i]);
+    if (!header.expectations && header.rebuilds.empty()) continue;
+    replay(db, files.subspan(played, i - played), conventions, observer);
+    played = i;
+    std::vector<Diagnostic> problems = checker.check(header, files[i].name);
+    for (Diagnostic& problem : problems) {
+      problem.hint =
+          "it was generated without one of the files before it; if no shared database has run it, "
+          "delete it, and run `varve resolve` and `varve generate`";
+    }
+    throw_if_any(std::move(problems));
+  }
+  replay(db, files.subspan(played), conventions, observer);
 }
 
 }  // namespace varve

@@ -11,4 +11,8 @@ namespace varve {
 /// `after_history` run. An engine's error gains the file's name (as its location's `file`) and line.
 void replay(Connection& db, std::span<const Migration> files, Conventions& conventions, Observer& observer);
 
+/// The same, after comparing the database with what each file expects, as `migrate` does.
+void replay_checking(Connection& db, std::span<const Migration> files, Conventions& conventions,
+                     Observer& observer);
+
 }  // namespace varve

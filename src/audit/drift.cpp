@@ -21,15 +21,29 @@ class SilentObserver final : public Observer {
   Observer& outer_;
 };
 
-/// MySQL fills these in from the database's defaults and from the clock, so two replays differ too.
-bool is_incidental(Dialect dialect, const Difference& difference) {
-  const bool is_event = difference.part == Difference::Part::object && difference.name.starts_with("event ");
-  const bool is_inherited = difference.aspect == "options" && capabilities_of(dialect).table_collations;
-  return difference.kind == Difference::Kind::differs && (is_inherited || is_event);
+/// A table's options, without those that MySQL takes from the defaults of the day on which it is made.
+std::string stated_options(const Table& table) {
+  std::vector<std::string_view> words = split(table.options, ' ');
+  std::erase_if(words, [](std::string_view word) {
+    return word.starts_with("ENGINE=") || word.starts_with("CHARSET=") || word.starts_with("COLLATE=");
+  });
+  return join(words, " ");
+}
+
+bool is_about_defaults(const Difference& difference, const Schema& live, const Schema& expected) {
+  return difference.aspect == "options" && stated_options(live.tables.at(difference.table)) ==
+                                               stated_options(expected.tables.at(difference.table));
+}
+
+/// An event's schedule starts from the clock, so two replays differ too.
+bool is_incidental(const Difference& difference) {
+  return difference.aspect == "definition" && difference.part == Difference::Part::object &&
+         difference.name.starts_with("event ");
 }
 
 /// Empty for an aspect that is not worth spelling out.
 std::string aspect_in(Dialect dialect, const Schema& schema, const Difference& difference) {
+  if (difference.aspect == "options") return schema.tables.at(difference.table).options;
   if (difference.part != Difference::Part::column || difference.kind != Difference::Kind::differs) return {};
   const Column& column = *find_named(schema.tables.at(difference.table).columns, difference.name);
   if (difference.aspect == "nullability") return column.nullable ? "NULL" : "NOT NULL";
@@ -71,11 +85,12 @@ Drift find_drift(Dialect dialect, const ExpectedSchema& expected, const Schema& 
   const std::vector<Difference> from_history = differences(live, expected.history, like);
   Drift drift;
   for (const Difference& difference : differences(live, expected.with_framework, like)) {
-    const bool is_extra = difference.kind == Difference::Kind::extra;
     if (!contains(from_history, difference) || contains(expected.framework_tables, difference.table) ||
-        is_incidental(dialect, difference)) {
+        is_incidental(difference)) {
       continue;
     }
+    const bool is_extra =
+        difference.kind == Difference::Kind::extra || is_about_defaults(difference, live, expected.history);
     (is_extra ? drift.extras : drift.differences)
         .push_back(describe(dialect, difference, live, expected.history));
   }

@@ -6,7 +6,6 @@
 #include <set>
 #include <utility>
 
-#include "apply/definition_checks.hpp"
 #include "apply/source.hpp"
 #include "author/consent.hpp"
 #include "author/dependants.hpp"
@@ -193,11 +192,8 @@ class MigrationAuthor {
   void prove_upgrade(const std::vector<Migration>& files) {
     rehearsal_.start(context_.history.in_order(), {});
     try {
-      for (const Migration& file : files) {
-        throw_if_any(
-            DefinitionChecker(rehearsal_.db(), rehearsal_.conventions()).check(read_header(file), file.name));
-        rehearsal_.run(file);
-      }
+      rehearsal_.check_definitions();
+      rehearsal_.run(files);
     } catch (const Error& error) {
       std::set<std::string> packages;
       for (const PackageFile& file : context_.history.packages) packages.insert(file.package());

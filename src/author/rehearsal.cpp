@@ -57,8 +57,9 @@ void Rehearsal::play() {
   conventions_->before_history(db(), whole);
   given_ = db().table_names();
 
-  const std::span<const Migration> rest = std::span(played_).subspan(restore_from_cache());
-  replay(db(), rest, *conventions_, project_.observer());
+  const std::span<const Migration> rest =
+      std::span(played_).subspan(checks_definitions_ ? 0 : restore_from_cache());
+  replay_files(rest);
   const std::optional<std::string> image =
       rest.size() >= kFewestFilesWorthCaching ? scratch_->image() : std::nullopt;
   if (image) project_.cache().store(cache_key(project_, db(), given_), cache_heading(played_) + *image);
@@ -75,8 +76,12 @@ std::size_t Rehearsal::restore_from_cache() {
              : 0;
 }
 
+void Rehearsal::replay_files(std::span<const Migration> files) {
+  (checks_definitions_ ? replay_checking : replay)(db(), files, *conventions_, project_.observer());
+}
+
 void Rehearsal::run(std::span<const Migration> files) {
-  replay(db(), files, *conventions_, project_.observer());
+  replay_files(files);
   played_.insert(played_.end(), files.begin(), files.end());
 }
 

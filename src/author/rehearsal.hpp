@@ -20,6 +20,9 @@ class Rehearsal {
   Connection& db() { return scratch_->connection(); }
   Conventions& conventions() { return *conventions_; }
 
+  /// From now on a file is played only if the database is as it expects. Nothing comes from the cache.
+  void check_definitions() { checks_definitions_ = true; }
+
   /// Empties the database and plays `files`, as the first part of a history that goes on with `later`.
   void start(std::vector<Migration> files, std::vector<Migration> later);
   void run(std::span<const Migration> files);
@@ -37,6 +40,7 @@ class Rehearsal {
  private:
   void clear();
   void play();
+  void replay_files(std::span<const Migration> files);
   std::size_t restore_from_cache();
 
   const Project& project_;
@@ -46,6 +50,7 @@ class Rehearsal {
   std::vector<Migration> later_;
   std::vector<std::string> given_;
   Schema spelled_;
+  bool checks_definitions_ = false;
   bool started_ = false;
   bool used_ = false;
 };

@@ -60,6 +60,11 @@ class Squash {
       if (differences(*table, spelled.tables.at(name), exact_).empty())
         *table = in_order_of(*table, declared.tables.at(name));
     }
+    // The engine carries a table's changes over to its partitions and heirs.
+    for (auto& [name, table] : target.tables) {
+      if (!table.lineage.parents.empty() && fork.tables.contains(name) && !declared.tables.contains(name))
+        table = fork.tables.at(name);
+    }
     Drafts drafts = draft(fork, target, recorded.order);
 
     RowsOfReplay new_rows;
@@ -94,11 +99,14 @@ class Squash {
 
   Drafts draft(const Schema& fork, const Schema& target, const std::vector<std::string>& order) {
     const Dialect dialect = exact_.dialect;
-    const auto [first, last] = render_objects(dialect, target, fork);
+    const std::vector<Statement> first = render_objects(dialect, target, fork).before_tables;
     Drafter drafter(dialect, history_, &rehearsal_);
     if (!first.empty()) drafter.add("create-types-and-functions", {.role = Header::Role::objects}, {first});
     drafter.add(schedule(dialect, changes_between(dialect, fork, target, hints_), fork, order, false), fork,
                 {});
+    // A renamed table has brought its objects along, under names that only the engine knows.
+    const std::vector<Statement> last =
+        render_objects(dialect, target, rehearsal_.db().introspect()).after_tables;
     if (!last.empty()) drafter.add("create-views-and-triggers", {.role = Header::Role::objects}, {last});
     return drafter.take();
   }

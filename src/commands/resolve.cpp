@@ -79,6 +79,7 @@ RecordedSchema reconciled(const Desired& desired, const std::vector<RecordedSche
 
 void replay_merged(Rehearsal& rehearsal, const History& history, const std::vector<std::string>& overlaps) {
   try {
+    rehearsal.check_definitions();
     rehearsal.start(as_migrations(history.application), as_migrations(history.packages));
     run_packages(rehearsal, history.packages);
     rehearsal.finish();

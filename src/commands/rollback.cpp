@@ -29,8 +29,8 @@ namespace {
                .hint = "nothing was changed; go forward with a new migration instead"});
 }
 
-/// The changes that the file of this row made.
-Changes changes_made(const History& history, const LedgerRow& row) {
+/// The header of the row's file, if that can be reversed.
+Header header_to_reverse(const History& history, const LedgerRow& row) {
   const Migration* file = history.find(row.name);
   if (file == nullptr) refuse(row.name, "the history has no such file");
   if (in_band(row.name)) refuse(row.name, "it belongs to a package");
@@ -41,13 +41,14 @@ Changes changes_made(const History& history, const LedgerRow& row) {
   if (header.role != Header::Role::changes) refuse(row.name, "it does not make a list of changes");
   if (!row.checksum.empty() && row.checksum != file->checksum)
     refuse(row.name, "it has changed since it ran");
-  return std::move(header.changes);
+  return header;
 }
 
 /// One file's way back.
 struct Reversal {
   std::string name;
-  Changes changes;
+  Header header;
+  Changes changes = inverse(header.changes);
 };
 
 struct Rendered {
@@ -60,7 +61,9 @@ Rendered render_reversal(Dialect dialect, const Reversal& reversal, Schema& sche
   Rendered rendered{.header = {.author = Author::varve}};
   Changes& changes = rendered.header.changes;
   const Schema before = schema;
-  for (Change change : reversal.changes) {
+  Changes wanted = reversal.changes;
+  append(wanted, restoration_of(reversal.header, schema));
+  for (Change change : wanted) {
     // A header only names the members of a table that its file creates.
     if (auto* drop = std::get_if<DropTable>(&change))
       drop->definition = table_in(schema, drop->definition.name);
@@ -114,7 +117,7 @@ class Rollback {
     }
     const Progress* earlier = find_named(unfinished, kUndoSteps);
     for (auto row = rows.rbegin(); row != rows.rend() && reversals_.size() < options_.steps; ++row) {
-      reversals_.push_back({row->name, inverse(changes_made(history_, *row))});
+      reversals_.push_back({row->name, header_to_reverse(history_, *row)});
       // The same command, given again after a failure, goes no further than it would have the first time.
       if (earlier != nullptr && earlier->session == steps_note()) break;
     }

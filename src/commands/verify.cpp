@@ -114,6 +114,7 @@ class Verification {
     Rehearsal rehearsal(project_);
     const Schema* spelled = request_ ? &rehearsal.spell(request_->intent.wanted, request_->order) : nullptr;
     attempt([&] { check_references(rehearsal); });
+    rehearsal.check_definitions();
     rehearsal.start(as_migrations(history_.application), as_migrations(history_.packages));
     run_packages(rehearsal, history_.packages);
     if (!request_) return;

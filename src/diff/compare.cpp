@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <tuple>
+#include <utility>
 
 #include "base/text.hpp"
 #include "base/values.hpp"
@@ -178,6 +179,11 @@ bool is_out_of_sight(const Schema& schema, const Object& object) {
          (object.is_property() && contains(schema.own_roles, object.role));
 }
 
+std::string sql_mode_of(const Object& object) {
+  const std::string* mode = find_in(object.session, "sql_mode");
+  return mode != nullptr ? *mode : "";
+}
+
 /// Each database puts an extension where it likes.
 bool says_the_same(const Object& a, const Object& b, Likeness like) {
   return a.kind == ObjectKind::extension || like.same_sql(a.definition, b.definition);
@@ -189,6 +195,8 @@ bool says_the_same(const Object& a, const Object& b, Likeness like) {
 /// only what is missing or extra counts, and a property only if it is missing from something that is there.
 std::vector<Difference> object_differences(const Schema& actual, const Schema& expected, Likeness like) {
   const bool is_prediction = like.strictness == Strictness::structure;
+  const bool is_exact = like.strictness == Strictness::exact;
+  std::map<std::string, const Object*> last_trigger;  // By table, among `actual`.
   std::multimap<ObjectKey, const Object*> unmatched;
   for (const Object& object : actual.objects) unmatched.emplace(key_of(object, is_prediction), &object);
 
@@ -199,6 +207,11 @@ std::vector<Difference> object_differences(const Schema& actual, const Schema& e
   for (const Object& object : expected.objects) {
     if (const auto twin = unmatched.extract(key_of(object, is_prediction))) {
       if (!says_the_same(*twin.mapped(), object, like)) note(Kind::differs, object, "definition");
+      if (is_exact && sql_mode_of(*twin.mapped()) != sql_mode_of(object))
+        note(Difference::Kind::differs, object, "sql_mode");
+      if (is_exact && object.kind == ObjectKind::trigger &&
+          std::exchange(last_trigger[object.table], twin.mapped()) > twin.mapped())
+        note(Difference::Kind::differs, object, "the order of firing");
       continue;
     }
     const bool went_with_subject =

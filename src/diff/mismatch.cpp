@@ -10,11 +10,18 @@
 #include "engine/capabilities/capabilities.hpp"
 #include "engine/common/working_schema.hpp"
 #include "engine/rules/impact.hpp"
+#include "schema/dependencies.hpp"
 
 namespace varve {
 namespace {
 
 bool may_be_absent(Impact impact) { return impact == Impact::lose || impact == Impact::affect; }
+
+/// The owner and grants of what is dropped are recorded only so that a rollback can restore them.
+bool is_lost_local_property(const Expectation& part) {
+  const auto* object = std::get_if<Object>(&part.definition);
+  return object != nullptr && object->is_local() && part.impact == Impact::lose;
+}
 
 class ExpectationCheck {
  public:
@@ -64,6 +71,7 @@ class ExpectationCheck {
   /// Outside a rebuild, a file makes again only what it knows, and the engine looks after the rest or
   /// refuses.
   [[nodiscard]] bool is_harmless(const AffectedPart& extra) const {
+    if (is_lost_local_property(extra.part)) return true;
     if (extra.stated || (extra.harm.empty() && !is_rebuilt(extra.part.table))) return true;
     const auto* check = std::get_if<Check>(&extra.part.definition);
     return check != nullptr && std::ranges::any_of(*expectations_, [&](const Expectation& each) {
@@ -108,6 +116,7 @@ class ExpectationCheck {
   }
 
   void check(const Expectation& expected) {
+    if (is_lost_local_property(expected)) return;
     const std::optional<Definition> found = counterpart_of(expected);
     Mismatch mismatch{
         .impact = expected.impact, .table = expected.table, .expected = expected.definition, .found = found};
@@ -267,6 +276,7 @@ bool is_expected_by_reversal(const AffectedPart& each, const Changes& reversal,
   if (each.stated || each.harm.empty()) return true;
   // A rebuild cannot make again what uses a column that goes.
   if (each.part.impact == Impact::remake) return rebuilds.empty();
+  if (each.part.impact == Impact::set_default) return true;
   // The statements were rendered around such a column.
   const auto* column = std::get_if<Column>(&each.part.definition);
   if (column != nullptr && each.part.impact == Impact::affect) return column->generated.empty();
@@ -281,6 +291,8 @@ bool is_expected_by_reversal(const AffectedPart& each, const Changes& reversal,
 
 std::string Mismatch::subject() const {
   const std::string name(name_of(definition()));
+  const auto* object = std::get_if<Object>(&definition());
+  if (object != nullptr && object->is_property()) return name;
   return table.empty() || name.empty() ? table + name : table + "." + name;
 }
 
@@ -302,6 +314,20 @@ std::vector<Mismatch> mismatches_on_resuming(Dialect dialect, const Header& head
       ExpectationCheck(dialect, header, live, ExpectationCheck::Moment::partway).run(*header.expectations);
   std::erase_if(found, [&](const Mismatch& each) { return may_be_own_work(each, header.changes); });
   return found;
+}
+
+Changes restoration_of(const Header& header, const Schema& live) {
+  std::vector<Object> lost;
+  for (const Expectation& each : header.expectations.value_or(Expectations())) {
+    const auto* object = std::get_if<Object>(&each.definition);
+    if (object != nullptr && each.impact == Impact::lose &&
+        std::ranges::count(live.objects, object->id(), &Object::id) == 0)
+      lost.push_back(*object);
+  }
+  Changes changes;
+  for (Object& object : in_dependency_order(std::move(lost)))
+    changes.emplace_back(ChangeObject{.after = std::move(object)});
+  return changes;
 }
 
 Expectations expectations_of_reversal(Dialect dialect, const Changes& reversal, const Schema& live,

@@ -34,6 +34,9 @@ std::vector<Mismatch> mismatches(Dialect dialect, const Header& header, Schema l
 /// For a file that has run in part, so that each part may be as it was, as it will be, or on its way there.
 std::vector<Mismatch> mismatches_on_resuming(Dialect dialect, const Header& header, Schema live);
 
+/// Creates again the triggers, policies, comments and grants that went with what the file dropped.
+Changes restoration_of(const Header& header, const Schema& live);
+
 /// What a rollback expects, which is what the changes in a header say that the file left. Its SQL is rendered
 /// from `live`, so whatever it makes again is right as it is.
 Expectations expectations_of_reversal(Dialect dialect, const Changes& reversal, const Schema& live,

@@ -107,11 +107,28 @@ void spell_table(Line& line, Table& table, bool in_full) {
   spell_members(line, "foreign keys", table.foreign_keys, in_full);
   spell_members(line, "checks", table.checks, in_full);
   line.option("options", table.options);
+  line.option("in schema", table.schema);
+  Lineage& lineage = table.lineage;
+  if (!line.clause("under", !lineage.parents.empty())) return;
+  line.names(lineage.parents);
+  line.text(lineage.parents_sql);
+  line.option("bound", lineage.bound);
+  line.names(lineage.inherited);
 }
 
 void spell_new_name(Line& line, std::string& name) {
   line.words("to");
   line.text(name);
+}
+
+void spell_pairs(Line& line, std::string_view phrase, std::map<std::string, std::string>& entries) {
+  if (!line.clause(phrase, !entries.empty())) return;
+  std::vector<std::pair<std::string, std::string>> pairs(entries.begin(), entries.end());
+  line.list(pairs, [&](auto& pair) {
+    line.text(pair.first);
+    spell_new_name(line, pair.second);
+  });
+  entries.insert(pairs.begin(), pairs.end());
 }
 
 // The statement below a new table's line defines it, but only its line remembers a dropped one.
@@ -151,14 +168,7 @@ void spell(Line& line, AlterColumn& change) {
   line.words("to");
   spell(line, change.after);
   line.option("backfill", change.backfill);
-  if (!line.clause("renaming", !change.renamed_values.empty())) return;
-  std::vector<std::pair<std::string, std::string>> renames(change.renamed_values.begin(),
-                                                           change.renamed_values.end());
-  line.list(renames, [&](auto& rename) {
-    line.text(rename.first);
-    spell_new_name(line, rename.second);
-  });
-  change.renamed_values.insert(renames.begin(), renames.end());
+  spell_pairs(line, "renaming", change.renamed_values);
 }
 
 void spell(Line& line, RenameMember& change) {
@@ -175,12 +185,24 @@ void spell(Line& line, RenameMember& change) {
   line.reject();
 }
 
+void spell(Line& line, ObjectKind& kind, std::string& name) {
+  std::string words(name_of(kind));
+  line.text(words);
+  kind = parse_object_kind(words);
+  line.text(name);
+}
+
 void spell(Line& line, Object& object) {
-  std::string kind(name_of(object.kind));
-  line.text(kind);
-  object.kind = parse_object_kind(kind);
-  line.text(object.name);
+  spell(line, object.kind, object.name);
   line.option("as", object.definition);
+  line.option("role", object.role);
+  spell_pairs(line, "setting", object.session);
+  if (!object.is_property()) return;
+  object.uses.resize(1);
+  ObjectId& subject = object.uses.front();
+  line.words("about");
+  spell(line, subject.kind, subject.name);
+  line.option("of", subject.table);
 }
 
 void spell_object(Line& line, std::string_view phrase, std::optional<Object>& object) {

@@ -83,6 +83,10 @@ struct Object {
   [[nodiscard]] bool is_property() const {
     return kind >= ObjectKind::sequence_name && kind <= ObjectKind::grant;
   }
+  /// Whether it is a property that two databases with one history may well have differently.
+  [[nodiscard]] bool is_local() const {
+    return kind == ObjectKind::owner || kind == ObjectKind::grant || kind == ObjectKind::sequence_name;
+  }
   [[nodiscard]] const ObjectId& subject() const { return uses.front(); }
   [[nodiscard]] bool is_view() const {
     return kind == ObjectKind::view || kind == ObjectKind::materialized_view;

@@ -7,7 +7,7 @@ import time
 import unittest
 from collections.abc import Callable
 
-from harness import Project, on_engines
+from harness import Outcome, Project, on_engines
 
 RUNTIME = "storage/framework/runtime/migrations.lock"
 SQLITE = "database/.migration.lock"
@@ -31,8 +31,7 @@ def wait_until(holds: Callable[[], bool]) -> None:
 
 
 class StacksLocks(unittest.TestCase):
-    def assert_kept_out(self, project: Project, code: str = "buddy-running") -> None:
-        outcome = project.refused(code, "migrate", "--lock-timeout", "50ms")
+    def assert_kept_out(self, project: Project, outcome: Outcome) -> None:
         self.assertIn("buddy", outcome.stderr)
         self.assertEqual(project.db.tables(), [])
 
@@ -42,7 +41,9 @@ class StacksLocks(unittest.TestCase):
         for path, content in ((RUNTIME, ""), (SQLITE, '{"pid":1,"startedAt":"2026-01-01T00:00:00.000Z"}')):
             project.write(path, content)
             before = project.tree()
-            self.assert_kept_out(project)
+            self.assert_kept_out(
+                project, project.refused("buddy-running", "migrate", "--lock-timeout", "50ms")
+            )
             self.assertEqual(project.tree(), before)
             (project.root / path).unlink()
 
@@ -63,7 +64,7 @@ class StacksLocks(unittest.TestCase):
                 assert buddy.stdin and buddy.stdout
                 print(f"SELECT {lock};", file=buddy.stdin, flush=True)
                 buddy.stdout.readline()
-                self.assert_kept_out(project, "locked")
+                self.assert_kept_out(project, project.refused("locked", "migrate", "--lock-timeout", "50ms"))
         project.varve("migrate")
 
     @on_engines("sqlite")

@@ -127,4 +127,39 @@ bool edits_enum_in_place(const AlterColumn& change) {
   });
 }
 
+std::map<std::string, Column> own_defaults(const Schema& schema, const std::string& table,
+                                           const Column& column) {
+  std::map<std::string, Column> own;
+  for (const std::string& name : with_descendants(schema, table)) {
+    const Column* copy = name != table ? find_named(schema.tables.at(name).columns, column.name) : nullptr;
+    if (copy != nullptr && copy->default_sql != column.default_sql) own.emplace(name, *copy);
+  }
+  return own;
+}
+
+std::vector<Object> reset_by_retyping(const Schema& schema, const std::string& table, const Column& column) {
+  const ObjectId id{ObjectKind::column, column.name, table};
+  const auto is_reset = [&](const Object& property) {
+    const ObjectId& subject = property.subject();
+    if (subject == id)
+      return property.name.starts_with("STORAGE ") || property.name.starts_with("COMPRESSION ");
+    if (subject.kind == ObjectKind::type)
+      return subject.name == enum_type_of(column) && columns_using(schema, subject.name) <= 1;
+    if (subject.kind == ObjectKind::index && subject.table == table &&
+        property.name.starts_with("STATISTICS ")) {
+      const Index* index = find_named(table_in(schema, table).indexes, subject.name);
+      return index != nullptr && reads(Dialect::postgres, *index, column.name);
+    }
+    return subject.kind == ObjectKind::statistics && property.kind != ObjectKind::comment &&
+           std::ranges::any_of(schema.objects, [&](const Object& each) {
+             return each.id() == subject && contains(each.uses, id);
+           });
+  };
+  std::vector<Object> reset;
+  for (const Object& object : schema.objects) {
+    if (object.is_property() && is_reset(object)) reset.push_back(object);
+  }
+  return reset;
+}
+
 }  // namespace varve

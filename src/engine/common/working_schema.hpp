@@ -3,7 +3,9 @@
 // Following a schema value through changes as the engine would.
 
 #include <cstddef>
+#include <map>
 #include <string>
+#include <vector>
 
 #include "schema/change.hpp"
 #include "schema/dialect.hpp"
@@ -30,5 +32,13 @@ bool converts_values(const AlterColumn& change);
 /// Whether PostgreSQL can make the change of an enum's values without a new type: it can add values or
 /// rename them, but not remove or reorder them.
 bool edits_enum_in_place(const AlterColumn& change);
+
+/// By table, the partitions' and heirs' versions of the column that have another default than it has.
+std::map<std::string, Column> own_defaults(const Schema& schema, const std::string& table,
+                                           const Column& column);
+
+/// The properties that PostgreSQL forgets when the column gets another type: its storage, those of the
+/// indexes and statistics over it that are built again, and those of an enum type that only it uses.
+std::vector<Object> reset_by_retyping(const Schema& schema, const std::string& table, const Column& column);
 
 }  // namespace varve

@@ -262,6 +262,17 @@ UNION ALL
                 THEN format('ALTER INDEX %s%I SET (%s)', prefix, i.relname, array_to_string(i.reloptions, ', ')) END)) AS setting (name_of, sql)
   WHERE (indisclustered OR indisreplident OR i.reloptions IS NOT NULL) AND setting.sql IS NOT NULL
 UNION ALL
+  SELECT 'index', i.relname, name, 'setting', format('STATISTICS %s of', attnum),
+         format('ALTER INDEX %s%I ALTER COLUMN %s SET STATISTICS %s', prefix, i.relname, attnum, attstattarget), ''
+  FROM relations r JOIN pg_index ON indrelid = r.oid JOIN pg_class i ON i.oid = indexrelid
+  JOIN pg_attribute ON attrelid = indexrelid WHERE indexprs IS NOT NULL AND attstattarget >= 0
+UNION ALL
+  SELECT kind, name, holder, 'setting', 'STATISTICS of', format('ALTER STATISTICS %s SET STATISTICS %s', target, stxstattarget), ''
+  FROM things JOIN pg_statistic_ext x ON (x.tableoid, x.oid) = (catalog, things.oid) WHERE stxstattarget >= 0
+UNION ALL
+  SELECT 'column', attname, holder, 'setting', 'UNLOGGED sequence of', format('ALTER SEQUENCE %s SET UNLOGGED', sql_name), ''
+  FROM sequences WHERE of_column AND relpersistence = 'u' AND holder_sql::regclass IN (SELECT oid FROM pg_class WHERE relpersistence = 'p')
+UNION ALL
   SELECT 'column', attname, name, 'setting', split_part(setting, ' ', 2) || ' of', altering || setting, ''
   FROM columns c JOIN pg_type t ON t.oid = atttypid, unnest(ARRAY[
          'SET STORAGE ' || CASE nullif(attstorage, typstorage) WHEN 'p' THEN 'PLAIN' WHEN 'e' THEN 'EXTERNAL' WHEN 'm' THEN 'MAIN' WHEN 'x' THEN 'EXTENDED' END,

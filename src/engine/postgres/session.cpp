@@ -78,7 +78,7 @@ bool send_cancel(PGconn* connection) {
 std::int64_t lock_key(std::string_view name) { return std::stoll(sha256(name).substr(0, 15), nullptr, 16); }
 
 /// SET gives no row and takes no snapshot, as `set_config` would. It would quote a list as one item, though.
-std::string setting(const std::string& name, const std::string& value, bool local) {
+std::string set_statement(const std::string& name, const std::string& value, bool local) {
   const auto quote_part = [](std::string_view part) { return quote_name(Dialect::postgres, part); };
   const bool is_list = (name == "search_path" || name == "temp_tablespaces") && !value.empty();
   return fmt::format("SET {}{} = {}; ", local ? "LOCAL " : "", join(split(name, '.'), ".", quote_part),
@@ -114,12 +114,13 @@ bool Session::backslash_escapes() const {
 }
 
 void Session::pin(const std::string& name, const std::string& value) {
-  query(setting(name, value, /*local=*/pooled_));
+  query(set_statement(name, value, /*local=*/pooled_));
   pinned_[name] = value;
 }
 
 std::string Session::pinning() const {
-  return join(pinned_, "", [this](const auto& each) { return setting(each.first, each.second, pooled_); });
+  return join(pinned_, "",
+              [this](const auto& each) { return set_statement(each.first, each.second, pooled_); });
 }
 
 std::vector<Row> Session::inspect(std::string_view settings, std::string_view sql) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <tuple>
 #include <utility>
 
 #include "base/text.hpp"
@@ -17,12 +18,6 @@
 
 namespace varve {
 namespace {
-
-/// Whether the property differs between databases. A file carries these over to whatever it makes again.
-bool is_local_property(const Object& object) {
-  return object.kind == ObjectKind::owner || object.kind == ObjectKind::grant ||
-         object.kind == ObjectKind::sequence_name;
-}
 
 std::string expressions_of(const Definition& part) {
   if (const auto* column = std::get_if<Column>(&part)) return column->generated;
@@ -39,7 +34,24 @@ bool is_built_on(Dialect dialect, const Definition& part, const std::string& col
     return reads(dialect, *index, column) ||
            (index->extra.starts_with("INCLUDE") && mentions(dialect, index->extra, column));
   }
+  // Only MySQL lets a default read other columns.
+  const auto* other = std::get_if<Column>(&part);
+  if (other != nullptr && other->name != column && capabilities_of(dialect).restates_columns &&
+      mentions(dialect, other->default_sql, column))
+    return true;
   return mentions(dialect, expressions_of(part), column);
+}
+
+/// Whether a partition or an heir has the part only because this table, its ancestor, has.
+bool is_handed_down(const Table& ancestor, const Definition& part) {
+  return std::ranges::any_of(parts_of(ancestor), [&](const Definition& each) {
+    const auto* own = std::get_if<Index>(&each);
+    const auto* copy = std::get_if<Index>(&part);
+    if (own == nullptr || copy == nullptr)
+      return each.index() == part.index() && name_of(each) == name_of(part);
+    return std::tie(own->parts, own->unique, own->where, own->method) ==
+           std::tie(copy->parts, copy->unique, copy->where, copy->method);
+  });
 }
 
 /// What goes wrong if the SQL names a value whose rows move, without naming where they move to.
@@ -90,7 +102,7 @@ class ImpactFinder {
     for (const Object& object : remade) {
       const Object* own =
           find_where(schema_.objects, [&](const Object& each) { return each.id() == object.id(); });
-      if (own != nullptr && !is_local_property(*own)) note_remade(own->table, *own);
+      if (own != nullptr && !own->is_local()) note_remade(own->table, *own);
     }
     return std::move(parts_);
   }
@@ -112,7 +124,7 @@ class ImpactFinder {
   void note_bystander(Impact impact, const std::string& table, Definition definition, std::string harm,
                       std::string breakage = {}) {
     const auto* object = std::get_if<Object>(&definition);
-    if (object != nullptr && is_local_property(*object)) return;
+    if (object != nullptr && object->is_local() && impact == Impact::affect) return;
     bystanders_.push_back({{impact, table, std::move(definition)}, std::move(harm), std::move(breakage)});
   }
 
@@ -169,6 +181,9 @@ class ImpactFinder {
 
   void examine(const DropTable& /*change*/) {
     const std::string harm = "drop the table " + table_->name;
+    const auto goes_along = [this](const Object& object) {
+      return object.table == table_->name || object.is_property();
+    };
     note_parts(*table_, Impact::lose, harm,
                [](const Definition& part) { return !std::holds_alternative<TableOptions>(part); });
     note_keys_to(harm, [](const auto& /*columns*/) { return true; });
@@ -176,7 +191,8 @@ class ImpactFinder {
       if (!uses_table(object, table_->name)) continue;
       // A constraint trigger of another table would be dropped without a word.
       const bool breaks = object.kind == ObjectKind::trigger && object.table != table_->name;
-      note_bystander(Impact::affect, object.table, object, harm, breaks ? uses_gone(table_->name, "") : "");
+      note_bystander(goes_along(object) ? Impact::lose : Impact::affect, object.table, object, harm,
+                     breaks ? uses_gone(table_->name, "") : "");
     }
     note_texts_naming(harm, false, table_->name);
   }
@@ -203,13 +219,19 @@ class ImpactFinder {
     const std::string harm = "drop " + title_of(*column) + ", which it uses";
     note_keys_to(harm, [&](const auto& columns) { return contains(columns, column->name); });
     for (const std::string& table : with_descendants(schema_, table_->name)) {
-      note_parts(schema_.tables.at(table), Impact::lose, harm,
-                 [&](const Definition& part) { return is_built_on(dialect_, part, column->name); });
+      const Table& holder = schema_.tables.at(table);
+      const bool is_heir = &holder != table_ && holder.lineage.bound.empty();
+      if (is_heir && !contains(holder.lineage.inherited, column->name))
+        continue;  // It keeps a column of its own.
+      note_parts(holder, Impact::lose, harm, [&](const Definition& part) {
+        return is_built_on(dialect_, part, column->name) &&
+               (&holder == table_ || !is_handed_down(*table_, part));
+      });
       for (const Object& object : schema_.objects) {
         if (!contains(object.uses, ObjectId{ObjectKind::column, column->name, table})) continue;
         // The engine would drop these along with any one of their columns.
         const bool breaks = object.kind == ObjectKind::constraint || object.kind == ObjectKind::statistics;
-        note_bystander(Impact::affect, object.table, object, harm,
+        note_bystander(object.is_property() ? Impact::lose : Impact::affect, object.table, object, harm,
                        breaks ? uses_gone(table, column->name) : "");
       }
       note_texts_naming(harm, false, table, column->name);
@@ -229,6 +251,7 @@ class ImpactFinder {
       parts_.push_back({.part = {impact, table_->name, *column},
                         .stated = named_as(change.before, *column),
                         .alteration = change});
+      if (impact == Impact::set_default) note_defaults_of_descendants(*column);
     }
     if (!change.renamed_values.empty()) note_moved_values(change, *column);
     if (engine_.enums == EnumForm::named_type && converts_values(change)) note_bound_to_type(change, *column);
@@ -241,6 +264,11 @@ class ImpactFinder {
     note_parts(*table_, Impact::affect, harm, [&](const Definition& part) {
       return std::holds_alternative<ForeignKey>(part) && is_built_on(dialect_, part, column->name);
     });
+  }
+
+  void note_defaults_of_descendants(const Column& column) {
+    for (const auto& [table, own] : own_defaults(schema_, table_->name, column))
+      note_bystander(Impact::set_default, table, own, "replace its default with that of " + title_of(column));
   }
 
   static Column named_as(Column column, const Column& original) {
@@ -313,6 +341,9 @@ class ImpactFinder {
                             columns_using(schema_, change.before.type.name) <= 1;
     if (edits_enum_in_place(change) && keeps_type) return;
     const std::string harm = "change the type of " + title_of(column) + ", which it uses";
+    for (const Object& property : reset_by_retyping(schema_, table_->name, named_as(change.before, column)))
+      note_bystander(Impact::remake, property.table, property,
+                     "reset it by changing the type of " + title_of(column));
     // A generated column over it is dropped and added again, with all that is built on that.
     std::vector<std::string> generated;
     for (const Column& each : table_->columns) {
@@ -345,7 +376,8 @@ class ImpactFinder {
     };
     for (const Object& object : schema_.objects) {
       if (std::ranges::any_of(object.uses, is_it))
-        note_bystander(Impact::affect, object.table, object, "drop " + member + ", which it needs");
+        note_bystander(object.is_property() ? Impact::lose : Impact::affect, object.table, object,
+                       "drop " + member + ", which it needs");
     }
   }
 
@@ -456,7 +488,8 @@ bool may_harm(Dialect dialect, const Changes& changes, const std::vector<Rebuild
 }
 
 bool reaches_other_tables(const Change& change) {
-  if (const auto* alter = std::get_if<AlterColumn>(&change)) return converts_values(*alter);
+  if (const auto* alter = std::get_if<AlterColumn>(&change))
+    return converts_values(*alter) || alter->before.default_sql != alter->after.default_sql;
   if (const auto* drop = std::get_if<DropIndex>(&change)) return drop->index.unique;
   return std::holds_alternative<DropTable>(change) || std::holds_alternative<DropColumn>(change) ||
          std::holds_alternative<DropPrimaryKey>(change);

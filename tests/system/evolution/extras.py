@@ -131,7 +131,7 @@ def comment(at: Place) -> Extra | None:
 def generated_column(at: Place) -> Extra | None:
     if at.dialect == "mysql" and at.attribute.is_key:
         return None  # The server limits the actions of such a column's key.
-    storage = "STORED" if at.dialect == "postgres" else "VIRTUAL"
+    storage = {"postgres": "STORED", "mysql": "VIRTUAL", "sqlite": ""}[at.dialect]
     value = f"CASE WHEN {at.column} IS NULL THEN part ELSE part + 0 END"
     statement = f"ALTER TABLE {at.table} ADD COLUMN {at.name} INTEGER GENERATED ALWAYS AS ({value}) {storage}"
     return Extra([statement], at.named, f"SELECT {at.name} FROM {{table}} ORDER BY part")
@@ -191,7 +191,7 @@ def check(at: Place) -> Extra | None:
     rule = f"CONSTRAINT {at.name} CHECK ({at.column} IS NULL OR part > 0)"
     # SQLite adds a check only together with a column.
     carrier = f"COLUMN {at.name}_carrier INTEGER " if at.dialect == "sqlite" else ""
-    return Extra([f"ALTER TABLE {at.table} ADD {carrier}{rule}"], at.named)
+    return Extra([f"ALTER TABLE {at.table} ADD {carrier}{rule}"], f"(?i)constraint `?{at.name}\\b.*")
 
 
 def column(at: Place) -> Extra:

@@ -59,8 +59,9 @@ class ColumnAlteration {
     } else if (converts_values(change_)) {
       change_type();
     }
-    if (default_sql_ != after_.default_sql)
-      alter(after_.default_sql.empty() ? "DROP DEFAULT" : "SET DEFAULT " + after_.default_sql);
+    const bool sets_default = default_sql_ != after_.default_sql;
+    if (sets_default) alter(default_action(after_));
+    if (sets_default || default_sql_ != before_.default_sql) restore_own_defaults();
     if (!change_.backfill.empty()) backfill(script_, schema_, change_);
     if (before_.nullable && !after_.nullable) require();
     if (!before_.nullable && after_.nullable) alter("DROP NOT NULL");
@@ -77,6 +78,27 @@ class ColumnAlteration {
 
   void alter_type(const std::string& type, const std::string& action) {
     script_.add(phrase({"ALTER TYPE", kDdl.name(type), action}));
+  }
+
+  static std::string default_action(const Column& column) {
+    return column.default_sql.empty() ? "DROP DEFAULT" : "SET DEFAULT " + column.default_sql;
+  }
+
+  /// The engine gives the new default to every partition and heir.
+  void restore_own_defaults() {
+    for (const auto& [table, own] : own_defaults(schema_, change_.table, before_)) {
+      script_.add(phrase({"ALTER TABLE ONLY", ddl_for(schema_, table).table_name(table), "ALTER COLUMN",
+                          kDdl.name(own.name), default_action(own)}));
+    }
+  }
+
+  /// A property of the old enum type is the new one's only if that has its name.
+  void restore_reset_properties() {
+    for (const Object& property : reset_by_retyping(schema_, change_.table, before_)) {
+      if (property.subject().kind == ObjectKind::type && before_.type.name != enum_type_of(after_)) continue;
+      script_.add(property.definition);
+      script_.remade.push_back(property);
+    }
   }
 
   void stop_counting() {
@@ -163,6 +185,7 @@ class ColumnAlteration {
     }
     if (!old_type.empty() && !shared) script_.add("DROP TYPE " + kDdl.name(old_type));
     append(script_.statements, std::move(back.statements));
+    restore_reset_properties();
   }
 
   Script& script_;

@@ -190,8 +190,10 @@ void restore_properties(Script& script, const Schema& schema, const std::string&
   for (const Object& object : schema.objects) {
     if (!object.is_property()) continue;
     const auto& [kind, member, holder] = object.subject();
-    if ((kind == ObjectKind::index || kind == ObjectKind::constraint) && member == name && holder == table)
+    if ((kind == ObjectKind::index || kind == ObjectKind::constraint) && member == name && holder == table) {
       script.add(object.definition);
+      script.remade.push_back(object);
+    }
   }
 }
 

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "engine/sqlite/render/sqlite.hpp"
 
 namespace varve::sqlite {
@@ -5,10 +7,19 @@ namespace {
 
 bool is_inline(const ForeignKey& key) { return key.name.empty() && key.columns.size() == 1; }
 
+bool spells_out_key(const Table& table, const Index& index) {
+  return index.method == kIndexOfKey && columns_of(index) == table.primary_key.columns;
+}
+
+bool has_plain_key(const Table& table) {
+  return std::ranges::none_of(table.indexes,
+                              [&](const Index& index) { return spells_out_key(table, index); });
+}
+
 }  // namespace
 
 std::string column_sql(const Table& table, const Column& column) {
-  const bool is_key = table.primary_key.columns == std::vector{column.name};
+  const bool is_key = table.primary_key.columns == std::vector{column.name} && has_plain_key(table);
   const bool is_rowid = is_key && column.type.kind == TypeKind::integer;
   const std::string name = kDdl.name(column.name);
   const std::string values =
@@ -30,9 +41,13 @@ std::string table_sql(const Table& table, const std::string& name) {
   std::vector<std::string> members;
   members.reserve(table.columns.size());
   for (const Column& column : table.columns) members.push_back(column_sql(table, column));
-  if (table.primary_key.columns.size() > 1) members.push_back(kDdl.constraint(table.primary_key));
+  if (table.primary_key.columns.size() > 1 && has_plain_key(table))
+    members.push_back(kDdl.constraint(table.primary_key));
   for (const Index& index : table.indexes) {
-    if (index.constraint) members.push_back(kDdl.constraint(index));
+    if (!index.constraint) continue;
+    members.push_back(kDdl.constraint(index));
+    if (spells_out_key(table, index))
+      members.back().replace(0, std::string_view("UNIQUE").size(), kIndexOfKey);
   }
   for (const ForeignKey& key : table.foreign_keys) {
     if (!is_inline(key)) members.push_back(kDdl.constraint(key));

@@ -13,7 +13,7 @@ namespace {
 using Run = std::span<const Change>;
 
 /// A change that no rebuild can be part of.
-bool stands_alone(const Change& change) {
+bool is_never_rebuilt(const Change& change) {
   return std::holds_alternative<ChangeObject>(change) || std::holds_alternative<CreateTable>(change) ||
          std::holds_alternative<DropTable>(change) || std::holds_alternative<RenameTable>(change) ||
          std::holds_alternative<RenameColumn>(change);
@@ -79,7 +79,7 @@ class Renderer {
     if (const auto* add = std::get_if<AddIndex>(&change)) return !add->index.constraint;
     if (const auto* drop = std::get_if<DropIndex>(&change)) return !drop->index.constraint;
     if (const auto* rename = std::get_if<RenameMember>(&change)) return renamed_index(*rename) != nullptr;
-    return stands_alone(change) || std::holds_alternative<DropColumn>(change);
+    return is_never_rebuilt(change) || std::holds_alternative<DropColumn>(change);
   }
 
   void render_in_place(const Change& change, Run run) {
@@ -150,7 +150,7 @@ Script SqliteRules::render(const Changes& changes, Schema schema, RenderOptions 
   Renderer renderer(std::move(schema));
   for (Run rest = changes; !rest.empty();) {
     const auto ends_run = [&](std::size_t at) {
-      return stands_alone(rest.front()) || stands_alone(rest[at]) ||
+      return is_never_rebuilt(rest.front()) || is_never_rebuilt(rest[at]) ||
              table_of(rest[at]) != table_of(rest.front()) || reads_changed_column(rest[at], rest.first(at));
     };
     std::size_t size = 1;

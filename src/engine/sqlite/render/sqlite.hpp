@@ -33,4 +33,7 @@ std::string table_sql(const Table& table, const std::string& name);
 /// Creates the indexes that are not part of the table's own definition.
 void create_indexes(Script& script, const Table& table);
 
+/// The `method` of the index that holds what a `PrimaryKey` cannot: collations, DESC and ON CONFLICT.
+inline constexpr std::string_view kIndexOfKey = "PRIMARY KEY";
+
 }  // namespace varve::sqlite

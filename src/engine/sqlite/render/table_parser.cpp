@@ -94,6 +94,9 @@ class TableParser {
         read_column(item);
       }
     }
+    for (Column& column : table_.columns)
+      column.says_not_null.value &=
+          table_.primary_key.columns == std::vector{column.name} && is_integer(column.name);
     return std::move(table_);
   }
 
@@ -201,8 +204,9 @@ class TableParser {
       column.auto_increment = counts;
     }
     table_.primary_key.columns = columns_of({.parts = parts});
-    // SQLite merges a key with a UNIQUE constraint on the same columns, which can hold what the key cannot.
-    if (!plain) add_unique("", std::move(parts), conflict);
+    if (plain) return;
+    add_unique("", std::move(parts), conflict);
+    table_.indexes.back().method = kIndexOfKey;
   }
 
   void add_unique(const std::string& name, std::vector<IndexPart> parts, const std::string& conflict) {
