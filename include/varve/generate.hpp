@@ -18,6 +18,8 @@ struct GenerateOptions {
   bool from_db = false;              ///< Compare the models with the live database.
   bool online = false;               ///< Prefer statements that do not block writers.
   bool rehearse = true;
+  bool amend = false;         ///< Replace the generated files at the end that are in no Git commit.
+  bool all_dialects = false;  ///< Do the same for each other dialect that has a history.
 };
 
 struct Risk {
@@ -39,7 +41,14 @@ struct GenerateResult {
   std::vector<std::string> staged;   ///< Package files copied into the history.
   std::vector<std::string> adopted;  ///< Newly accepted differences between history and models.
 
-  [[nodiscard]] bool up_to_date() const { return files.empty() && staged.empty(); }
+  std::vector<std::string> replaced;           ///< The files that `amend` took away.
+  std::vector<GenerateResult> other_dialects;  ///< With `all_dialects`.
+
+  [[nodiscard]] bool up_to_date() const {
+    bool idle = files.empty() && staged.empty() && replaced.empty();
+    for (const GenerateResult& other : other_dialects) idle = idle && other.up_to_date();
+    return idle;
+  }
 };
 
 /// Appends the migrations that the models call for: all of them or nothing. Throws `Error`.

@@ -26,6 +26,11 @@ struct MigrateOptions {
   /// Lets the files alter or drop these parts although they are not as the files expect: `table.name`, a
   /// whole table, or an object that belongs to none. No conversion may change a value even so.
   std::vector<std::string> overwrite;
+  /// `TABLE.COLUMN=SQL`: the value of existing rows for a new column that a file gives none.
+  std::vector<std::string> fill;
+  /// First take back the generated files that the checkout lacks or has with other text. Losing data takes
+  /// `force`.
+  bool rewind = false;
 };
 
 struct MigratedFile {
@@ -46,11 +51,12 @@ struct MigrateResult {
   bool created_database = false;
   bool declined = false;  ///< A person was asked and said no. Nothing was applied.
   std::optional<GenerateResult> generated;
-  std::vector<MigratedFile> files;  ///< In order. With `dry_run`, what would happen.
+  std::vector<MigratedFile> files;   ///< In order. With `dry_run`, what would happen.
+  std::vector<PlannedFile> rewound;  ///< Newest first, each with the changes that took it back.
 
   /// Whether there was nothing to apply or record.
   [[nodiscard]] bool up_to_date() const {
-    bool idle = true;
+    bool idle = rewound.empty();
     for (const MigratedFile& file : files) idle = idle && file.outcome == MigratedFile::Outcome::gated;
     return idle;
   }

@@ -7,6 +7,7 @@
 
 #include "base/text.hpp"
 #include "base/values.hpp"
+#include "diff/commits.hpp"
 #include "history/ordinals.hpp"
 
 namespace varve {
@@ -24,25 +25,6 @@ bool answers_to(std::string_view name, std::string_view wanted) {
   const auto number = parse_integer(wanted);
   if (number && number == parse_integer(ordinal_of(name))) return true;
   return name == wanted || (name.starts_with(wanted) && name.substr(wanted.size()) == ".sql");
-}
-
-std::string file_called(const History& history, const std::string& wanted) {
-  std::vector<std::string> names;
-  for (const Migration& file : history.in_order()) names.push_back(file.name);
-  for (const Migration& file : history.archived) names.push_back(file.name);
-  std::vector<std::string> matches;
-  std::ranges::copy_if(names, std::back_inserter(matches),
-                       [&](const std::string& name) { return answers_to(name, wanted); });
-  if (matches.size() == 1) return matches.front();
-  if (!matches.empty()) {
-    throw Error({.code = "unknown-migration",
-                 .message = fmt::format("{} may be any of {}", wanted, join(matches, ", ")),
-                 .hint = "give the whole name"});
-  }
-  const std::optional<std::string> near = closest(wanted, names);
-  throw Error({.code = "unknown-migration",
-               .message = fmt::format("the history has no file {}", wanted),
-               .hint = near ? fmt::format("did you mean {}?", *near) : ""});
 }
 
 class Planner {
@@ -81,6 +63,7 @@ class Planner {
     const Migration* file = history_.find(row.name);
     if (file == nullptr) {
       orphans_.push_back(&row);
+      if (!options_.may_be_ahead) check_orphan(row);
       return;
     }
     if (!agenda_.steps.empty()) {
@@ -88,21 +71,40 @@ class Planner {
       latest = std::max<std::string_view>(latest, row.name);
     }
     if (row.checksum == file->checksum) return;
-    agenda_.checksums_to_store.emplace_back(file, row.ran ? Ledger::Entry::ran : Ledger::Entry::not_run);
+    agenda_.checksums_to_store.push_back({file, row.ran ? Ledger::Entry::ran : Ledger::Entry::not_run});
     if (row.checksum.empty()) return;
     Diagnostic edit{.code = "changed-after-applying",
                     .message = fmt::format("{} has changed since it was applied to this database", row.name),
                     .hint = "varve.sum accepts the edit, which does not reach this database",
                     .location = Location{.file = row.name}};
-    if (file->listed) {
+    if (is_accepted_edit(history_, *file, row, options_.kept_header)) {
       agenda_.warnings.push_back(as_warning(std::move(edit)));
       return;
     }
-    edit.hint = fmt::format(
-        "restore it and put the change in a new migration, or accept a deliberate edit "
-        "with `varve seal --accept {}`",
-        row.name);
+    const std::optional<Header> applied = options_.kept_header(row);
+    edit.hint = file->listed && applied && applied->author == Author::varve
+                    ? "the database ran another branch's file of this name, or one that was amended since; "
+                      "`varve migrate --rewind` takes that back"
+                    : fmt::format(
+                          "restore it and put the change in a new migration, or accept a deliberate edit "
+                          "with `varve seal --accept {}`",
+                          row.name);
     errors_.push_back(std::move(edit));
+  }
+
+  /// What another branch only added leaves this checkout's schema whole.
+  void check_orphan(const LedgerRow& row) {
+    if (!row.ran || history_.was_replaced(row.name) || history_.accepts_edit(row.name, row.checksum)) return;
+    const Changes changes = options_.kept_header(row).value_or(Header()).changes;
+    const Change* taking =
+        find_where(changes, is_one_of<DropTable, RenameTable, DropColumn, RenameColumn, AlterColumn>);
+    if (taking == nullptr) return;
+    const auto* drop = std::get_if<DropTable>(taking);
+    errors_.push_back({.code = "needs-rewind",
+                       .message = fmt::format(
+                           "this checkout lacks {}, which the database ran to {}", row.name,
+                           describe(drop != nullptr ? DropTable{{.name = drop->definition.name}} : *taking)),
+                       .hint = "`varve migrate --rewind` takes it back; or switch to a branch that has it"});
   }
 
   void apply_gate(Step& step) const {
@@ -142,7 +144,7 @@ class Planner {
                        .message = fmt::format("an earlier run stopped after {} of `{}`",
                                               counted(progress.statements, "statement"), progress.name),
                        .hint = is_rollback
-                                   ? "run `varve rollback` again to finish it"
+                                   ? "run `varve rollback`, or `varve migrate --rewind`, again to finish it"
                                    : "restore that file under that name, or undo those statements and delete "
                                      "its row from varve_progress"};
     // The ledger says that the file is applied, and the schema is not what it builds.
@@ -160,7 +162,9 @@ class Planner {
          .message = fmt::format("the ledger has {} without a file: {}{}", counted(orphans_.size(), "row"),
                                 join(shown, ", ", [](const LedgerRow* row) { return row->name; }),
                                 shown.size() < orphans_.size() ? " and more" : ""),
-         .hint = "the database may be ahead of this checkout; `varve status` tells more"}));
+         .hint = options_.may_be_ahead
+                     ? "the database may be ahead of this checkout; `varve status` tells more"
+                     : "`varve migrate --rewind` takes back what another branch generated"}));
   }
 
   const History& history_;
@@ -173,6 +177,30 @@ class Planner {
 };
 
 }  // namespace
+
+std::string file_called(const History& history, const std::string& wanted) {
+  std::vector<std::string> names;
+  for (const Migration& file : history.in_order()) names.push_back(file.name);
+  for (const Migration& file : history.archived) names.push_back(file.name);
+  std::vector<std::string> matches;
+  std::ranges::copy_if(names, std::back_inserter(matches),
+                       [&](const std::string& name) { return answers_to(name, wanted); });
+  if (matches.size() == 1) return matches.front();
+  if (!matches.empty()) {
+    throw Error({.code = "unknown-migration",
+                 .message = fmt::format("{} may be any of {}", wanted, join(matches, ", ")),
+                 .hint = "give the whole name"});
+  }
+  const std::optional<std::string> near = closest(wanted, names);
+  throw Error({.code = "unknown-migration",
+               .message = fmt::format("the history has no file {}", wanted),
+               .hint = near ? fmt::format("did you mean {}?", *near) : ""});
+}
+
+bool is_accepted_edit(const History& history, const Migration& file, const LedgerRow& row,
+                      const KeptHeader& kept) {
+  return file.listed && (history.accepts_edit(row.name, row.checksum) || !kept(row));
+}
 
 Agenda plan_agenda(const History& history, std::span<const LedgerRow> ledger, const AgendaOptions& options) {
   return Planner(history, ledger, options).plan();

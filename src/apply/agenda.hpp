@@ -27,12 +27,25 @@ struct Step {
 /// them. Throws if the archive lacks one.
 std::vector<Step> pending_steps(const History& history, std::span<const LedgerRow> ledger);
 
+/// The name of the file that a person means by a name, a path or an ordinal. Throws unless there is just one.
+std::string file_called(const History& history, const std::string& wanted);
+
+using KeptHeader = std::function<std::optional<Header>(const LedgerRow&)>;
+
+/// Whether the file may stand for the other text that the database ran. Before varve kept headers, it did
+/// not record edits either, so there it is enough that varve.sum lists the file.
+bool is_accepted_edit(const History& history, const Migration& file, const LedgerRow& row,
+                      const KeptHeader& kept);
+
 struct AgendaOptions {
   std::string to;
   bool strict_order = false;
   std::span<const Progress> unfinished;
   /// Why a file is held back, if it is.
   std::function<std::optional<std::string>(const Migration&)> gate;
+  KeptHeader kept_header = [](const LedgerRow&) { return std::nullopt; };
+  /// An older release may be deployed on a newer database, whatever that has lost since.
+  bool may_be_ahead = true;
 };
 
 struct Agenda {

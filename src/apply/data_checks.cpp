@@ -31,7 +31,23 @@ std::vector<std::string> tables_involved(const Header& header, const Changes& no
   return {names.begin(), names.end()};
 }
 
-void run_check(Connection& db, const RowCheck& check, std::string_view file, DataReport& report) {
+std::string hint_for(const RowCheck& check, std::string_view file, Direction direction) {
+  const bool is_forward = direction == Direction::forward;
+  if (check.of_new_column) {
+    return fmt::format("the column is not there yet, so name their value with `--fill {}=SQL`{}",
+                       check.subject,
+                       is_forward ? "; or, while the file is in no commit, add a `backfill` to the attribute "
+                                    "and run `varve generate --amend`"
+                                  : "");
+  }
+  return fmt::format(
+      "{}{}. This finds them: {}", check.remedy,
+      is_forward ? fmt::format(", by hand or in a migration from `varve new NAME --before {}`", file) : "",
+      check.find);
+}
+
+void run_check(Connection& db, const RowCheck& check, std::string_view file, Direction direction,
+               DataReport& report) {
   try {
     const auto count =
         static_cast<std::size_t>(parse_integer(field(db.query_every_row(check.count).at(0), 0)).value_or(0));
@@ -39,7 +55,7 @@ void run_check(Connection& db, const RowCheck& check, std::string_view file, Dat
     report.problems.push_back(
         {.code = check.code,
          .message = fmt::format("{}: {} {}", check.subject, counted(count, "row"), check.fault),
-         .hint = fmt::format("{}. This finds them: {}", check.remedy, check.find),
+         .hint = hint_for(check, file, direction),
          .location = Location{.file = std::string(file)}});
   } catch (const EngineError& error) {
     if (!error.is(Failure::Cause::statement)) throw;
@@ -82,14 +98,14 @@ DataReport check_conversions(Connection& db, const Header& header, std::string_v
   return check_data(db, rest, file);
 }
 
-DataReport check_data(Connection& db, const Header& header, std::string_view file,
-                      const Changes& not_yet_run) {
+DataReport check_data(Connection& db, const Header& header, std::string_view file, const Changes& not_yet_run,
+                      Direction direction) {
   if (!needs_data_check(header)) return {};
   const Schema live = db.introspect(tables_involved(header, not_yet_run));
 
   RowChecks planned = plan_row_checks(db.dialect(), live, not_yet_run, header.changes);
   DataReport report{.unjudged = std::move(planned.unjudged)};
-  for (const RowCheck& check : planned.checks) run_check(db, check, file, report);
+  for (const RowCheck& check : planned.checks) run_check(db, check, file, direction, report);
   return report;
 }
 

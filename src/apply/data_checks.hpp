@@ -12,6 +12,8 @@
 
 namespace varve {
 
+enum class Direction : unsigned char { forward, back };
+
 struct DataReport {
   std::vector<Diagnostic> problems;   ///< Rows that the file would fail on or change.
   std::vector<std::string> unjudged;  ///< What could not be checked and why, a line each.
@@ -23,7 +25,7 @@ struct DataReport {
 ///
 /// `not_yet_run` is for a dry run: the changes of the pending files before this one.
 DataReport check_data(Connection& db, const Header& header, std::string_view file,
-                      const Changes& not_yet_run = {});
+                      const Changes& not_yet_run = {}, Direction direction = Direction::forward);
 
 /// For a file that has run in part: whether the rows, which may have changed since, survive the changes of
 /// type that are still to come. An engine would round them without a word.

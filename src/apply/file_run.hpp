@@ -16,6 +16,7 @@ struct Work {
   Migration file;
   Header header;
   Survey survey;
+  std::string header_to_keep;  ///< For the ledger, from which the file can then be taken back.
 };
 
 /// Throws for a file that no engine would run as its author meant.

@@ -22,9 +22,10 @@ constexpr int kFormat = 1;
 const LedgerSql& ledger_sql(const Connection& db) { return rules_of(db.dialect()).ledger_sql(); }
 
 std::string listing_tables(const Connection& db, const std::string& schema) {
-  return fmt::format(fmt::runtime(ledger_sql(db).existing_tables),
-                     fmt::format("('{}', '{}', '{}')", kLedger, kChecksumsTable, kProgressTable),
-                     quote_text(db.dialect(), schema));
+  return fmt::format(
+      fmt::runtime(ledger_sql(db).existing_tables),
+      fmt::format("('{}', '{}', '{}', '{}')", kLedger, kChecksumsTable, kHeadersTable, kProgressTable),
+      quote_text(db.dialect(), schema));
 }
 
 std::string own_table(const LedgerSql& sql, std::string_view columns) {
@@ -145,6 +146,16 @@ bool Ledger::has(std::string_view name) {
               .empty();
 }
 
+std::optional<Header> Ledger::kept_header(const LedgerRow& row) {
+  if (row.checksum.empty() || !exists(kHeadersTable)) return std::nullopt;
+  std::vector<Row> kept =
+      db_.query(fmt::format("SELECT format, checksum, header FROM {} WHERE migration = {}",
+                            qualified(kHeadersTable), key(row.name)));
+  if (kept.empty() || field(kept.front(), 1) != row.checksum) return std::nullopt;
+  require_format(parse_integer(field(kept.front(), 0)).value_or(0), kFormat, kHeadersTable);
+  return parse_header(field(kept.front(), 2), row.name);
+}
+
 void Ledger::create() {
   const LedgerSql& sql = ledger_sql(db_);
   tables_.clear();
@@ -159,6 +170,10 @@ void Ledger::create() {
         sql.note_type);
     db_.query(fmt::format("CREATE TABLE {} {}", qualified(kProgressTable), own_table(sql, columns)));
   }
+  if (!exists(kHeadersTable)) {
+    const std::string columns = fmt::format("checksum VARCHAR(64) NOT NULL, header {}", sql.note_type);
+    db_.query(fmt::format("CREATE TABLE {} {}", qualified(kHeadersTable), own_table(sql, columns)));
+  }
   if (!exists(kLedger)) {
     db_.query(fmt::format("DELETE FROM {}; DELETE FROM {}; CREATE TABLE {} {}", qualified(kChecksumsTable),
                           qualified(kProgressTable), qualified(kLedger), sql.ledger_definition));
@@ -166,17 +181,22 @@ void Ledger::create() {
 }
 
 std::string Ledger::storing_checksums(const std::vector<Recording>& files) const {
-  const auto key_of = [this](const Recording& each) { return key(each.first->name); };
+  const auto key_of = [this](const Recording& each) { return key(each.file->name); };
   const auto row_of = [&](const Recording& each) {
-    return fmt::format("({}, {}, '{}', {})", key_of(each), kFormat, each.first->checksum,
-                       each.second == Entry::ran ? 1 : 0);
+    return fmt::format("({}, {}, '{}', {})", key_of(each), kFormat, each.file->checksum,
+                       each.entry == Entry::ran ? 1 : 0);
   };
-  return replacing(kChecksumsTable, join(files, ", ", key_of), join(files, ", ", row_of));
+  const auto header_of = [&](const Recording& each) {
+    return fmt::format("({}, {}, '{}', {})", key_of(each), kFormat, each.file->checksum, key(each.header));
+  };
+  const std::string keys = join(files, ", ", key_of);
+  return replacing(kChecksumsTable, keys, join(files, ", ", row_of)) + "; " +
+         replacing(kHeadersTable, keys, join(files, ", ", header_of));
 }
 
 void Ledger::record(const std::vector<Recording>& files) {
   if (files.empty()) return;
-  const auto name_of = [this](const Recording& each) { return quote_text(db_.dialect(), each.first->name); };
+  const auto name_of = [this](const Recording& each) { return quote_text(db_.dialect(), each.file->name); };
   db_.query(fmt::format("INSERT INTO {} (migration) VALUES ({}); {}", qualified(kLedger),
                         join(files, "), (", name_of), storing_checksums(files)));
 }
@@ -193,8 +213,9 @@ void Ledger::repoint(const LedgerRow& row, const Migration& file) {
 }
 
 void Ledger::remove(const std::string& name) {
-  db_.query(fmt::format("{}; {}; {}; {}; {}", deleting(kLedger, name), deleting(kChecksumsTable, name),
-                        deleting(kProgressTable, name), deleting(kProgressTable, undo_bookmark(name)),
+  db_.query(fmt::format("{}; {}; {}; {}; {}; {}", deleting(kLedger, name), deleting(kChecksumsTable, name),
+                        deleting(kHeadersTable, name), deleting(kProgressTable, name),
+                        deleting(kProgressTable, undo_bookmark(name)),
                         deleting(kProgressTable, undo_script(name))));
 }
 

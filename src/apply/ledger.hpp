@@ -1,6 +1,6 @@
 #pragma once
 
-// The table `migrations`, exactly as Stacks has it, and the two tables in which varve keeps the rest.
+// The table `migrations`, exactly as Stacks has it, and the tables in which varve keeps the rest.
 
 #include <cstddef>
 #include <optional>
@@ -11,12 +11,14 @@
 #include <vector>
 
 #include "engine/session/connection.hpp"
+#include "history/header.hpp"
 #include "history/history.hpp"
 
 namespace varve {
 
 inline constexpr std::string_view kLedger = "migrations";
 inline constexpr std::string_view kChecksumsTable = "varve_checksums";
+inline constexpr std::string_view kHeadersTable = "varve_headers";
 inline constexpr std::string_view kProgressTable = "varve_progress";
 
 struct LedgerRow {
@@ -36,6 +38,9 @@ inline std::string undo_script(const std::string& file) { return "undo-script " 
 /// "STEPS FILE": how many files the rollback was asked for, and the last of them.
 inline constexpr std::string_view kUndoSteps = "undo-steps";
 
+/// The SQL that runs in place of a file, since `--fill` gave values for its new columns.
+inline std::string filled_script(const std::string& file) { return "filled " + file; }
+
 /// How far a file has come that cannot run as one transaction.
 struct Progress {
   std::string name;
@@ -52,7 +57,7 @@ struct Progress {
 /// The progress under this name if any of its file may have taken effect, or else null.
 const Progress* find_begun(std::span<const Progress> unfinished, std::string_view name);
 
-/// Reads and writes the ledger and varve's two tables. A caller that writes must hold a `Migrator`, and have
+/// Reads and writes the ledger and varve's own tables. A caller that writes must hold a `Migrator`, and have
 /// called `create`.
 class Ledger {
  public:
@@ -63,12 +68,19 @@ class Ledger {
   /// The files that were started and not finished.
   std::vector<Progress> unfinished();
   bool has(std::string_view name);
+  /// The header that the row's file had, which is blank unless varve generated and ran it. Nothing if the
+  /// row is older than such records.
+  std::optional<Header> kept_header(const LedgerRow& row);
 
   /// Makes the tables that are missing.
   void create();
 
   enum class Entry : unsigned char { ran, not_run };
-  using Recording = std::pair<const Migration*, Entry>;
+  struct Recording {
+    const Migration* file = nullptr;
+    Entry entry = Entry::ran;
+    std::string header;  ///< Of a generated file that ran, as text.
+  };
   /// Adds their rows, in order. A file that was begun stepwise needs `forget_progress` too.
   void record(const std::vector<Recording>& files);
   /// For files that have rows already.
@@ -82,6 +94,7 @@ class Ledger {
   [[nodiscard]] std::string saving(const Progress& progress) const;
   void keep_note(std::string_view name, std::string_view text);
   void forget_progress(std::string_view name);
+  [[nodiscard]] Dialect dialect() const { return db_.dialect(); }
   [[nodiscard]] const std::string& schema() const { return schema_; }
   /// As statements name it.
   [[nodiscard]] std::string progress_table() const;
@@ -100,7 +113,7 @@ class Ledger {
   Connection& db_;
   /// Qualifies the tables in every statement, since a file may change the session's default schema.
   std::string schema_;
-  std::vector<std::string> tables_;  ///< Those of the three that are known to exist.
+  std::vector<std::string> tables_;  ///< Those of ours that are known to exist.
 };
 
 }  // namespace varve

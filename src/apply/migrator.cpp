@@ -169,6 +169,7 @@ std::vector<Work> Migrator::survey(std::span<const Step> steps) const {
     require_fit_to_apply(work, ledger_.schema());
     require_direct(work);
     held += work.file.text ? work.file.text->size() : 0;
+    if (work.header.author == Author::varve) work.header_to_keep = to_text(work.header);
     // The changes take several times the memory of their file, and no check reads those of a new table.
     if (std::ranges::all_of(work.header.changes, is_one_of<CreateTable>)) work.header.changes = Changes();
   }
@@ -271,8 +272,9 @@ std::optional<MigratedFile> Migrator::take(const Step& step, const Work& work, R
     }
   }
   begin();
-  unrecorded_.emplace_back(&file,
-                           result.outcome == Outcome::applied ? Ledger::Entry::ran : Ledger::Entry::not_run);
+  unrecorded_.push_back({&file,
+                         result.outcome == Outcome::applied ? Ledger::Entry::ran : Ledger::Entry::not_run,
+                         work.header_to_keep});
   if (work.survey.stepwise || find_named(unfinished_, file.name) != nullptr)
     ledger_.forget_progress(file.name);
   result.duration = running.elapsed();

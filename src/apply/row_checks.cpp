@@ -68,7 +68,7 @@ class RowCheckPlanner {
     std::visit(
         Overloaded{
             [&](const AddColumn& c) {
-              if (!c.column.auto_increment) check_nulls(*rows, c.column);
+              if (!c.column.auto_increment) check_nulls(*rows, c.column, c.backfill.empty());
             },
             [&](const AlterColumn& c) {
               if (c.before.nullable) check_nulls(*rows, c.after);
@@ -120,13 +120,14 @@ class RowCheckPlanner {
     result_.checks.push_back(std::move(check));
   }
 
-  void check_nulls(const FutureRows& rows, const Column& column) {
+  void check_nulls(const FutureRows& rows, const Column& column, bool is_new = false) {
     if (column.nullable) return;
     ask(rows, quoted(column.name) + " IS NULL",
         {.code = "null-values",
          .subject = subject_of(rows.name(), {column.name}),
          .fault = "would hold NULL in a required column",
-         .remedy = "give them a value, or give the attribute a `backfill`"});
+         .remedy = "give them a value",
+         .of_new_column = is_new});
   }
 
   void check_conversion(const FutureRows& rows, AlterColumn change) {
@@ -149,7 +150,7 @@ class RowCheckPlanner {
           {.code = "removed-value-in-use",
            .subject = subject,
            .fault = fmt::format("would keep a value that is removed ({})", join(removed, ", ")),
-           .remedy = "give them another value, or name one in the attribute's `renamedValues`"});
+           .remedy = "give them another value"});
     } else if (const std::string misfit = rules_of(dialect_).misfit_condition(change, value);
                !misfit.empty()) {
       ask(rows, fmt::format("{} IS NOT NULL AND ({})", value, misfit),
@@ -157,7 +158,7 @@ class RowCheckPlanner {
            .subject = subject,
            .fault = fmt::format("would not keep the same value as {}{}", rules_of(dialect_).type_sql(after),
                                 change.after.auto_increment ? " with a counter" : ""),
-           .remedy = "correct them, or choose a type that holds them"});
+           .remedy = "correct them"});
     }
   }
 

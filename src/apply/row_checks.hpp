@@ -14,8 +14,9 @@ struct RowCheck {
   std::string subject;  ///< `table.column`, or `table (a, b)`.
   std::string fault;    ///< What the rows do wrong: follows "3 rows".
   std::string remedy;
-  std::string find;   ///< The query that shows them.
-  std::string count;  ///< The query that counts them.
+  bool of_new_column = false;  ///< No statement can give these rows a value before the file has run.
+  std::string find;            ///< The query that shows them.
+  std::string count;           ///< The query that counts them.
 };
 
 struct RowChecks {

@@ -110,7 +110,7 @@ class Surveyor {
     const std::string_view sql = statement.sql;
     const auto has = [sql](std::string_view word) { return sql.find(word) != std::string_view::npos; };
     if (sql == rules_.ledger_sql().clears_counters) survey_.needs_ledger = true;
-    if (!has("igrations") && !has("IGRATIONS") && !has(kChecksumsTable) && !has(kProgressTable)) return;
+    if (!has("igrations") && !has("IGRATIONS") && !has("varve_")) return;
     const Effects effects = effects_of(dialect_, sql);
     note_overwriting(statement, effects);
     if (names_ledger_) return;
@@ -125,7 +125,7 @@ class Surveyor {
   void note_overwriting(const SourceStatement& statement, const Effects& effects) {
     const auto is_ours = [this](const std::string& table) {
       const std::string name = engine_.case_sensitive_tables ? table : lower(table);
-      return name == kLedger || name == kChecksumsTable || name == kProgressTable;
+      return name == kLedger || name == kChecksumsTable || name == kHeadersTable || name == kProgressTable;
     };
     for (const Effect& effect : effects.changes) {
       if (effect.kind != Effect::Kind::table || effect.verb == Effect::Verb::alter) continue;
@@ -201,12 +201,12 @@ Survey survey_of(Dialect dialect, const Migration& file) {
 void require_ledger_spared(const Migration& file, const Survey& survey, const std::string& home_schema) {
   for (const auto& [schema, line] : survey.overwrites_ledger) {
     if (!schema.empty() && schema != home_schema) continue;
-    refuse(
-        file, line,
-        {.code = "overwrites-ledger",
-         .message = "this statement would overwrite the record of which migrations have run",
-         .hint = fmt::format("make the dump without the tables {}, {} and {}, or take their statements out",
-                             kLedger, kChecksumsTable, kProgressTable)});
+    refuse(file, line,
+           {.code = "overwrites-ledger",
+            .message = "this statement would overwrite the record of which migrations have run",
+            .hint = fmt::format(
+                "make the dump without the tables {}, {}, {} and {}, or take their statements out", kLedger,
+                kChecksumsTable, kHeadersTable, kProgressTable)});
   }
 }
 

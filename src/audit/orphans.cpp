@@ -8,11 +8,6 @@
 namespace varve {
 namespace {
 
-bool was_replaced(const History& history, const std::string& name) {
-  return std::ranges::any_of(history.regenerations,
-                             [&name](const Regeneration& each) { return contains(each.replaced, name); });
-}
-
 std::vector<std::string> matches_for(const LedgerRow& row, std::span<const Migration> files) {
   std::vector<std::string> same_text;
   std::vector<std::string> same_label;
@@ -32,7 +27,7 @@ std::vector<Orphan> find_orphans(const History& history, std::span<const LedgerR
   std::vector<Orphan> orphans;
   std::map<std::string, int> rows_matching;
   for (const LedgerRow& row : ledger) {
-    if (history.find(row.name) != nullptr || was_replaced(history, row.name)) continue;
+    if (history.find(row.name) != nullptr || history.was_replaced(row.name)) continue;
     const std::vector<std::string> matches = matches_for(row, row.checksum.empty() ? candidates : unrecorded);
     for (const std::string& match : matches) ++rows_matching[match];
     orphans.push_back({.migration = row.name,

@@ -7,6 +7,7 @@
 
 #include "base/diagnostic.hpp"
 #include "base/text.hpp"
+#include "engine/common/working_schema.hpp"
 
 namespace varve {
 namespace {
@@ -86,11 +87,11 @@ void check_allowances(const GenerateOptions& options) {
   }
 }
 
-void obtain_consent(const Changes& changes, const GenerateOptions& options, const Origins& origins,
-                    Observer& observer) {
+void obtain_consent(Dialect dialect, const Changes& changes, const GenerateOptions& options,
+                    const Origins& origins, Observer& observer) {
   std::vector<Diagnostic> refusals;
   for (const Change& change : changes) {
-    for (const Hazard& hazard : hazards_of(change)) {
+    for (const Hazard& hazard : hazards_on(dialect, change)) {
       if (!needs_consent(hazard.kind) || is_allowed(hazard, options)) continue;
       // After one no there is nothing left to ask for.
       if (!refusals.empty() || !is_granted(hazard, observer))

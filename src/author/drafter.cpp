@@ -8,7 +8,7 @@
 #include "base/text.hpp"
 #include "base/values.hpp"
 #include "diff/commits.hpp"
-#include "diff/schedule.hpp"
+#include "diff/labels.hpp"
 #include "engine/common/working_schema.hpp"
 #include "engine/rules/impact.hpp"
 #include "engine/rules/rules.hpp"
@@ -17,7 +17,9 @@
 namespace varve {
 
 Drafter::Drafter(Dialect dialect, const History& history, Rehearsal* rehearsal)
-    : dialect_(dialect), numbering_(history.application, history.archived), rehearsal_(rehearsal) {}
+    : dialect_(dialect), numbering_(history.application, history.archived), rehearsal_(rehearsal) {
+  for (const ApplicationFile& file : history.application) labels_.emplace(label_of(file.name));
+}
 
 void Drafter::add(std::string_view label, Header header, const Script& script) {
   write(label, std::move(header), script);
@@ -66,14 +68,13 @@ void Drafter::rehearse() {
 
 void Drafter::add(std::vector<Changes> files, Schema schema, RenderOptions options) {
   for (Changes& changes : files) {
-    const Script script = render(dialect_, changes, schema, options);
     const std::string label = label_for(changes);
-    const std::string table = table_of(changes.front());
+    options.table_was_created_before = labels_.contains(label);
+    const Script script = render(dialect_, changes, schema, options);
     const bool renames = std::ranges::any_of(changes, is_one_of<RenameTable, RenameColumn>);
     for (const Change& change : changes) follow(dialect_, change, schema);
     write(label, {.changes = std::move(changes)}, script);
-    if (!script.validations.empty())
-      write("alter-" + table + "-validate", {}, {.statements = script.validations});
+    if (!script.validations.empty()) write(label + "-validate", {}, {.statements = script.validations});
     // Only the engine knows how a rename rewrites views and triggers.
     if (renames && rehearsal_ != nullptr && !schema.objects.empty()) {
       rehearse();

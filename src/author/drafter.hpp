@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -39,6 +40,7 @@ class Drafter {
   Dialect dialect_;
   Numbering numbering_;
   Rehearsal* rehearsal_;
+  std::set<std::string> labels_;  ///< Those of the history.
   Drafts drafts_;
   std::size_t rehearsed_ = 0;
 };

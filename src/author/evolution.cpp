@@ -37,7 +37,7 @@ void check_changes(const GenerateContext& context, const Schema& real, const Sch
   }
   throw_if_any(std::move(errors));
   if (!context.options.dry_run && !context.options.check)
-    obtain_consent(changes, context.options, context.request.origins, observer);
+    obtain_consent(intent.dialect, changes, context.options, context.request.origins, observer);
 }
 
 /// The tables that the changes are about, and those that their new keys need and `real` cannot offer.
@@ -143,7 +143,8 @@ class MigrationAuthor {
 
   void draft_and_prove(Changes changes) {
     const auto broken_before = broken_objects(rehearsal_.db(), real_);
-    const RenderOptions options{.online = context_.options.online};
+    const RenderOptions options{.online = context_.options.online,
+                                .beside_buddy = !context_.project.profile().empty()};
     drafter_.add(schedule(dialect_, std::move(changes), real_, context_.request.order, options.online), real_,
                  options);
 
@@ -245,7 +246,8 @@ Drafts draft_unrehearsed(const GenerateContext& context) {
       refuse_unrehearsed("`" + describe(change) + "`");
   }
   check_changes(context, intent.before, intent.wanted, changes);
-  const RenderOptions options{.online = context.options.online};
+  const RenderOptions options{.online = context.options.online,
+                              .beside_buddy = !context.project.profile().empty()};
   std::vector<Changes> files =
       schedule(intent.dialect, std::move(changes), intent.before, request.order, options.online);
   for (const Changes& file : files) {

@@ -8,7 +8,9 @@
 #include "apply/source.hpp"
 #include "base/values.hpp"
 #include "diff/changes_between.hpp"
+#include "diff/remembered_hints.hpp"
 #include "history/schema_record.hpp"
+#include "project/other_dialects.hpp"
 
 namespace varve {
 namespace {
@@ -181,6 +183,10 @@ Request make_request(const Project& project, const History& history, Desired des
   Intent& intent = request.intent;
   Schema& before = last.recorded.schema;
   for (const std::string& flag : options.renames) add_rename(intent.hints, flag, before, desired.schema);
+  if (before.tables != desired.schema.tables && !before.tables.empty()) {
+    for (const OtherHistory& other : other_histories(project))
+      remember_hints(changes_in(other), before, desired.schema, intent.hints);
+  }
   recall_moves(intent.hints, desired.schema, history);
   pass_on_renamed_values(intent.hints, desired);
   const bool disowns = disown_kept(project, before, desired, intent.hints, options.keep);

@@ -190,6 +190,9 @@ const Command& command_named(std::string_view name) {
     append(known, names_of(command));
     if (contains(known, name)) return command;
   }
+  if (name == "seed" || name == "db:seed")
+    throw UsageError("varve does not seed, since it runs no project code",
+                     "run `buddy seed`, or put the rows in a migration (`varve new`)");
   throw UsageError(fmt::format("{} is not a command", quoted_safely(name)), suggestion(name, known));
 }
 

@@ -31,6 +31,10 @@ constexpr Flag kOverwrite{.name = "overwrite",
                           .value = "TABLE[.NAME]",
                           .help = "Alter or drop it although it is not as the migration expects",
                           .repeats = true};
+constexpr Flag kFill{.name = "fill",
+                     .value = "TABLE.COLUMN=SQL",
+                     .help = "The value of existing rows for a required column that is added",
+                     .repeats = true};
 constexpr Flag kDiff{.name = "diff", .letter = 'd', .help = "The same as --dry-run"};
 constexpr Flag kAuth{.name = "auth", .letter = 'a', .help = "Make Stacks' auth tables, which is the default"};
 constexpr Flag kNoAuth{.name = "no-auth", .help = "Do not make Stacks' auth tables"};
@@ -48,6 +52,8 @@ constexpr std::array kGenerate{
     Flag{.name = "force", .letter = 'f', .help = "Allow every hazard"},
     Flag{.name = "rename", .value = "[TABLE.]OLD=NEW", .help = "Rename a column or a table", .repeats = true},
     Flag{.name = "keep", .value = "TABLE", .help = "Keep the table of a removed model", .repeats = true},
+    Flag{.name = "amend", .help = "Replace the generated files that are in no Git commit"},
+    Flag{.name = "all-dialects", .help = "Do the same for each dialect that has a history"},
     Flag{.name = "catch-up", .help = "Also write the differences that were adopted"},
     Flag{.name = "from-db", .help = "Compare the models with the live database"},
     Flag{.name = "online", .help = "Prefer statements that do not block writers"},
@@ -62,8 +68,12 @@ constexpr std::array kMigrate{
     Flag{.name = "strict-order", .help = "Refuse a pending file that sorts before an applied one"},
     kLockTimeout,
     kOverwrite,
+    kFill,
+    Flag{.name = "rewind", .help = "First take back the generated files that this checkout lacks"},
     Flag{.name = "generate", .help = "Run generate first"},
-    Flag{.name = "force", .letter = 'f', .help = "Do not ask first; with --generate, allow every hazard"},
+    Flag{.name = "force",
+         .letter = 'f',
+         .help = "Do not ask first; with --generate or --rewind, allow losing data"},
     Flag{.name = "from-db", .help = "With --generate, compare the models with the live database"},
     Flag{.name = "no-rename", .help = "Do not guess renames, which is the default"},
     kAuth,
@@ -105,6 +115,7 @@ constexpr std::array kRollback{
     Flag{.name = "dry-run", .help = "Show the SQL, but change nothing"},
     Flag{.name = "force", .letter = 'f', .help = "Lose data without asking"},
     kOverwrite,
+    kFill,
     Flag{.name = "no-reverse-schema",
          .help = "a migration that left the ledger but not the schema would run twice",
          .refused = true},
@@ -121,6 +132,7 @@ constexpr std::array kRegenerate{
 
 constexpr std::array kNew{
     Flag{.name = "name", .letter = 'n', .value = "NAME", .help = "Another way to give NAME"},
+    Flag{.name = "before", .value = "FILE", .help = "Run just before this pending file, as a data fix must"},
     kProject,
 };
 

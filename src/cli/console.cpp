@@ -1,6 +1,10 @@
 #include "cli/console.hpp"
 
+#include <fmt/core.h>
 #include <unistd.h>
+
+#include <algorithm>
+#include <utility>
 
 #include "base/printable.hpp"
 #include "base/text.hpp"
@@ -17,8 +21,26 @@ void Console::say(std::string_view text) const { print_to_stderr(asides_.shown(t
 
 void Console::warn(const Diagnostic& warning) {
   if (contains(warnings_, warning)) return;
-  say(asides_.diagnostic(warning) + "\n");
+  if (settings_.verbose || std::ranges::count(warnings_, warning.code, &Diagnostic::code) == 0) {
+    say(asides_.diagnostic(warning) + "\n");
+  } else {
+    held_back_[warning.code].push_back(warning);
+  }
   warnings_.push_back(warning);
+}
+
+void Console::tell_held_back() {
+  constexpr std::size_t kMostShownInFull = 2;
+  for (const auto& [code, warnings] : std::exchange(held_back_, {})) {
+    if (warnings.size() > kMostShownInFull) {
+      say(
+          fmt::format("and {} more like it, {} in all: --verbose shows each, and `silence = [\"{}\"]` in "
+                      "varve.toml none\n",
+                      warnings.size(), warnings.size() + 1, code));
+      continue;
+    }
+    for (const Diagnostic& warning : warnings) say(asides_.diagnostic(warning) + "\n");
+  }
 }
 
 void Console::progress(std::string_view line) {
@@ -31,6 +53,7 @@ void Console::detail(std::string_view line) {
 
 std::optional<std::string> Console::ask(std::string_view question) {
   if (!is_interactive()) return std::nullopt;
+  tell_held_back();
   say(std::string(trim(question)) + " ");
   return std::string(trim(read_answer()));
 }
@@ -38,6 +61,7 @@ std::optional<std::string> Console::ask(std::string_view question) {
 bool Console::cancelled() { return interrupted(); }
 
 void Console::print(const Report& report) {
+  tell_held_back();
   if (report.silent) return;
   if (!report.data.empty()) {
     print_to_stdout(settings_.json ? printable_json(report.data) : report.data);

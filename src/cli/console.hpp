@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -43,11 +44,14 @@ class Console : public Observer {
 
  private:
   void say(std::string_view text) const;
+  void tell_held_back();
 
   Settings settings_;
   Style results_;
   Style asides_;
   std::vector<Diagnostic> warnings_;
+  /// By code, the warnings after the first, of which there may be too many to show.
+  std::map<std::string, std::vector<Diagnostic>> held_back_;
 };
 
 }  // namespace varve::cli

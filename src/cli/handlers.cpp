@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "base/printable.hpp"
@@ -74,7 +75,9 @@ GenerateOptions generate_options(const Arguments& arguments) {
           .catch_up = arguments.has("catch-up"),
           .from_db = arguments.has("from-db"),
           .online = arguments.has("online"),
-          .rehearse = !arguments.has("no-rehearse")};
+          .rehearse = !arguments.has("no-rehearse"),
+          .amend = arguments.has("amend"),
+          .all_dialects = arguments.has("all-dialects")};
 }
 
 Report watch_generate(const Call& call, GenerateOptions options) {
@@ -86,11 +89,32 @@ Report watch_generate(const Call& call, GenerateOptions options) {
   return {.silent = true};
 }
 
+std::string way_out_of_drift(const StatusResult& result) {
+  const auto was_renamed = [](const Orphan& orphan) { return !orphan.renamed_to.empty(); };
+  const auto is_interrupted = [](const FileStatus& file) {
+    return file.note.find("goes on from there") != std::string::npos;
+  };
+  if (std::ranges::any_of(result.files, is_interrupted))
+    return "finish the interrupted run, as the report says";
+  if (result.count(FileState::stranded) > 0 || std::ranges::any_of(result.orphans, was_renamed))
+    return "`varve status --reconcile` repairs the ledger where the schema proves what happened";
+  if (!result.orphans.empty() || !result.edited.empty()) {
+    return "check out the files that the database ran; or take another branch's back with `varve migrate "
+           "--rewind`, "
+           "and accept a deliberate edit with `varve seal --accept FILE`";
+  }
+  if (result.count(FileState::partial) > 0)
+    return "undo what is there of a partial file and migrate; or complete it by hand, and run `varve status "
+           "--reconcile`";
+  return "change the database back to what the report says; or, to keep the change, make it in a migration "
+         "too (`varve new`)";
+}
+
 Diagnostic failed_status(const StatusResult& result) {
   if (result.drift) {
     return {.code = "drift",
             .message = "the database is not what its ledger and the history say",
-            .hint = "`varve status --reconcile` repairs the ledger where the schema proves what happened"};
+            .hint = way_out_of_drift(result)};
   }
   return {.code = "pending-migrations",
           .message = "the database has migrations to run",
@@ -103,7 +127,9 @@ Report run_init(const Call& call) { return report(call, init(call.context)); }
 
 Report run_generate(const Call& call) {
   call.arguments.allow_one_of({"check", "dry-run"});
-  call.arguments.allow_one_of({"check", "watch"});
+  call.arguments.allow_one_of({"check", "watch", "amend"});
+  call.arguments.allow_one_of({"amend", "from-db"});
+  call.arguments.allow_one_of({"all-dialects", "from-db"});
   const GenerateOptions options = generate_options(call.arguments);
   if (call.arguments.has("watch")) return watch_generate(call, options);
 
@@ -132,7 +158,9 @@ Report run_migrate(const Call& call) {
                          .strict_order = arguments.has("strict-order"),
                          .lock_timeout = lock_timeout(arguments),
                          .auth = wants_auth(arguments),
-                         .overwrite = arguments.values("overwrite")};
+                         .overwrite = arguments.values("overwrite"),
+                         .fill = arguments.values("fill"),
+                         .rewind = arguments.has("rewind")};
   if (arguments.has("generate")) options.generate = generate_options(arguments);
   return report(call, migrate(call.context, options), !options.dry_run);
 }
@@ -174,7 +202,8 @@ Report run_rollback(const Call& call) {
   const RollbackOptions options{.steps = static_cast<std::size_t>(steps),
                                 .dry_run = is_dry_run(arguments),
                                 .force = arguments.has("force"),
-                                .overwrite = arguments.values("overwrite")};
+                                .overwrite = arguments.values("overwrite"),
+                                .fill = arguments.values("fill")};
   return report(call, rollback(call.context, options), !options.dry_run);
 }
 
@@ -194,7 +223,8 @@ Report run_new(const Call& call) {
     throw UsageError("`new` takes one name", "as in `varve new backfill-slugs`");
   }
   const std::string path =
-      new_migration(call.context, arguments.has("name") ? arguments.value("name") : arguments.operand);
+      new_migration(call.context, arguments.has("name") ? arguments.value("name") : arguments.operand,
+                    arguments.value("before"));
   if (!arguments.has("json")) return {.data = printable(path) + "\n"};
   return {.json = [path](JsonWriter& json) { json.key("file").string(path); }};
 }

@@ -66,11 +66,18 @@ void write_members(JsonWriter& json, const GenerateResult& result) {
   json.key("upToDate").boolean(result.up_to_date()).key("folder").string(result.folder);
   write(json.key("files"), result.files);
   json.key("staged").strings(result.staged).key("adopted").strings(result.adopted);
+  json.key("replaced").strings(result.replaced).key("otherDialects").begin_array();
+  for (const GenerateResult& other : result.other_dialects) {
+    write_members(json.begin_object(), other);
+    json.end();
+  }
+  json.end();
 }
 
 void write_members(JsonWriter& json, const MigrateResult& result) {
   json.key("upToDate").boolean(result.up_to_date()).key("database").string(result.database);
   json.key("createdDatabase").boolean(result.created_database);
+  write(json.key("rewound"), result.rewound);
   if (result.generated) {
     write_members(json.key("generated").begin_object(), *result.generated);
     json.end();

@@ -76,10 +76,15 @@ std::string describe(const InitResult& result, const TextOptions& options) {
 std::string describe(const GenerateResult& result, const TextOptions& options) {
   std::string text = section("adopted, until `varve generate --catch-up`", result.adopted);
   if (result.up_to_date()) return text + "no changes\n";
+  text += lines(verb(options, "removed", "remove") + " ", result.replaced);
   text += plan(result.files, options) + lines(verb(options, "staged", "stage") + " ", result.staged);
-  return text + summary(options, fmt::format("{} {} to {}", verb(options, "wrote", "write"),
-                                             counted(result.files.size() + result.staged.size(), "migration"),
-                                             result.folder));
+  text += summary(
+      options, fmt::format("{} {} to {}", verb(options, "wrote", "write"),
+                           counted(result.files.size() + result.staged.size(), "migration"), result.folder));
+  for (const GenerateResult& other : result.other_dialects) {
+    if (!other.up_to_date()) text += describe(other, options);
+  }
+  return text;
 }
 
 std::string describe(const MigrateResult& result, const TextOptions& options) {
@@ -88,6 +93,9 @@ std::string describe(const MigrateResult& result, const TextOptions& options) {
   if (result.created_database) {
     text += fmt::format("{} {}\n", verb(options, "created", "create"), result.database);
   }
+  for (const PlannedFile& file : result.rewound)
+    text += fmt::format("{} {}\n{}", verb(options, "took back", "take back"), file.name,
+                        lines("  ", file.changes));
   for (const MigratedFile& file : result.files) text += describe(file, options);
   if (const std::size_t gated = count(result, MigratedFile::Outcome::gated); gated > 0) {
     text += fmt::format("held back {} of features that are off; see `varve status`\n",

@@ -5,19 +5,24 @@
 #include <utility>
 
 #include "author/adoption.hpp"
+#include "author/amendment.hpp"
 #include "author/consent.hpp"
 #include "author/evolution.hpp"
 #include "author/ownership.hpp"
 #include "base/values.hpp"
 #include "commands/up_to_date_cache.hpp"
 #include "diff/schedule.hpp"
+#include "engine/common/working_schema.hpp"
+#include "project/buddy_steps.hpp"
+#include "project/other_dialects.hpp"
 #include "project/packages.hpp"
 
 namespace varve {
 namespace {
 
 bool asks_for_nothing_special(const GenerateOptions& options) {
-  return !options.catch_up && !options.from_db && options.renames.empty() && options.keep.empty();
+  return !options.amend && !options.catch_up && !options.from_db && options.renames.empty() &&
+         options.keep.empty();
 }
 
 std::vector<PlannedFile> outline(const Request& request, Changes changes) {
@@ -25,7 +30,7 @@ std::vector<PlannedFile> outline(const Request& request, Changes changes) {
   for (const Changes& file :
        schedule(request.intent.dialect, std::move(changes), request.intent.before, request.order, false)) {
     std::vector<Hazard> hazards;
-    for (const Change& change : file) append(hazards, hazards_of(change));
+    for (const Change& change : file) append(hazards, hazards_on(request.intent.dialect, change));
     files.push_back(planned_file("", file, hazards));
   }
   return files;
@@ -59,10 +64,10 @@ std::optional<Rehearsal> open_rehearsal(const Project& project, bool needed) {
 
 class Generation {
  public:
-  Generation(const Context& context, const GenerateOptions& options)
-      : options_(options),
+  Generation(const Context& context, GenerateOptions options)
+      : options_(std::move(options)),
         project_(context),
-        writes_(!options.check && !options.dry_run),
+        writes_(!options_.check && !options_.dry_run),
         store_(project_, writes_ ? HistoryStore::Access::write : HistoryStore::Access::read),
         result_{.folder = relative_to(project_.root(), project_.migrations_folder())} {}
 
@@ -74,6 +79,10 @@ class Generation {
     const UpToDateCache up_to_date(project_, store_);
     if (plain && up_to_date.is_current()) return std::move(result_);
 
+    Models models = project_.read_models();
+    for (const Diagnostic& warning : models.warnings) project_.observer().warn(warning);
+    LastGenerated last = last_generated(store_, models.plan);
+    if (options_.amend) withdraw_uncommitted(last, models.desired);
     History history = store_.history();
     HistoryUpdate update{.state = store_.state()};
     for (const PackageFile& file : unstaged) {
@@ -81,12 +90,10 @@ class Generation {
       update.added.push_back(file);
       result_.staged.push_back(file.name);
     }
-    Models models = project_.read_models();
-    for (const Diagnostic& warning : models.warnings) project_.observer().warn(warning);
     throw_if_any(ownership_violations(project_.dialect(), history.packages, models.desired));
-    Request request = make_request(project_, store_.history(), std::move(models.desired),
-                                   last_generated(store_, models.plan), options_,
-                                   options_.rehearse ? Scope::changed_tables : Scope::every_table);
+    Request request =
+        make_request(project_, store_.history(), std::move(models.desired), std::move(last), options_,
+                     options_.rehearse && !options_.amend ? Scope::changed_tables : Scope::every_table);
 
     const bool accounted_for = draft({project_, options_, history, request}, update);
     if (writes_ && accounted_for) {
@@ -100,7 +107,24 @@ class Generation {
     return std::move(result_);
   }
 
+  /// Whether the record lacks a change of the models. It needs no database.
+  bool is_behind() {
+    if (UpToDateCache(project_, store_).is_current()) return false;
+    Models models = project_.read_models();
+    const Request request =
+        make_request(project_, store_.history(), std::move(models.desired),
+                     last_generated(store_, models.plan), options_, Scope::changed_tables);
+    return request.has_before && !request.changes().empty();
+  }
+
  private:
+  void withdraw_uncommitted(LastGenerated& last, Desired& desired) {
+    const Amendment amendment(project_.dialect(), store_.history());
+    amendment.take_back(last.recorded, desired, options_);
+    result_.replaced = amendment.files();
+    store_.withdraw(result_.replaced.size());
+  }
+
   /// Returns whether the history, with the new files, accounts for the models, so that they may be recorded.
   bool draft(const GenerateContext& context, HistoryUpdate& update) {
     const Request& request = context.request;
@@ -111,7 +135,8 @@ class Generation {
       const bool in_doubt = request.trust == Trust::snapshot_changed || request.trust == Trust::files_changed;
       if (!in_doubt || !result_.up_to_date()) return false;
     }
-    const bool has_work = !knows_before || is_first || !update.added.empty() || !request.changes().empty();
+    const bool has_work =
+        options_.amend || !knows_before || is_first || !update.added.empty() || !request.changes().empty();
     if (!has_work && request.trust == Trust::full) return true;
 
     warn_of_widened_indexes(context);
@@ -127,22 +152,62 @@ class Generation {
     } else {
       return false;
     }
+    if (!project_.profile().empty()) warn_of_buddy_hazards(project_, drafts.planned);
     append(update.added, std::move(drafts.files));
     result_.files = std::move(drafts.planned);
     return true;
   }
 
-  const GenerateOptions& options_;
+  GenerateOptions options_;
   Project project_;
   bool writes_;
   HistoryStore store_;
   GenerateResult result_;
 };
 
+/// A URL that was given goes to the dialect that it is for.
+Context for_dialect(Context context, Dialect dialect) {
+  context.dialect = name_of(dialect);
+  for (std::string* url : {&context.url, &context.scratch_url}) {
+    if (!url->empty() && parse_url(*url, "the URL").dialect != dialect) url->clear();
+  }
+  return context;
+}
+
+void warn_if_behind(Context context, Observer& observer) {
+  context.observer = nullptr;
+  std::string trouble = "lacks changes of the models";
+  try {
+    if (!Generation(context, {.check = true}).is_behind()) return;
+  } catch (const Error& error) {
+    trouble = "cannot be compared with the models: " + error.diagnostics().front().message;
+  }
+  observer.warn(
+      as_warning({.code = "dialect-behind",
+                  .message = fmt::format("the history for {} {}", context.dialect, trouble),
+                  .hint = fmt::format("run `varve generate --dialect {}`, or `varve generate --all-dialects`",
+                                      context.dialect)}));
+}
+
 }  // namespace
 
 GenerateResult generate(const Context& context, const GenerateOptions& options) {
-  return Generation(context, options).run();
+  const Project project(context);
+  const std::vector<OtherHistory> others = other_histories(project);
+  const bool takes_all = options.all_dialects && !others.empty();
+  GenerateResult result =
+      Generation(
+          takes_all && !context.scratch_url.empty() ? for_dialect(context, project.dialect()) : context,
+          options)
+          .run();
+  for (const OtherHistory& other : others) {
+    if (options.all_dialects) {
+      result.other_dialects.push_back(Generation(for_dialect(context, other.dialect), options).run());
+    } else {
+      warn_if_behind(for_dialect(context, other.dialect), project.observer());
+    }
+  }
+  return result;
 }
 
 }  // namespace varve

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "io/files.hpp"
+#include "project/buddy_steps.hpp"
 #include "project/model_files.hpp"
 #include "project/project.hpp"
 #include "project/settings.hpp"
@@ -66,6 +67,7 @@ InitResult init(const Context& context) {
   offer(models, "varve.d.ts", std::string(kModelTypes).append(in_stacks ? kStacksTypes : kGlobalTypes));
   // An editor only sees the declarations from a model when a tsconfig.json takes in both.
   if (!is_file(join_path(project.root(), "tsconfig.json"))) offer(models, "tsconfig.json", kCompilerSettings);
+  for (const Diagnostic& step : buddy_steps(project)) project.observer().warn(step);
   return result;
 }
 

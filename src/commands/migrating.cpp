@@ -11,6 +11,7 @@
 #include "author/hand_edits.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
+#include "commands/rewind.hpp"
 #include "engine/capabilities/capabilities.hpp"
 #include "engine/connect.hpp"
 #include "engine/session/engine_error.hpp"
@@ -90,6 +91,7 @@ Migrating::Migrating(const Project& project, MigrateOptions options)
     : project_(project),
       observer_(project.observer()),
       options_(std::move(options)),
+      fills_(parse_fills(options_.fill)),
       history_(read_history(project)),
       target_(project.target()),
       conventions_(project.conventions(Project::Features::as_configured, options_.auth
@@ -97,6 +99,11 @@ Migrating::Migrating(const Project& project, MigrateOptions options)
                                                                              : Project::AuthTables::skipped)),
       db_(connect_if_exists(target_)),
       result_{.database = relative_to(project.root(), describe(target_))} {
+  if (options_.rewind && project.is_production()) {
+    throw Error({.code = "rewind-in-production",
+                 .message = "--rewind is for databases in development, and this environment is production",
+                 .hint = "deploy the checkout that has those files, and undo them with a new migration"});
+  }
   warn_if_empty(project, history_);
   warn_of_unstaged(project, history_);
   if (db_) settle_home_schema(*db_, history_);
@@ -107,11 +114,14 @@ std::vector<std::string> Migrating::tables() {
 }
 
 Agenda Migrating::agenda_for(const Past& past) const {
-  Agenda agenda = plan_agenda(history_, past.rows,
-                              {.to = options_.to,
-                               .strict_order = options_.strict_order,
-                               .unfinished = past.unfinished,
-                               .gate = [this](const Migration& file) { return conventions_->gate(file); }});
+  Agenda agenda =
+      plan_agenda(history_, past.rows,
+                  {.to = options_.to,
+                   .strict_order = options_.strict_order,
+                   .unfinished = past.unfinished,
+                   .gate = [this](const Migration& file) { return conventions_->gate(file); },
+                   .kept_header = [&past](const LedgerRow& row) { return past.ledger->kept_header(row); },
+                   .may_be_ahead = project_.is_production()});
   project_.check_dialect(files_to_run(agenda));
   return agenda;
 }
@@ -143,15 +153,18 @@ MigrateResult Migrating::preview(Start start) {
   if (!db_ && capabilities_of(target_.dialect).has_server && !may_create) fail_for_missing_database(target_);
   const bool has_past = db_ && start == Start::as_it_is;
   Past past;
-  if (has_past) {
-    Ledger ledger(*db_);
-    past = Past::in(ledger);
+  std::optional<Ledger> ledger;
+  if (has_past) past = Past::in(ledger.emplace(*db_));
+  if (ledger && options_.rewind) {
+    Reversing strays = reversing();
+    past.rows = choose_strays(strays, *ledger, history_);
+    result_.rewound = strays.preview(*ledger).files;
   }
   Agenda agenda = plan(past);
   const std::string home_schema = db_ ? db_->home_schema() : "public";
   for (const Migration& file : files_to_run(agenda))
     require_fit_to_apply(read_work(target_.dialect, file), home_schema);
-  if (has_past) {
+  if (has_past && result_.rewound.empty()) {
     const Interruptible interruptible(*db_, [this] { return observer_.cancelled(); });
     record_baselines(agenda.steps, past);
     check_definitions_ahead(agenda.steps, past);
@@ -203,6 +216,7 @@ void Migrating::check_data_ahead(std::span<const Step> steps, const Past& past) 
     if (header.author != Author::varve || past.has_begun(*step.file)) {
       unknown = step.file->name;
     } else {
+      apply_fills(fills_, header.changes);
       DataReport report = check_data(*db_, header, step.file->name, ahead);
       for (const std::string& line : report.unjudged) observer_.progress(line);
       sort_by_certainty(std::move(report.problems), unknown, problems, observer_);
@@ -210,6 +224,22 @@ void Migrating::check_data_ahead(std::span<const Step> steps, const Past& past) 
     }
   }
   throw_if_any(std::move(problems));
+}
+
+Reversing Migrating::reversing() const {
+  return {project_,
+          *db_,
+          *conventions_,
+          {.force = options_.force, .overwrite = options_.overwrite, .fill = options_.fill}};
+}
+
+/// False if a person was asked and said no.
+bool Migrating::rewind(Migrator& migrator) {
+  Reversing strays = reversing();
+  choose_strays(strays, migrator.ledger(), history_);
+  RollbackResult rewound = strays.run(migrator);
+  result_.rewound = std::move(rewound.files);
+  return !rewound.declined;
 }
 
 bool Migrating::open_missing_database() {
@@ -252,6 +282,8 @@ MigrateResult Migrating::run(Start start) {
   if (result_.declined) return result_;
 
   Migrator migrator(*db_, *conventions_, observer_, options_.lock_timeout, options_.overwrite);
+  result_.declined = options_.rewind && !rewind(migrator);
+  if (result_.declined) return result_;
   Past past;
   if (start == Start::as_it_is) migrator.exclusively([&] { past = Past::in(migrator.ledger()); });
   const Agenda agenda = whole && past.rows.empty() ? std::move(*whole) : plan(past);
@@ -269,11 +301,48 @@ MigrateResult Migrating::run(Start start) {
   return std::move(result_);
 }
 
+std::string Migrating::render_filled(const Work& work, const Changes& changes) {
+  if (is_edited(target_.dialect, work.file)) {
+    throw Error({.code = "bad-option",
+                 .message = "--fill would run other SQL in place of this file, which has been edited by hand",
+                 .hint = "give the rows their value in the file itself",
+                 .location = Location{.file = work.file.name}});
+  }
+  throw_if_any(DefinitionChecker(*db_, *conventions_, options_.overwrite).check(work.header, work.file.name));
+  Schema live = db_->introspect();
+  return render_for(target_.dialect, changes, live).sql;
+}
+
+// A half-changed schema could not give the same SQL again, so the journal keeps it until the file is done.
+void Migrating::apply_filled(Migrator& migrator, const Step& step, const Work& work, const std::string& sql) {
+  const std::string note = filled_script(work.file.name);
+  Work filled = read_work(target_.dialect, {.name = work.file.name, .text = sql});
+  filled.header_to_keep = work.header_to_keep;
+  migrator.edit_ledger([&](Ledger& ledger) { ledger.keep_note(note, sql); });
+  append(result_.files, migrator.apply({&step, 1}, {&filled, 1}));
+  migrator.edit_ledger([&](Ledger& ledger) { ledger.forget_progress(note); });
+}
+
 void Migrating::apply(Migrator& migrator, const Agenda& agenda, std::span<const Work> works) {
   const bool has_framework = !project_.profile().empty();
   if (has_framework)
     migrator.exclusively([this] { conventions_->before_history(*db_, history_.in_order()); });
-  result_.files = migrator.apply(agenda.steps, works);
+  const std::span<const Step> steps = agenda.steps;
+  const std::vector<Progress> unfinished = migrator.ledger().unfinished();
+  std::size_t next = 0;
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    const std::string& name = steps[i].file->name;
+    const Progress* begun =
+        find_begun(unfinished, name) != nullptr ? find_named(unfinished, filled_script(name)) : nullptr;
+    Changes changes =
+        fills_.empty() || find_begun(unfinished, name) != nullptr ? Changes() : works[i].header.changes;
+    if (begun == nullptr && !apply_fills(fills_, changes)) continue;
+    append(result_.files, migrator.apply(steps.subspan(next, i - next), works.subspan(next, i - next)));
+    apply_filled(migrator, steps[i], works[i],
+                 begun != nullptr ? begun->session : render_filled(works[i], changes));
+    next = i + 1;
+  }
+  append(result_.files, migrator.apply(steps.subspan(next), works.subspan(next)));
   // The files that are still pending may make the same tables in their own shape.
   if (has_framework && agenda.reaches_end)
     migrator.exclusively([this] { conventions_->after_history(*db_); });

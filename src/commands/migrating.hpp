@@ -7,6 +7,7 @@
 #include <string>
 
 #include "apply/migrator.hpp"
+#include "commands/reversing.hpp"
 #include "project/project.hpp"
 #include "varve/migrate.hpp"
 
@@ -33,7 +34,8 @@ class Migrating {
   struct Past {
     std::vector<LedgerRow> rows;
     std::vector<Progress> unfinished;
-    static Past in(Ledger& ledger) { return {ledger.rows(), ledger.unfinished()}; }
+    Ledger* ledger = nullptr;
+    static Past in(Ledger& ledger) { return {ledger.rows(), ledger.unfinished(), &ledger}; }
     [[nodiscard]] bool has_begun(const Migration& file) const {
       return find_begun(unfinished, file.name) != nullptr;
     }
@@ -46,13 +48,18 @@ class Migrating {
   void record_baselines(std::vector<Step>& steps, const Past& past);
   void check_data_ahead(std::span<const Step> steps, const Past& past);
   void check_definitions_ahead(std::span<const Step> steps, const Past& past);
+  [[nodiscard]] Reversing reversing() const;
+  bool rewind(Migrator& migrator);
   bool open_missing_database();
   bool confirmed(const Agenda& agenda);
   void apply(Migrator& migrator, const Agenda& agenda, std::span<const Work> works);
+  std::string render_filled(const Work& work, const Changes& changes);
+  void apply_filled(Migrator& migrator, const Step& step, const Work& work, const std::string& sql);
 
   const Project& project_;
   Observer& observer_;
   MigrateOptions options_;
+  Fills fills_;
   History history_;
   Target target_;
   std::unique_ptr<Conventions> conventions_;

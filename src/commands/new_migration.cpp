@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "apply/agenda.hpp"
 #include "base/text.hpp"
+#include "base/values.hpp"
 #include "history/ordinals.hpp"
 #include "project/file_template.hpp"
 #include "project/history_store.hpp"
@@ -26,9 +28,17 @@ std::string kebab_case(std::string_view name) {
   return lower(label);
 }
 
+const ApplicationFile& application_file(const History& history, const std::string& wanted) {
+  const std::string name = file_called(history, wanted);
+  if (const ApplicationFile* file = find_named(history.application, name)) return *file;
+  throw Error({.code = "bad-option",
+               .message = fmt::format("--before {}: that is archived, or a package's", name),
+               .hint = "leave the flag out, and the file runs before all packages' files"});
+}
+
 }  // namespace
 
-std::string new_migration(const Context& context, const std::string& name) {
+std::string new_migration(const Context& context, const std::string& name, const std::string& before) {
   const Project project(context);
   if (project.forbids_handwritten()) {
     throw Error({.code = "handwritten-forbidden",
@@ -45,7 +55,9 @@ std::string new_migration(const Context& context, const std::string& name) {
   throw_if_any(store.problems());
   const History& history = store.history();
   const std::string path =
-      join_path(project.migrations_folder(), Numbering(history.application, history.archived).next(label));
+      join_path(project.migrations_folder(),
+                before.empty() ? Numbering(history.application, history.archived).next(label)
+                               : name_before(history.application, application_file(history, before), label));
   replace_file(path, file_template(label, project.dialect()));
   return relative_to(project.root(), path);
 }

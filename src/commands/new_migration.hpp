@@ -6,7 +6,8 @@
 
 namespace varve {
 
-/// Starts a hand-written migration. Returns its path from the project's root.
-std::string new_migration(const Context& context, const std::string& name);
+/// Starts a hand-written migration, at the end or just before the file that `before` names.
+/// Returns its path from the project's root.
+std::string new_migration(const Context& context, const std::string& name, const std::string& before = {});
 
 }  // namespace varve

@@ -13,6 +13,7 @@ struct RollbackOptions {
   bool dry_run = false;
   bool force = false;                  ///< Lose data without asking.
   std::vector<std::string> overwrite;  ///< As in `MigrateOptions`.
+  std::vector<std::string> fill;       ///< Likewise.
 };
 
 struct RollbackResult {

@@ -6,6 +6,7 @@
 #include <map>
 #include <utility>
 
+#include "apply/agenda.hpp"
 #include "apply/migrator.hpp"
 #include "apply/territory.hpp"
 #include "audit/drift.hpp"
@@ -151,7 +152,10 @@ class Audit {
     if (entry.recorded) {
       // An edit that the checksum file accepts is deliberate.
       const std::string& applied = row(file.name).checksum;
-      if (!applied.empty() && applied != file.checksum && !file.listed) result_.edited.push_back(file.name);
+      const auto kept = [this](const LedgerRow& each) { return Ledger(*db_).kept_header(each); };
+      if (!applied.empty() && applied != file.checksum &&
+          !is_accepted_edit(history_, file, row(file.name), kept))
+        result_.edited.push_back(file.name);
       if (is_unfinished(undo_bookmark(file.name))) {
         entry.state = FileState::reverted;
         entry.note = "a rollback was interrupted; `varve rollback` goes on from there";

@@ -12,8 +12,10 @@
 #include "author/references.hpp"
 #include "base/values.hpp"
 #include "history/ordinals.hpp"
+#include "project/buddy_steps.hpp"
 #include "project/file_template.hpp"
 #include "project/packages.hpp"
+#include "project/settings.hpp"
 
 namespace varve {
 namespace {
@@ -32,6 +34,9 @@ class Verification {
     attempt([&] { check_staging(); });
     attempt([&] { check_models(); });
     attempt([&] { check_replay(); });
+    attempt([&] {
+      for (const Diagnostic& step : buddy_steps(project_)) report(step);
+    });
     return std::move(result_);
   }
 
@@ -50,6 +55,8 @@ class Verification {
     if (auto& at = diagnostic.location; at && history_.find(at->file) != nullptr) {
       at->file = relative_to(project_.root(), history_.find(at->file)->path);
     }
+    if (diagnostic.severity == Severity::warning && contains(project_.settings().silenced, diagnostic.code))
+      return;
     std::vector<Diagnostic>& list =
         diagnostic.severity == Severity::error ? result_.problems : result_.warnings;
     if (!contains(list, diagnostic)) list.push_back(std::move(diagnostic));

@@ -109,7 +109,11 @@ std::vector<Changes> cut_for_writers(Dialect dialect, Changes changes) {
     return add != nullptr && !add->index.constraint && !(add->index.unique && drops_unique);
   });
   Changes constraints = indexes.empty() ? Changes() : extract(changes, is_one_of<AddCheck, AddForeignKey>);
-  return {std::move(changes), std::move(indexes), std::move(constraints), std::move(finish)};
+  std::vector<Changes> files{std::move(changes)};
+  // Runners that send a file as one query can build an index concurrently only if it is alone there.
+  for (Change& index : indexes) files.push_back({std::move(index)});
+  append(files, {std::move(constraints), std::move(finish)});
+  return files;
 }
 
 bool does_nothing(const Change& change) {

@@ -185,24 +185,13 @@ void forget_spelling(Change& change) {
   }
 }
 
-/// The live column with only those properties replaced that the change is about.
-Column altered(Column live, const AlterColumn& change) {
-  const auto follow = [&](auto Column::* property) {
-    const bool changes = change.before.*property != change.after.*property;
-    if (changes) live.*property = change.after.*property;
-    return changes;
-  };
-  const bool retypes = follow(&Column::type);
-  follow(&Column::nullable);
-  follow(&Column::auto_increment);
-  follow(&Column::collation);
-  follow(&Column::stored);
-  follow(&Column::invisible);
-  follow(&Column::extra);
-  if ((follow(&Column::default_sql) || retypes) && !change.after.default_sql.empty())
-    live.default_sql = kAnySql;
-  if (follow(&Column::generated) && !live.generated.empty()) live.generated = kAnySql;
-  return live;
+Column foreseen(const Column& live, const AlterColumn& change) {
+  Column column = altered(live, change);
+  const bool restates =
+      change.before.default_sql != change.after.default_sql || change.before.type != change.after.type;
+  if (restates && !change.after.default_sql.empty()) column.default_sql = kAnySql;
+  if (column.generated != live.generated && !column.generated.empty()) column.generated = kAnySql;
+  return column;
 }
 
 /// A table that a pending file creates is left out, since nobody can have changed it.
@@ -212,7 +201,7 @@ void foresee(Dialect dialect, Change change, Schema& live) {
   auto* alter = std::get_if<AlterColumn>(&change);
   const Column* column =
       alter != nullptr && table != nullptr ? find_named(table->columns, alter->before.name) : nullptr;
-  if (column != nullptr) alter->after = altered(*column, *alter);
+  if (column != nullptr) alter->after = foreseen(*column, *alter);
   if (!capabilities_of(dialect).keeps_sql_text) forget_spelling(change);
   follow(dialect, change, live);
 }

@@ -179,17 +179,4 @@ std::vector<Changes> schedule(Dialect dialect, Changes changes, const Schema& sc
   return Scheduler(dialect, schema, online).run(std::move(changes), order);
 }
 
-std::string label_for(const Changes& file) {
-  const std::string& table = table_of(file.front());
-  if (is_one_of<CreateTable>(file.front())) return "create-" + table + "-table";
-  if (is_one_of<DropTable>(file.back())) return "drop-" + table + "-table";
-  if (const auto* rename = std::get_if<RenameTable>(&file.front()))
-    return "rename-" + rename->from + "-to-" + table;
-  if (std::ranges::any_of(file, is_one_of<AddColumn, DropColumn, RenameColumn, AlterColumn>))
-    return "alter-" + table + "-columns";
-  return "alter-" + table +
-         (std::ranges::all_of(file, is_one_of<AddIndex, DropIndex, RenameMember>) ? "-indexes"
-                                                                                  : "-constraints");
-}
-
 }  // namespace varve

@@ -14,7 +14,4 @@ namespace varve {
 std::vector<Changes> schedule(Dialect dialect, Changes changes, const Schema& schema,
                               const std::vector<std::string>& order, bool online);
 
-/// Such as `create-users-table`.
-std::string label_for(const Changes& file);
-
 }  // namespace varve

@@ -1,6 +1,6 @@
 #pragma once
 
-// varve.sum: a version line, then a sorted line per file.
+// varve.sum: a version line, a sorted line per file, and one for each accepted edit.
 
 #include <map>
 #include <string>
@@ -17,7 +17,9 @@ inline constexpr std::string_view kArchiveFolder = "archive/";
 using Checksums = std::map<std::string, std::string, std::less<>>;
 
 Checksums parse_checksums(std::string_view text, const std::string& file);
-std::string to_text(const Checksums& checksums);
+/// Of a file that a merge left in conflict, those of both sides.
+Edits parse_edits(std::string_view text);
+std::string to_text(const Checksums& checksums, const Edits& edits = {});
 
 Checksums checksums_of(const History& history);
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "base/values.hpp"
 #include "history/ordinals.hpp"
 
 namespace varve {
@@ -65,6 +66,15 @@ std::string_view label_of(std::string_view name) {
   if (name.ends_with(".sql")) name.remove_suffix(4);
   const std::string_view rest = name.substr(ordinal_of(name).size());
   return rest.size() < name.size() && rest.starts_with('-') ? rest.substr(1) : name;
+}
+
+bool History::accepts_edit(const std::string& name, const std::string& checksum) const {
+  return edits.contains({name, checksum}) || edits.contains({name, std::string(kUnsealed)});
+}
+
+bool History::was_replaced(std::string_view name) const {
+  return std::ranges::any_of(regenerations,
+                             [name](const Regeneration& each) { return contains(each.replaced, name); });
 }
 
 }  // namespace varve

@@ -2,8 +2,10 @@
 
 #include <functional>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "base/diagnostic.hpp"
@@ -33,6 +35,11 @@ struct Regeneration {
   bool operator==(const Regeneration&) const = default;
 };
 
+/// What `seal --accept` has recorded: a file's name, and a checksum that it had before.
+using Edits = std::set<std::pair<std::string, std::string>>;
+/// Stands for the checksum of a file that was edited before it was sealed.
+inline constexpr std::string_view kUnsealed = "unsealed";
+
 /// The files of one migrations folder. Each list is in byte order of the names.
 struct History {
   std::vector<ApplicationFile> application;
@@ -41,6 +48,11 @@ struct History {
   std::vector<Regeneration>
       regenerations;  ///< Oldest first. A later one may replace what an earlier one wrote.
 
+  Edits edits;
+
+  /// Whether an edit or a removal of the file with this checksum was accepted.
+  [[nodiscard]] bool accepts_edit(const std::string& name, const std::string& checksum) const;
+  [[nodiscard]] bool was_replaced(std::string_view name) const;
   /// Files the migration under the kind that its name gives it.
   void add(Migration migration);
   /// Application and package files in the order in which they run.

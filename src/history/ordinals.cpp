@@ -37,6 +37,12 @@ std::string safe_label(std::string_view label) {
   return safe.find("-table") == std::string::npos ? safe : replace_all(safe, "alter-", "change-");
 }
 
+/// Whether `name_before` named the file.
+bool was_put_before(const ApplicationFile& file, std::string_view ordinal) {
+  const std::string_view label = label_of(file.name);
+  return ordinal_of(file.name) == ordinal && label.size() > 1 && is_digit(label[0]) && label[1] == '-';
+}
+
 /// Sorts as the number does, however many digits that has.
 std::pair<std::size_t, std::string_view> magnitude(std::string_view ordinal) {
   ordinal.remove_prefix(std::min(ordinal.find_first_not_of('0'), ordinal.size()));
@@ -70,6 +76,26 @@ std::string Numbering::next(std::string_view label) {
   return last_;
 }
 
+std::string name_before(std::span<const ApplicationFile> files, const ApplicationFile& file,
+                        std::string_view label) {
+  const std::string previous = &file == files.data() ? "" : (&file - 1)->name;
+  std::vector<std::string> starts;
+  // A digit sorts before the letter that starts a label.
+  for (std::size_t dash = file.name.find('-'); dash != std::string::npos;
+       dash = file.name.find('-', dash + 1)) {
+    for (char digit = '0'; digit <= '9'; ++digit)
+      starts.push_back(file.name.substr(0, dash + 1) + digit + '-');
+  }
+  starts.push_back(previous.substr(0, previous.rfind('.')) + '_');
+  for (const std::string& start : starts) {
+    std::string name = start + safe_label(label) + ".sql";
+    if (previous < name && name < file.name && (start > previous || start.ends_with('_'))) return name;
+  }
+  throw Error({.code = "no-ordinal-left",
+               .message = fmt::format("no name sorts between {} and {}", previous, file.name),
+               .hint = "put the fix before an earlier file"});
+}
+
 std::vector<Diagnostic> order_flaws(const History& history) {
   std::vector<Diagnostic> flaws;
   const ApplicationFile* previous = nullptr;
@@ -88,7 +114,8 @@ std::vector<Diagnostic> order_flaws(const History& history) {
       flag(as_warning(
           {.code = "odd-ordinal",
            .message = file.name + " has no ordinal, so files that are added later may run before it"}));
-    } else if (previous != nullptr && magnitude(ordinal) <= magnitude(ordinal_of(previous->name))) {
+    } else if (previous != nullptr && magnitude(ordinal) <= magnitude(ordinal_of(previous->name)) &&
+               !was_put_before(*previous, ordinal)) {
       const bool same = magnitude(ordinal) == magnitude(ordinal_of(previous->name));
       flag(as_warning({.code = "odd-ordinal",
                        .message = fmt::format("{} runs after {}, although its ordinal is {}", file.name,

@@ -27,6 +27,10 @@ class Numbering {
   std::string last_;
 };
 
+/// A name with the ordinal of `file`, which sorts just before it and after the file before it.
+std::string name_before(std::span<const ApplicationFile> files, const ApplicationFile& file,
+                        std::string_view label);
+
 /// Where the order in which files run is not the one that their names suggest. Only an application file
 /// that runs after a package's is an error: the rest has run that way already, and must stay.
 std::vector<Diagnostic> order_flaws(const History& history);

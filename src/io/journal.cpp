@@ -57,6 +57,9 @@ void Journal::move(std::string from, std::string to) {
   steps_.push_back({std::move(from), std::move(to), ""});
 }
 
+// The folder of drafts goes at the end, with whatever it holds.
+void Journal::remove(std::string path) { move(std::move(path), join_path(drafts_, "removed")); }
+
 void Journal::commit() {
   if (steps_.empty()) return;
   try {

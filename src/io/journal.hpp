@@ -27,6 +27,7 @@ class Journal {
 
   void write(std::string path, std::string bytes);
   void move(std::string from, std::string to);
+  void remove(std::string path);
   /// Makes the writes and moves, in the order in which they were given.
   void commit();
 

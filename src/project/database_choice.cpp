@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
 #include <utility>
 
 #include "base/text.hpp"
@@ -14,6 +16,8 @@ namespace {
 
 constexpr std::string_view kUrl = "VARVE_URL";
 constexpr std::string_view kScratchUrl = "VARVE_SCRATCH_URL";
+constexpr std::string_view kLastResort = "DATABASE_URL";
+constexpr std::string_view kUsualFile = "database/stacks.sqlite";
 constexpr std::string_view kConnection = "DB_CONNECTION";
 
 /// Runs `parse` on a variable, so that its errors gain the line that sets it.
@@ -63,6 +67,7 @@ int port_of(const Environment& environment, int usual) {
 Dialect DatabaseChoice::dialect() const {
   if (!context_.dialect.empty()) return parse_dialect(context_.dialect, "the dialect");
   if (!context_.url.empty()) return parse_url(context_.url, "--url").dialect;
+  if (const std::optional<Target> url = last_resort()) return url->dialect;
   return configured_dialect().value_or(kDefaultDialect);
 }
 
@@ -84,7 +89,8 @@ Target DatabaseChoice::target() const {
     require_dialect(*url, kUrl);
     return with_tls(anchored(*url, root_), environment_, root_);
   }
-  return with_tls(anchored(from_variables(dialect()), root_), environment_, root_);
+  const std::optional<Target> url = last_resort();
+  return with_tls(anchored(url ? *url : from_variables(dialect()), root_), environment_, root_);
 }
 
 std::optional<Target> DatabaseChoice::scratch() const {
@@ -115,6 +121,17 @@ std::optional<Target> DatabaseChoice::url_variable() const {
   return url;
 }
 
+// Other programs set this too, so it never takes a project away from a database that it would have used.
+std::optional<Target> DatabaseChoice::last_resort() const {
+  const auto is_set = [this](std::string_view name) { return environment_.strength(name) > 0; };
+  constexpr auto kOthers =
+      std::to_array<std::string_view>({kUrl, kConnection, "DB_DATABASE_PATH", "DB_DATABASE", "DB_HOST"});
+  if (!is_set(kLastResort) || !context_.dialect.empty() || settings_.dialect || !settings_.database.empty() ||
+      std::ranges::any_of(kOthers, is_set) || is_file(join_path(root_, kUsualFile)))
+    return std::nullopt;
+  return parse_variable(environment_, kLastResort, parse_url);
+}
+
 std::optional<Dialect> DatabaseChoice::dialect_variable() const {
   return parse_variable(environment_, kConnection, parse_dialect);
 }
@@ -122,7 +139,7 @@ std::optional<Dialect> DatabaseChoice::dialect_variable() const {
 Target DatabaseChoice::from_variables(Dialect dialect) const {
   const Capabilities& engine = capabilities_of(dialect);
   if (!engine.has_server) {
-    const std::string usual = settings_.database.empty() ? "database/stacks.sqlite" : settings_.database;
+    const std::string usual = settings_.database.empty() ? std::string(kUsualFile) : settings_.database;
     return {.dialect = dialect, .database = environment_.get_address("DB_DATABASE_PATH").value_or(usual)};
   }
   const std::string database = without_stray_quotes(environment_.get_address("DB_DATABASE").value_or(""));

@@ -27,6 +27,7 @@ class DatabaseChoice {
 
  private:
   [[nodiscard]] std::optional<Target> url_variable() const;
+  [[nodiscard]] std::optional<Target> last_resort() const;
   [[nodiscard]] std::optional<Dialect> dialect_variable() const;
   [[nodiscard]] Target from_variables(Dialect dialect) const;
   void require_dialect(const Target& target, std::string_view source) const;

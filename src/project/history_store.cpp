@@ -75,6 +75,7 @@ HistoryStore::HistoryStore(const Project& project, Access access)
   if (state_record_.text && !is_conflicted(state_record_))
     state_ = parse_state(*state_record_.text, state_record_.name);
   history_.regenerations = state_.regenerations;
+  if (checksums_.text) history_.edits = parse_edits(*checksums_.text);
 }
 
 HistoryStore::Record HistoryStore::read_record(std::string path) const {
@@ -131,9 +132,19 @@ bool HistoryStore::files_are_as_recorded() const {
   return hash_files(history_.application, state_.last_file) == state_.files_hash;
 }
 
+void HistoryStore::withdraw(std::size_t count) {
+  std::vector<ApplicationFile>& files = history_.application;
+  withdrawn_.assign(files.end() - static_cast<std::ptrdiff_t>(count), files.end());
+  files.resize(files.size() - count);
+}
+
 std::vector<std::string> HistoryStore::commit(HistoryUpdate update) {
   require_listable_names(project_, history_, update.added);
   const std::string& folder = project_.migrations_folder();
+  history_.edits.merge(update.edits);
+  for (const ApplicationFile& file : withdrawn_) {
+    if (find_named(update.added, file.name) == nullptr) journal_.remove(file.path);
+  }
   for (ApplicationFile& file : update.archived) {
     journal_.move(file.path, join_path(join_path(folder, kArchiveFolder), file.name));
     std::erase_if(history_.application, [&](const ApplicationFile& each) { return each.name == file.name; });
@@ -152,7 +163,7 @@ std::vector<std::string> HistoryStore::commit(HistoryUpdate update) {
     journal_.write(record.path, std::move(text));
     rewritten.push_back(record.name);
   };
-  rewrite(checksums_, to_text(checksums_to_list(history_, project_.dialect())));
+  rewrite(checksums_, to_text(checksums_to_list(history_, project_.dialect()), history_.edits));
   if (update.snapshot) rewrite(snapshot_record(), std::move(*update.snapshot));
   if (update.schema || !update.archived.empty()) {
     State& state = update.state;

@@ -22,6 +22,7 @@ struct HistoryUpdate {
   /// Whether `schema` accounts for every file of the history, so that the state may hold their hash.
   bool covers_files = true;
   std::optional<std::string> snapshot;
+  Edits edits;  ///< Newly accepted.
 };
 
 /// A project's migrations, checksums, state and snapshot, locked against other runs of varve.
@@ -62,6 +63,9 @@ class HistoryStore {
   /// Whether numbered files have been added after those.
   [[nodiscard]] bool has_newer_files() const;
 
+  /// Takes the last files out of `history`. The commit deletes them.
+  void withdraw(std::size_t count);
+
   /// Also lists every file in varve.sum. Returns the names of the records that it rewrote. The store is
   /// out of date afterwards.
   std::vector<std::string> commit(HistoryUpdate update);
@@ -73,6 +77,7 @@ class HistoryStore {
   FolderLock lock_;
   Journal journal_;
   History history_;
+  std::vector<ApplicationFile> withdrawn_;
   Record checksums_;
   Record state_record_;
   mutable std::optional<Record> snapshot_;

@@ -102,9 +102,7 @@ const Settings& Project::settings() const { return state_->settings; }
 std::string Project::profile() const { return state_->stacks ? "stacks" : ""; }
 Target Project::target() const { return state_->database().target(); }
 
-Observer& Project::observer() const {
-  return state_->context.observer != nullptr ? *state_->context.observer : state_->silent;
-}
+Observer& Project::observer() const { return state_->observer; }
 
 Dialect Project::dialect() const {
   std::optional<Dialect>& dialect = state_->dialect;

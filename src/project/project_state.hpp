@@ -10,6 +10,7 @@
 
 #include "project/database_choice.hpp"
 #include "project/project.hpp"
+#include "project/silencing.hpp"
 #include "stacks/application.hpp"
 
 namespace varve {
@@ -28,7 +29,7 @@ struct Project::State {
   const Environment environment;
   const Cache cache;
   const std::string models_folder;
-  Observer silent;
+  SilencingObserver observer{context.observer, settings.silenced};
 
   /// Set under the Stacks profile.
   std::unique_ptr<stacks::Application> stacks;

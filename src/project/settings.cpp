@@ -36,7 +36,7 @@ class SettingsReader {
 
   Settings read(const toml::table& root) {
     check_version(root.get("version"));
-    check_keys(root, {"version", "dialect", "profile", "handwritten", "packages", "paths"});
+    check_keys(root, {"version", "dialect", "profile", "handwritten", "packages", "silence", "paths"});
     Settings settings;
     settings.dialect = dialect(root);
     if (const std::string profile = choice(root, "profile", {"stacks", "none"}); !profile.empty()) {
@@ -44,6 +44,7 @@ class SettingsReader {
     }
     settings.forbids_handwritten = choice(root, "handwritten", {"allow", "forbid"}) == "forbid";
     if (const toml::node* packages = root.get("packages")) read_packages(*packages, settings);
+    if (const toml::node* codes = root.get("silence")) read_silenced(*codes, settings);
     if (const toml::node* paths = root.get("paths")) read_paths(*paths, settings);
     std::ranges::stable_sort(errors_, {},
                              [](const Diagnostic& e) { return e.location ? e.location->line : 0; });
@@ -123,6 +124,15 @@ class SettingsReader {
     for (const toml::node& item : *node.as_array()) {
       settings.packages.push_back({text_of(&item, "a package's folder"), place(text_, item.source())});
     }
+  }
+
+  void read_silenced(const toml::node& node, Settings& settings) {
+    if (!node.is_array()) {
+      reject(node, "`silence` must be a list of warnings' codes", R"(write `silence = ["odd-ordinal"]`)");
+      return;
+    }
+    for (const toml::node& item : *node.as_array())
+      settings.silenced.push_back(text_of(&item, "a warning's code"));
   }
 
   void read_paths(const toml::node& node, Settings& settings) {

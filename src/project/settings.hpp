@@ -23,6 +23,7 @@ struct Settings {
   std::optional<bool> stacks_profile;
   bool forbids_handwritten = false;
   std::vector<PackagePath> packages;
+  std::vector<std::string> silenced;  ///< The codes of warnings that are not to be given.
   std::string models;
   std::string migrations;
   std::string snapshots;

@@ -167,6 +167,17 @@ const std::string& table_of(const Change& change) {
       change);
 }
 
+Column altered(Column column, const AlterColumn& change) {
+  const auto take = [&](auto Column::*... properties) {
+    ((column.*properties = change.before.*properties != change.after.*properties ? change.after.*properties
+                                                                                 : column.*properties),
+     ...);
+  };
+  take(&Column::type, &Column::nullable, &Column::default_sql, &Column::auto_increment, &Column::collation,
+       &Column::generated, &Column::stored, &Column::invisible, &Column::extra);
+  return column;
+}
+
 std::string_view backfill_of(const Change& change) {
   if (const auto* add = std::get_if<AddColumn>(&change)) return add->backfill;
   const auto* alter = std::get_if<AlterColumn>(&change);

@@ -130,6 +130,9 @@ const std::string& table_of(const Change& change);
 /// The SQL that fills a column's existing rows. Empty if the change has none.
 std::string_view backfill_of(const Change& change);
 
+/// The column with only those properties replaced that the change is about.
+Column altered(Column column, const AlterColumn& change);
+
 /// The changes that undo these, in the order in which to make them. Dropped data does not come back.
 Changes inverse(const Changes& changes);
 

@@ -35,6 +35,9 @@ struct RenderOptions {
   /// MySQL: change a column's type with a bare MODIFY, which checks no values and converts times in the
   /// session's zone.
   bool engine_converts = false;
+  /// Write SQL that `buddy migrate` does not take for its own, which it would rewrite, delete or run again.
+  bool beside_buddy = false;
+  bool table_was_created_before = false;  ///< By a file that is still in the history.
 };
 
 /// The statements as the body of a migration file.

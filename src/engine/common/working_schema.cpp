@@ -7,6 +7,7 @@
 
 #include "base/diagnostic.hpp"
 #include "base/values.hpp"
+#include "engine/capabilities/capabilities.hpp"
 #include "schema/dependencies.hpp"
 #include "sql/expression.hpp"
 
@@ -160,6 +161,18 @@ std::vector<Object> reset_by_retyping(const Schema& schema, const std::string& t
     if (object.is_property() && is_reset(object)) reset.push_back(object);
   }
   return reset;
+}
+
+std::vector<Hazard> hazards_on(Dialect dialect, const Change& change) {
+  std::vector<Hazard> hazards = hazards_of(change);
+  // SQLite has one kind of integer and one of float, so this is how any small number gains a fraction there.
+  const auto* alter = std::get_if<AlterColumn>(&change);
+  if (capabilities_of(dialect).type_affinity && alter != nullptr &&
+      alter->before.type.kind == TypeKind::integer && alter->after.type.kind == TypeKind::real &&
+      !hazards.empty() && hazards.front().kind == HazardKind::data_loss)
+    hazards.front() = {HazardKind::may_fail, hazards.front().subject,
+                       "a float does not hold every integer above 2^53"};
+  return hazards;
 }
 
 }  // namespace varve

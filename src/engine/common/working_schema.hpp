@@ -9,6 +9,7 @@
 
 #include "schema/change.hpp"
 #include "schema/dialect.hpp"
+#include "schema/hazard.hpp"
 
 namespace varve {
 
@@ -40,5 +41,8 @@ std::map<std::string, Column> own_defaults(const Schema& schema, const std::stri
 /// The properties that PostgreSQL forgets when the column gets another type: its storage, those of the
 /// indexes and statistics over it that are built again, and those of an enum type that only it uses.
 std::vector<Object> reset_by_retyping(const Schema& schema, const std::string& table, const Column& column);
+
+/// As `hazards_of`, less what cannot happen on this engine.
+std::vector<Hazard> hazards_on(Dialect dialect, const Change& change);
 
 }  // namespace varve

@@ -43,9 +43,10 @@ constexpr std::string_view kPathOfTheClient =
   const std::string from = quote_name(Dialect::postgres, later);
   const std::string to = quote_name(Dialect::postgres, first);
   const std::string moves =
-      join(std::vector{"migrations", "varve_checksums", "varve_progress"}, "; ", [&](const char* table) {
-        return fmt::format("ALTER TABLE IF EXISTS {}.{} SET SCHEMA {}", from, table, to);
-      });
+      join(std::vector{"migrations", "varve_checksums", "varve_headers", "varve_progress"}, "; ",
+           [&](const char* table) {
+             return fmt::format("ALTER TABLE IF EXISTS {}.{} SET SCHEMA {}", from, table, to);
+           });
   throw Error(
       {.code = "ambiguous-ledger",
        .message = fmt::format("the search path starts with the schema {}, which has no ledger, and {} "

@@ -30,6 +30,13 @@ Diagnostic diagnostic_for(Failure::Cause cause) {
 
 Diagnostic diagnose(const Failure& failure, std::optional<Location> location) {
   Diagnostic diagnostic = diagnostic_for(failure.cause);
+  // SQLSTATE class 40 is a transaction that the engine rolled back.
+  if (failure.cause == Failure::Cause::lock_timeout && failure.state.starts_with("40")) {
+    diagnostic = {.code = "deadlock",
+                  .hint =
+                      "another transaction takes the same locks in the other order; run the command again "
+                      "when that one is not at work"};
+  }
   diagnostic.message = failure.message;
   if (!failure.hint.empty()) diagnostic.hint = failure.hint;
   diagnostic.location = std::move(location);

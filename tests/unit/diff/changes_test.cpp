@@ -2,6 +2,7 @@
 
 #include "base/diagnostic.hpp"
 #include "diff/changes_between.hpp"
+#include "diff/labels.hpp"
 #include "diff/schedule.hpp"
 #include "diff/soundness.hpp"
 #include "diff/value_moves.hpp"
@@ -63,7 +64,7 @@ TEST(Schedule, CreatesParentsFirstAndDropsThemLast) {
 TEST(Schedule, ClosesACycleLaterUnlessThatCostsARebuild) {
   const Schema cycle = schema_of({table("a", {}, {"b"}), table("b", {}, {"a"})});
   EXPECT_EQ(labels(Dialect::postgres, {}, cycle),
-            (Lines{"create-b-table", "create-a-table", "alter-b-constraints"}));
+            (Lines{"create-b-table", "create-a-table", "alter-b-add-key-a_id"}));
   EXPECT_EQ(labels(Dialect::sqlite, {}, cycle), (Lines{"create-b-table", "create-a-table"}));
 }
 

@@ -176,9 +176,13 @@ class ColumnAlteration {
     if (!widens_text)
       hazards.push_back(
           {HazardKind::rewrites, change_.table, "the table is locked while a column's type changes"});
-    alter(phrase({"TYPE", kRules.type_sql(after_.type), clause("COLLATE", collation_sql(after_)),
-                  clause("USING", conversion(change_))}),
-          std::move(hazards));
+    // With the word COLUMN, `buddy migrate` would rewrite the file to drop the default first.
+    script_.add(ddl_for(schema_, change_.table)
+                    .alter_table(change_.table, phrase({"ALTER", kDdl.name(after_.name), "TYPE",
+                                                        kRules.type_sql(after_.type),
+                                                        clause("COLLATE", collation_sql(after_)),
+                                                        clause("USING", conversion(change_))})),
+                std::move(hazards));
     if (after_.auto_increment && !before_.sequence.empty()) {
       script_.add(
           phrase({"ALTER SEQUENCE", kDdl.name(before_.sequence), "AS", kRules.type_sql(after_.type)}));

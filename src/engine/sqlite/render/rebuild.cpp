@@ -175,7 +175,7 @@ bool counts_ids(const Table& table) { return std::ranges::any_of(table.columns, 
 
 std::vector<Hazard> hazards_of_rebuild(const std::string& table, std::span<const Change> changes) {
   std::vector<Hazard> hazards;
-  for (const Change& change : changes) append(hazards, hazards_of(change));
+  for (const Change& change : changes) append(hazards, hazards_on(Dialect::sqlite, change));
   hazards.push_back({HazardKind::rewrites, table, "SQLite makes this change by copying the table"});
   return hazards;
 }

@@ -48,9 +48,26 @@ bool reads_changed_column(const Change& change, Run earlier) {
   });
 }
 
+void keep_buddy_off(Script& script, const Changes& changes, RenderOptions options) {
+  const auto adds_unique = [](const Change& change) {
+    const auto* add = std::get_if<AddIndex>(&change);
+    return add != nullptr && add->index.unique;
+  };
+  std::string reason;
+  if (std::holds_alternative<CreateTable>(changes.front()) && options.table_was_created_before)
+    reason = "`buddy migrate` deletes a file that starts by creating a table for the second time.";
+  if (std::ranges::all_of(changes, adds_unique))
+    reason = "`buddy migrate` runs a file of unique indexes alone again, after a later file has dropped one.";
+  if (!reason.empty())
+    script.statements.insert(script.statements.begin(), {.sql = "SELECT 1", .comment = reason});
+}
+
 class Renderer {
  public:
-  explicit Renderer(Schema schema) : original_(schema), schema_(std::move(schema)) {}
+  // buddy records a file unrun if it finds the columns of its ADD COLUMN there, or those of its DROP COLUMN
+  // gone, before the files ahead of it have run. It does not know those statements without the word.
+  Renderer(Schema schema, RenderOptions options)
+      : original_(schema), schema_(std::move(schema)), column_word_(options.beside_buddy ? "" : "COLUMN ") {}
 
   void render(Run run) {
     if (!std::ranges::all_of(run, [&](const Change& change) { return works_in_place(change, run); })) {
@@ -84,42 +101,43 @@ class Renderer {
 
   void render_in_place(const Change& change, Run run) {
     const auto add = [&](std::string sql) { script_.add(std::move(sql), hazards_of(change)); };
-    std::visit(Overloaded{
-                   [&](const CreateTable& c) {
-                     add(table_sql(c.definition, c.definition.name));
-                     create_indexes(script_, c.definition);
-                   },
-                   [&](const DropTable& c) { drop_table(script_, c); },
-                   [&](const RenameTable& c) {
-                     add(kDdl.rename_table(c));
-                     names_before_[c.to] = c.from;
-                   },
-                   [&](const RenameColumn& c) { add(kDdl.alter_table(c.table, kDdl.rename_column(c))); },
-                   [&](const AddColumn& c) {
-                     add(kDdl.alter_table(c.table, "ADD COLUMN " + column_sql(new_keys(run), c.column)));
-                   },
-                   [&](const DropColumn& c) {
-                     add(kDdl.alter_table(c.table, "DROP COLUMN " + kDdl.name(c.column.name)));
-                   },
-                   [&](const AddIndex& c) { add(kDdl.create_index(c.table, c.index)); },
-                   [&](const DropIndex& c) { add("DROP INDEX " + kDdl.name(c.index.name)); },
-                   [&](const RenameMember& c) {
-                     Index index = *renamed_index(c);
-                     index.name = c.to;
-                     add(kDdl.create_index(c.table, index));
-                     add("DROP INDEX " + kDdl.name(c.from));
-                   },
-                   [&](const ChangeObject& c) { script_.add(c); },
-                   [](const AddForeignKey&) {},  // Declared with its column.
-                   // Only a rebuild makes these.
-                   [](const AlterColumn&) {},
-                   [](const AddPrimaryKey&) {},
-                   [](const DropPrimaryKey&) {},
-                   [](const DropForeignKey&) {},
-                   [](const AddCheck&) {},
-                   [](const DropCheck&) {},
-               },
-               change);
+    std::visit(
+        Overloaded{
+            [&](const CreateTable& c) {
+              add(table_sql(c.definition, c.definition.name));
+              create_indexes(script_, c.definition);
+            },
+            [&](const DropTable& c) { drop_table(script_, c); },
+            [&](const RenameTable& c) {
+              add(kDdl.rename_table(c));
+              names_before_[c.to] = c.from;
+            },
+            [&](const RenameColumn& c) { add(kDdl.alter_table(c.table, kDdl.rename_column(c))); },
+            [&](const AddColumn& c) {
+              add(kDdl.alter_table(c.table, "ADD " + column_word_ + column_sql(new_keys(run), c.column)));
+            },
+            [&](const DropColumn& c) {
+              add(kDdl.alter_table(c.table, "DROP " + column_word_ + kDdl.name(c.column.name)));
+            },
+            [&](const AddIndex& c) { add(kDdl.create_index(c.table, c.index)); },
+            [&](const DropIndex& c) { add("DROP INDEX " + kDdl.name(c.index.name)); },
+            [&](const RenameMember& c) {
+              Index index = *renamed_index(c);
+              index.name = c.to;
+              add(kDdl.create_index(c.table, index));
+              add("DROP INDEX " + kDdl.name(c.from));
+            },
+            [&](const ChangeObject& c) { script_.add(c); },
+            [](const AddForeignKey&) {},  // Declared with its column.
+            // Only a rebuild makes these.
+            [](const AlterColumn&) {},
+            [](const AddPrimaryKey&) {},
+            [](const DropPrimaryKey&) {},
+            [](const DropForeignKey&) {},
+            [](const AddCheck&) {},
+            [](const DropCheck&) {},
+        },
+        change);
   }
 
   static Table new_keys(Run run) {
@@ -140,14 +158,15 @@ class Renderer {
 
   Schema original_;
   Schema schema_;
+  std::string column_word_;
   std::map<std::string, std::string> names_before_;
   Script script_;
 };
 
 }  // namespace
 
-Script SqliteRules::render(const Changes& changes, Schema schema, RenderOptions /*options*/) const {
-  Renderer renderer(std::move(schema));
+Script SqliteRules::render(const Changes& changes, Schema schema, RenderOptions options) const {
+  Renderer renderer(std::move(schema), options);
   for (Run rest = changes; !rest.empty();) {
     const auto ends_run = [&](std::size_t at) {
       return is_never_rebuilt(rest.front()) || is_never_rebuilt(rest[at]) ||
@@ -158,7 +177,9 @@ Script SqliteRules::render(const Changes& changes, Schema schema, RenderOptions 
     renderer.render(rest.first(size));
     rest = rest.subspan(size);
   }
-  return renderer.take();
+  Script script = renderer.take();
+  if (options.beside_buddy && !changes.empty()) keep_buddy_off(script, changes, options);
+  return script;
 }
 
 }  // namespace varve::sqlite

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "history/history.hpp"
+#include "schema/change.hpp"
+#include "schema/desired.hpp"
+#include "schema/dialect.hpp"
+#include "schema/hazard.hpp"
+#include "varve/generate.hpp"
+
+namespace varve {
+
+/// The generated files at the end of a history that no Git commit has, which `generate --amend` replaces.
+class Amendment {
+ public:
+  /// Throws if there is none.
+  Amendment(Dialect dialect, const History& history);
+
+  [[nodiscard]] const std::vector<std::string>& files() const { return files_; }
+
+  /// Makes the record what it was before those files. The renames and the consent that were given for them
+  /// still hold.
+  void take_back(RecordedSchema& recorded, Desired& desired, GenerateOptions& options) const;
+
+ private:
+  Dialect dialect_;
+  std::vector<std::string> files_;
+  Changes changes_;
+  std::vector<Hazard> hazards_;
+};
+
+}  // namespace varve

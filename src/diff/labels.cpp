@@ -1,0 +1,81 @@
+#include "diff/labels.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "base/values.hpp"
+#include "diff/commits.hpp"
+#include "schema/physical_names.hpp"
+
+namespace varve {
+namespace {
+
+constexpr std::size_t kMostPhrases = 3;
+
+std::string verb_for(const AlterColumn& change) {
+  if (change.before.type != change.after.type) return "retype";
+  if (change.before.nullable != change.after.nullable) return change.after.nullable ? "loosen" : "require";
+  return change.before.default_sql != change.after.default_sql ? "default" : "change";
+}
+
+/// Indexes and constraints start with their table's name, which the label has already.
+std::string short_name(const std::string& table, const std::string& name) {
+  return name.starts_with(table + "_") ? name.substr(table.size() + 1) : name;
+}
+
+std::string phrase_for(const Change& change) {
+  return std::visit(Overloaded{
+                        [](const AddColumn& c) { return "add-" + c.column.name; },
+                        [](const DropColumn& c) { return "drop-" + c.column.name; },
+                        [](const RenameColumn& c) { return "rename-" + c.from + "-to-" + c.to; },
+                        [](const AlterColumn& c) { return verb_for(c) + "-" + c.after.name; },
+                        [](const AddIndex& c) { return "add-index-" + short_name(c.table, c.index.name); },
+                        [](const DropIndex& c) { return "drop-index-" + short_name(c.table, c.index.name); },
+                        [](const AddCheck& c) { return "add-check-" + short_name(c.table, c.check.name); },
+                        [](const DropCheck& c) { return "drop-check-" + short_name(c.table, c.check.name); },
+                        [](const AddForeignKey& c) { return "add-key-" + join(c.key.columns, "-"); },
+                        [](const DropForeignKey& c) { return "drop-key-" + join(c.key.columns, "-"); },
+                        [](const AddPrimaryKey&) { return std::string("add-primary-key"); },
+                        [](const DropPrimaryKey&) { return std::string("drop-primary-key"); },
+                        [](const RenameMember& c) { return "rename-" + short_name(c.table, c.to); },
+                        [](const ChangeObject&) { return std::string("objects"); },
+                        [](const CreateTable&) { return std::string(); },
+                        [](const DropTable&) { return std::string(); },
+                        [](const RenameTable&) { return std::string(); },
+                    },
+                    change);
+}
+
+/// A column's keys and indexes come and go with it, so they are named only in a file without columns.
+std::string summary_of(const Changes& file) {
+  const auto is_of_column = [](const Change& change) {
+    return is_one_of<AddColumn, DropColumn, RenameColumn, AlterColumn>(change) &&
+           phrase_for(change).find(kHiddenColumnPrefix) == std::string::npos;
+  };
+  const bool has_columns = std::ranges::any_of(file, is_of_column);
+  std::vector<std::string> phrases;
+  for (const Change& change : file) {
+    if (has_columns ? is_of_column(change)
+                    : !is_one_of<AddColumn, DropColumn, RenameColumn, AlterColumn>(change))
+      phrases.push_back(phrase_for(change));
+  }
+  if (phrases.empty()) phrases.emplace_back("hidden-columns");
+  const std::string summary = phrases.size() <= kMostPhrases
+                                  ? join(phrases, "-")
+                                  : phrases.front() + "-and-more-" + fingerprint(join(phrases, "-"));
+  // Stacks takes a name with `-table` for that of a new table.
+  return replace_all("-" + summary, "-table", "_table");
+}
+
+}  // namespace
+
+std::string label_for(const Changes& file) {
+  const std::string& table = table_of(file.front());
+  if (is_one_of<CreateTable>(file.front())) return "create-" + table + "-table";
+  if (is_one_of<DropTable>(file.back())) return "drop-" + table + "-table";
+  if (const auto* rename = std::get_if<RenameTable>(&file.front()))
+    return "rename-" + rename->from + "-to-" + table;
+  return "alter-" + table + summary_of(file);
+}
+
+}  // namespace varve

@@ -1,0 +1,63 @@
+#include "io/git.hpp"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <vector>
+
+#include "base/text.hpp"
+#include "io/files.hpp"
+
+namespace varve {
+namespace {
+
+/// What Git prints, or nothing if it fails. No shell reads the arguments.
+std::optional<std::string> git(const std::string& folder, std::vector<std::string> words) {
+  words.insert(words.begin(), {"git", "-C", folder, "--literal-pathspecs"});
+  std::vector<char*> arguments;
+  arguments.reserve(words.size() + 1);
+  for (std::string& word : words) arguments.push_back(word.data());
+  arguments.push_back(nullptr);
+
+  std::array<int, 2> ends{};
+  if (::pipe2(ends.data(), O_CLOEXEC) != 0) fail_with_errno("run", "git");
+  const Descriptor reading(ends[0]);
+  pid_t child = 0;
+  {
+    const Descriptor writing(ends[1]);
+    posix_spawn_file_actions_t actions;
+    ::posix_spawn_file_actions_init(&actions);
+    ::posix_spawn_file_actions_adddup2(&actions, writing.get(), STDOUT_FILENO);
+    ::posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
+    const int failure = ::posix_spawnp(&child, "git", &actions, nullptr, arguments.data(), environ);
+    ::posix_spawn_file_actions_destroy(&actions);
+    if (failure != 0) return std::nullopt;
+  }
+  std::string output;
+  std::array<char, 4096> block{};
+  for (ssize_t size = 0; (size = TEMP_FAILURE_RETRY(::read(reading.get(), block.data(), block.size()))) > 0;)
+    output.append(block.data(), static_cast<std::size_t>(size));
+  int status = -1;
+  TEMP_FAILURE_RETRY(::waitpid(child, &status, 0));
+  return status == 0 ? std::optional(std::string(trim(output))) : std::nullopt;
+}
+
+}  // namespace
+
+std::optional<bool> is_committed(const std::string& path) {
+  const std::string folder = parent_of(path);
+  const std::string name(relative_to(folder, path));
+  const std::optional<std::string> blob = git(folder, {"hash-object", "--", name});
+  if (!blob) return std::nullopt;
+  const std::optional<std::string> commit = git(
+      folder,
+      {"log", "--all", "--full-history", "-m", "-1", "--format=%H", "--find-object=" + *blob, "--", name});
+  if (!commit) return std::nullopt;
+  // A file that was edited and sealed again is still in the last commit.
+  return !commit->empty() || git(folder, {"cat-file", "-e", "HEAD:./" + name}).has_value();
+}
+
+}  // namespace varve
