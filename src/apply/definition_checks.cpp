@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 #include <utility>
 
@@ -154,8 +155,8 @@ Schema read_affected_tables(Connection& db, const Changes& changes, const Change
     if (is_one_of<RenameTable, RenameColumn>(change)) names.insert(table_of(change));
   }
   for (const Changes* each : {&changes, &not_yet_run}) {
-    for (auto change = each->rbegin(); change != each->rend(); ++change) {
-      const auto* rename = std::get_if<RenameTable>(&*change);
+    for (const Change& change : std::views::reverse(*each)) {
+      const auto* rename = std::get_if<RenameTable>(&change);
       if (rename != nullptr && names.contains(rename->to)) names.insert(rename->from);
     }
   }
@@ -195,7 +196,7 @@ std::vector<Diagnostic> DefinitionChecker::judge(const std::vector<Mismatch>& fo
     if (contains(overwrite_, mismatch.subject()) ||
         (!mismatch.table.empty() && contains(overwrite_, mismatch.table))) {
       if (mismatch.conversion) overwritten.changes.emplace_back(*mismatch.conversion);
-    } else if (!conventions_.accounts_for(mismatch, header.expectations.value())) {
+    } else if (!conventions_.accounts_for(mismatch, header.expectations.value_or(Expectations()))) {
       problems.push_back(refusal_of(db_.dialect(), mismatch, file));
     }
   }

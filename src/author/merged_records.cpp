@@ -84,11 +84,10 @@ void import_snapshots(MergedRecords& records, const HistoryStore& store, const M
     const std::optional<RecordedSchema> recorded =
         states.empty() ? std::nullopt : parse_recorded_schema(state.text, state.name);
     if (recorded && !is_dated(snapshot)) continue;
-    const RecordedSchema* known = recorded ? &*recorded : (other ? &*other : nullptr);
-    records.schemas.push_back(models.import_snapshot(snapshot, SnapshotAuthor::other,
-                                                     known != nullptr
-                                                         ? SnapshotSupplement{.recorded = &known->schema}
-                                                         : SnapshotSupplement{.state = state}));
+    const std::optional<RecordedSchema>& known = recorded ? recorded : other;
+    records.schemas.push_back(models.import_snapshot(
+        snapshot, SnapshotAuthor::other,
+        known ? SnapshotSupplement{.recorded = &known->schema} : SnapshotSupplement{.state = state}));
   }
 }
 

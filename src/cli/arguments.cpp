@@ -90,7 +90,10 @@ class ArgumentReader {
     const std::size_t equals = word.find('=');
     const Flag* flag = find_named(flags_, word.substr(0, equals).substr(2));
     if (flag == nullptr) refuse_unknown_flag(word);
-    if (equals == std::string_view::npos) return add_flag(*flag, std::nullopt);
+    if (equals == std::string_view::npos) {
+      add_flag(*flag, std::nullopt);
+      return;
+    }
     const std::string_view value = word.substr(equals + 1);
     if (flag->value.empty() && !value.empty() && value != "true") {
       throw UsageError(fmt::format("--{} takes no value", flag->name));
@@ -103,7 +106,10 @@ class ArgumentReader {
     for (; !letters.empty(); letters.remove_prefix(1)) {
       const Flag* flag = flag_with_letter(flags_, letters.front());
       if (flag == nullptr) refuse_unknown_flag(fmt::format("-{}", letters));
-      if (!flag->value.empty() && letters.size() > 1) return add_flag(*flag, letters.substr(1));
+      if (!flag->value.empty() && letters.size() > 1) {
+        add_flag(*flag, letters.substr(1));
+        return;
+      }
       add_flag(*flag, std::nullopt);
     }
   }

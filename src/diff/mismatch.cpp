@@ -133,15 +133,15 @@ class ExpectationCheck {
     if (affected == nullptr && may_be_absent(expected.impact)) return;
     if (affected != nullptr) mismatch.harm = affected->harm;
     if (std::holds_alternative<Column>(*found)) {
-      check_column(std::move(mismatch), affected != nullptr ? affected->alteration : std::nullopt);
+      check_column(std::get<Column>(expected.definition), std::move(mismatch),
+                   affected != nullptr ? affected->alteration : std::nullopt);
     } else if (!same_definition(dialect_, expected.definition, *found)) {
       add(std::move(mismatch));
     }
   }
 
-  void check_column(Mismatch mismatch, const std::optional<AlterColumn>& alteration) {
-    const Column& expected = std::get<Column>(mismatch.expected.value());
-    const Column& found = std::get<Column>(mismatch.definition());
+  void check_column(const Column& expected, Mismatch mismatch, const std::optional<AlterColumn>& alteration) {
+    const auto& found = std::get<Column>(mismatch.definition());
     ColumnComparison comparison{.dialect = dialect_,
                                 .table = live_.tables.at(mismatch.table),
                                 .expected = expected,
@@ -279,7 +279,7 @@ bool is_expected_by_reversal(const AffectedPart& each, const Changes& reversal,
 }  // namespace
 
 std::string Mismatch::subject() const {
-  const std::string name(name_of(definition()));
+  std::string name(name_of(definition()));
   const auto* object = std::get_if<Object>(&definition());
   if (object != nullptr && object->is_property()) return name;
   return table.empty() || name.empty() ? table + name : table + "." + name;

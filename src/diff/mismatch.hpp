@@ -21,6 +21,7 @@ struct Mismatch {
   /// What the file would do to a live column of another type than it expects.
   std::optional<AlterColumn> conversion;
 
+  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): a mismatch has at least one of the two.
   [[nodiscard]] const Definition& definition() const { return found ? *found : expected.value(); }
   /// `table.name`, or whichever of the two it has.
   [[nodiscard]] std::string subject() const;

@@ -84,11 +84,11 @@ bool can_refer_to_users(Dialect dialect, const Table& table, const Schema& live)
 }
 
 std::optional<ForeignKey> missing_user_key(Dialect dialect, const Table& table, const Schema& live) {
-  const ForeignKey wanted{.name = table.name + "_user_id_fk",
-                          .columns = {"user_id"},
-                          .target = "users",
-                          .target_columns = {"id"},
-                          .on_delete = "CASCADE"};
+  ForeignKey wanted{.name = table.name + "_user_id_fk",
+                    .columns = {"user_id"},
+                    .target = "users",
+                    .target_columns = {"id"},
+                    .on_delete = "CASCADE"};
   const bool exists = std::ranges::any_of(table.foreign_keys, [&](const ForeignKey& key) {
     return key.name == wanted.name || key.columns == wanted.columns;
   });

@@ -176,14 +176,18 @@ class Postgres(Server):
         yield from catalogs.of_postgres(dump)
         # What a failed CREATE INDEX CONCURRENTLY leaves is in no dump.
         yield from self.native(
-            "SELECT 'invalid index', indrelid::regclass, indexrelid::regclass FROM pg_index WHERE NOT indisvalid"
+            "SELECT 'invalid index', indrelid::regclass, indexrelid::regclass"
+            " FROM pg_index WHERE NOT indisvalid"
         )
 
 
 class Mysql(Server):
     dialect = "mysql"
     default_port = 3306
-    tables_sql = "SELECT table_name FROM information_schema.tables WHERE table_schema = database() AND table_type <> 'VIEW'"
+    tables_sql = (
+        "SELECT table_name FROM information_schema.tables"
+        " WHERE table_schema = database() AND table_type <> 'VIEW'"
+    )
 
     def client_of(self, database: str | None) -> list[str]:
         options = ["--no-defaults", "-NBr", "--default-character-set=utf8mb4", "--skip-print-query-on-error"]

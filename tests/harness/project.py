@@ -19,7 +19,7 @@ _IN_BAND = re.compile(r"9\d{9}-")
 # An error's code as text, and as an annotation for GitHub.
 _TEXT_ERROR = re.compile(r"\berror\[([a-z-]+)\]")
 _ANNOTATED_ERROR = re.compile(r"^::error .*?title=([a-z-]+)::", re.MULTILINE)
-_MAY_ARCHIVE = {"regenerate", "migrate:regenerate"}
+_NEED_NOT_APPEND = {"regenerate", "migrate:regenerate", "--amend", "--before"}
 
 
 @dataclass(frozen=True)
@@ -145,7 +145,7 @@ class Project:
         """Runs varve, and checks that it only appended to the history, however it ended."""
         before = self.tree("*.sql")
         outcome = self.finish(self.start(*arguments, env=env))
-        if _MAY_ARCHIVE.isdisjoint(arguments):
+        if _NEED_NOT_APPEND.isdisjoint(arguments):
             _require_appended(before, self.tree("*.sql"))
         return outcome
 

@@ -19,6 +19,7 @@ from system.faults.defaults import try_defaults
 from system.faults.kills import kill_both_ways
 from system.faults.trial import Failure
 from system.sessions import own_server
+from system.team import try_teamwork
 
 ROUNDS_PER_CHANGE = 4
 
@@ -93,6 +94,10 @@ def add_extras(engine: str, pairs: int, first: int) -> Counter[str]:
     return _over_changes(engine, range(first, first + pairs), try_survival)
 
 
+def work_as_teams(engine: str, teams: int, first: int) -> Counter[str]:
+    return _over_changes(engine, range(first, first + teams), try_teamwork)
+
+
 # The flag, its run, its size when no flag names a run, and what that size counts.
 RUNS = [
     ("kills", kill_often, 1000, "kills of migrate, in hand-written files"),
@@ -102,6 +107,7 @@ RUNS = [
     ("defaults", vary_defaults, 100, "random changes on databases with random defaults"),
     ("pairs", evolve, 300, "random pairs of schemas, migrated from one to the other"),
     ("extras", add_extras, 300, "random pairs with undeclared objects and changes by hand"),
+    ("teams", work_as_teams, 30, "random courses of edits, branches, merges, rebases and amends"),
 ]
 
 

@@ -3,6 +3,7 @@
 import json
 import unittest
 from dataclasses import dataclass
+from typing import Any
 
 from harness import ENGINES, Project, on_engines
 from harness.databases import name_database
@@ -17,58 +18,60 @@ TYPES = {"a": "type: 'integer'", "b": "type: 'string'"}
 LABELS = "validation: { rule: schema.enum(['x', 'y']) }"
 
 # A change of a model: its attributes before and after, and any other keys before and after.
-WIDEN = ({}, {"a": "type: 'bigint'"})
+Change = tuple[Any, ...]
+Engines = tuple[str, ...]
+WIDEN: Change = ({}, {"a": "type: 'bigint'"})
 WIDEN_DEFAULTED = ({"a": "type: 'integer', default: 1"}, {"a": "type: 'bigint', default: 1"})
-SET_DEFAULT = ({}, {"a": "type: 'integer', default: 1"})
-REQUIRE = ({}, {"b": "type: 'string', required: true"})
-BACKFILL = ({}, {"c": "type: 'integer', required: true, backfill: '1'"})
-DROP_COLUMN = ({}, {"b": None})
-DROP_TABLE = ({}, None)
-RENAME_COLUMN = ({}, {"b": None, "c": "type: 'string', renamedFrom: 'b'"})
+SET_DEFAULT: Change = ({}, {"a": "type: 'integer', default: 1"})
+REQUIRE: Change = ({}, {"b": "type: 'string', required: true"})
+BACKFILL: Change = ({}, {"c": "type: 'integer', required: true, backfill: '1'"})
+DROP_COLUMN: Change = ({}, {"b": None})
+DROP_TABLE: Change = ({}, None)
+RENAME_COLUMN: Change = ({}, {"b": None, "c": "type: 'string', renamedFrom: 'b'"})
 ADD_VALUE = ({"b": LABELS}, {"b": LABELS.replace("'y'", "'y', 'z'")})
 REMOVE_VALUE = ({"b": LABELS}, {"b": LABELS.replace(", 'y'", "")})
 MOVE_VALUE = ({"b": LABELS}, {"b": LABELS.replace("'y'", "'z'") + ", renamedValues: { y: 'z' }"})
-DROP_INDEX = ({}, {}, "indexes: [{ name: 'i', columns: ['a'], unique: true }],", "")
-DROP_CHECK = ({}, {}, "checks: [{ name: 'c', expression: 'a > 0' }],", "")
+DROP_INDEX: Change = ({}, {}, "indexes: [{ name: 'i', columns: ['a'], unique: true }],", "")
+DROP_CHECK: Change = ({}, {}, "checks: [{ name: 'c', expression: 'a > 0' }],", "")
 
 
 @dataclass
 class Case:
     """`@` stands for the case's own table. A harmless difference has no subject, and needs no undoing."""
 
-    engines: tuple
-    change: tuple
+    engines: Engines
+    change: Change
     by_hand: str
     subject: str = ""
     undo: str = ""
     history: str = ""
 
 
-def retyped(engines, change, column, by_hand, back):
+def retyped(engines: Engines, change: Change, column: str, by_hand: str, back: str) -> Case:
     verb = f"ALTER {column} TYPE" if engines == POSTGRES else f"MODIFY {column}"
     return Case(
         engines, change, f"ALTER TABLE @ {verb} {by_hand}", f"@.{column}", f"ALTER TABLE @ {verb} {back}"
     )
 
 
-def rewritten(change, old, new, subject, history=""):
+def rewritten(change: Change, old: str, new: str, subject: str, history: str = "") -> Case:
     """SQLite has no ALTER for these."""
     edit = "PRAGMA writable_schema = ON; UPDATE sqlite_master SET sql = replace(sql, '{}', '{}')"
     edit += " WHERE tbl_name = '@'"
     return Case(SQLITE, change, edit.format(old, new), subject, edit.format(new, old), history)
 
 
-def extra_index(engines, change, definition="INDEX @_h ON @ (a, b)"):
+def extra_index(engines: Engines, change: Change, definition: str = "INDEX @_h ON @ (a, b)") -> Case:
     return Case(
         engines, change, f"CREATE {definition}", "@.@_h", "DROP INDEX @_h" + " ON @" * (engines == MYSQL)
     )
 
 
-def extra_view(engines, change, query="SELECT a, b FROM @"):
+def extra_view(engines: Engines, change: Change, query: str = "SELECT a, b FROM @") -> Case:
     return Case(engines, change, f"CREATE VIEW @_v AS {query}", "@_v", "DROP VIEW @_v")
 
 
-def plpgsql_trigger(body):
+def plpgsql_trigger(body: str) -> str:
     return (
         f"CREATE FUNCTION @_f() RETURNS trigger LANGUAGE plpgsql AS $$BEGIN {body}; RETURN NEW; END$$;"
         "CREATE TRIGGER @_g BEFORE INSERT ON @ FOR EACH ROW EXECUTE FUNCTION @_f()"
@@ -189,7 +192,7 @@ HARMLESS = [
 # fmt: on
 
 
-def write_model(project, table, attributes, keys=""):
+def write_model(project: Project, table: str, attributes: dict[str, Any] | None, keys: str = "") -> None:
     path = f"app/Models/{table.title()}.ts"
     if attributes is None:
         (project.root / path).unlink()
@@ -203,7 +206,7 @@ def write_model(project, table, attributes, keys=""):
     )
 
 
-def prepare(project, cases):
+def prepare(project: Project, cases: list[Case]) -> dict[str, Case]:
     """Gives each case a table, with its difference and a pending file. Returns the cases by their tables."""
     tables = {f"t{n:02}": case for n, case in enumerate(cases) if project.engine in case.engines}
     for table, case in tables.items():

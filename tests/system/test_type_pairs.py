@@ -277,7 +277,7 @@ class Trial:
                 found = self.project.db.native("".join(f"SELECT '{t}', id {rest};" for rest, t in finds))
                 refused = {(table, int(number)) for table, number in (row.split("|") for row in found)}
             if not refused:
-                named = re.search(r"(to_[a-z]+)-columns.sql\S* error", outcome.stderr)
+                named = re.search(r"(to_[a-z]+)-\S+.sql\S* error", outcome.stderr)
                 left = [row for row in expected if named and row[0] == named[1]]
                 assert left, f"{self.source}: {command[0]} fails with no row to blame\n{outcome}"
                 refused = {max(left)}

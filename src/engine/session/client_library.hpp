@@ -25,6 +25,7 @@ class ClientLibrary {
 }  // namespace varve
 
 /// Declares a member that points to the function of this name in the `library` member before it.
-// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a name that is being declared.
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name that is being declared.
 #define VARVE_IMPORT(name) \
   decltype(::name)* name = reinterpret_cast<decltype(::name)*>(library.address_of(#name))
+// NOLINTEND(bugprone-macro-parentheses)

@@ -125,7 +125,10 @@ class Alteration {
   void plan(const AlterColumn& change) {
     const std::string& column = change.after.name;
     note_use(column);
-    if (engine_converts_) return late_.add("MODIFY COLUMN " + column_sql(change.after), Writers::wait);
+    if (engine_converts_) {
+      late_.add("MODIFY COLUMN " + column_sql(change.after), Writers::wait);
+      return;
+    }
     const bool same_type =
         change.before.type == change.after.type && change.before.collation == change.after.collation;
     const bool is_read = !change.before.auto_increment && is_read_by_a_backfill(column, changes_);

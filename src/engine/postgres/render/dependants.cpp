@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 #include <utility>
 
@@ -58,7 +59,7 @@ class SettingAside {
     if (!generated_.empty()) carry_privileges(table_.name, kDdl.name(table_.name), false);
     take_members();
     const std::vector<Object> objects = find_objects();
-    for (auto object = objects.rbegin(); object != objects.rend(); ++object) drop(*object);
+    for (const Object& object : std::views::reverse(objects)) drop(object);
     append(script_.statements, std::move(member_drops_.statements));
     for (const Object& object : objects) {
       if (object.kind == ObjectKind::owner || object.kind == ObjectKind::grant) continue;
@@ -101,7 +102,7 @@ class SettingAside {
     for (const Index& index : table_.indexes) {
       const auto computes = [&](const IndexPart& part) { return is_bound(part.expression); };
       if (!has_generated(columns_of(index)) && !is_bound(index.where) &&
-          std::ranges::none_of(index.parts, computes) && !(is_bound(index.extra) && !generated_.empty()))
+          std::ranges::none_of(index.parts, computes) && (generated_.empty() || !is_bound(index.extra)))
         continue;
       if (index.constraint) {
         take_constraint(index.name, kDdl.constraint(index));

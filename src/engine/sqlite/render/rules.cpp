@@ -6,7 +6,7 @@ namespace {
 constexpr LedgerSql kLedgerSql{
     // The limit ends the scan, since these tables are usually the first.
     .existing_tables = R"(
-SELECT lower(name) FROM main.sqlite_master WHERE name COLLATE NOCASE IN {0} AND type <> 'trigger' LIMIT 3)",
+SELECT lower(name) FROM main.sqlite_master WHERE name COLLATE NOCASE IN {0} AND type <> 'trigger' LIMIT 4)",
     .ledger_columns = R"(
 SELECT name, "notnull" AND dflt_value IS NULL AND NOT (pk AND upper(type) = 'INTEGER'), 1
 FROM pragma_table_info('migrations', {}))",
