@@ -7,10 +7,18 @@ import unittest
 from collections.abc import Iterator
 from pathlib import Path
 
-from harness import Project, settings
+from harness import Project, on_engines, settings
 
 ROOT = settings.REPOSITORY
-PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("examples/*/*.md")])
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), *ROOT.glob("examples/*/*.md")])
+GUIDES = ROOT / "docs/guides"
+FIRST_GUIDE = GUIDES / "add-a-model.md"
+POSTGRES_GUIDE = GUIDES / "two-dialects.md"
+GIT_IDENTITY = {
+    f"GIT_{role}_{field}": value
+    for role in ("AUTHOR", "COMMITTER")
+    for field, value in (("NAME", "Reader"), ("EMAIL", "reader@example.com"))
+}
 FLAG = re.compile(r"--[a-z][a-z-]*")
 
 
@@ -24,6 +32,11 @@ def exchanges(session: str) -> Iterator[tuple[str, list[str]]]:
         yield command, expected
 
 
+def anchors(page: Path) -> set[str]:
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
 def documented_flags(heading: str) -> set[str]:
     sections = (section.splitlines() for section in (ROOT / "docs/commands.md").read_text().split("\n## "))
     lines = next(lines for lines in sections if heading in lines[0].split(", "))
@@ -34,12 +47,17 @@ class Manual(unittest.TestCase):
     def setUp(self) -> None:
         self.project = self.enterContext(Project())
 
-    def follow(self, page: Path) -> None:
+    def follow(self, *pages: Path, env: dict[str, str] | None = None) -> None:
         """Does as a reader would, in an empty folder."""
         (self.project.root / "package.json").unlink()
         (self.project.scratch / "varve").symlink_to(settings.binary())
-        env = {name: value for name, value in self.project.env.items() if not name.startswith("DB_")}
-        self.project.env = env | {"PATH": f"{self.project.scratch}:{env['PATH']}"}
+        plain = {name: value for name, value in self.project.env.items() if not name.startswith("DB_")}
+        search_path = {"PATH": f"{self.project.scratch}:{plain['PATH']}"}
+        self.project.env = plain | search_path | GIT_IDENTITY | (env or {})
+        for page in pages:
+            self.follow_blocks(page)
+
+    def follow_blocks(self, page: Path) -> None:
         commands = 0
         for language, text in blocks(page):
             if path := re.match(r"(?://|--|#) ([\w./-]*\.\w+)\n", text):
@@ -69,8 +87,23 @@ class Manual(unittest.TestCase):
     def test_readme(self) -> None:
         self.follow(ROOT / "README.md")
 
-    def test_tutorial(self) -> None:
-        self.follow(ROOT / "docs/tutorial.md")
+    def test_guides(self) -> None:
+        for guide in sorted({*GUIDES.glob("*.md")} - {FIRST_GUIDE, POSTGRES_GUIDE}):
+            with self.subTest(guide=guide.name), Project() as self.project:
+                self.follow(FIRST_GUIDE, guide)
+
+    @on_engines("postgres")
+    def test_two_dialects_guide(self, server: Project) -> None:
+        # varve reads the target's encoding and collation too, and would look for it on the default port.
+        target = {name: value for name, value in server.db.environment().items() if name != "DB_CONNECTION"}
+        self.follow(
+            FIRST_GUIDE, POSTGRES_GUIDE, env=target | {"VARVE_SCRATCH_URL": server.new_database().url}
+        )
+
+    def test_readme_links_every_guide(self) -> None:
+        readme = (ROOT / "README.md").read_text()
+        for guide in GUIDES.glob("*.md"):
+            self.assertIn(f"(docs/guides/{guide.name})", readme)
 
     def test_packages_page(self) -> None:
         shutil.copytree(ROOT / "examples/with-package", self.project.root, dirs_exist_ok=True)
@@ -97,6 +130,11 @@ class Manual(unittest.TestCase):
             links = [page.parent / link for link in re.findall(r"\]\((?!\w+:)([^)#]+)[)#]", text)]
             scripts = [ROOT / name for name in re.findall(r"(?<![\w/])scripts/[\w-]+(?:\.\w+)?", text)]
             self.assertEqual([path for path in links + scripts if not path.exists()], [], page)
+
+    def test_linked_headings_exist(self) -> None:
+        for page in PAGES:
+            for path, anchor in re.findall(r"\]\((?!\w+:)([^)#]*)#([^)]+)\)", page.read_text()):
+                self.assertIn(anchor, anchors(page.parent / path if path else page), page)
 
     def test_every_flag_is_documented_and_the_reverse(self) -> None:
         for name, text in self.help_by_command().items():
