@@ -164,7 +164,7 @@ class Planner {
                                 shown.size() < orphans_.size() ? " and more" : ""),
          .hint = options_.may_be_ahead
                      ? "the database may be ahead of this checkout; `varve status` tells more"
-                     : "`varve migrate --rewind` takes back what another branch generated"}));
+                     : "`varve migrate --rewind` takes back those of another branch, or that were amended"}));
   }
 
   const History& history_;

@@ -139,7 +139,8 @@ Report run_generate(const Call& call) {
   if (out_of_date) {
     outcome.errors.push_back({.code = "out-of-date",
                               .message = "the history lacks migrations that the project calls for",
-                              .hint = "run `varve generate`, and commit what it writes"});
+                              .hint = fmt::format("run `varve generate{}`, and commit what it writes",
+                                                  options.all_dialects ? " --all-dialects" : "")});
   }
   return outcome;
 }

@@ -101,6 +101,7 @@ std::string describe(const MigrateResult& result, const TextOptions& options) {
     text += fmt::format("held back {} of features that are off; see `varve status`\n",
                         counted(gated, "migration"));
   }
+  if (!result.rewound.empty() && result.files.empty()) return text;
   if (result.up_to_date())
     return text + fmt::format("nothing to migrate: {} is up to date\n", result.database);
   return text +

@@ -132,7 +132,7 @@ bool Reversing::has_consent(const std::vector<PlannedFile>& planned) const {
       ask(project_, fmt::format("This loses data:\n  {}\nRoll back? [y/N]", join(losses, "\n  ")));
   if (answer) return is_yes(*answer);
   throw Error({.code = "rollback-loses-data",
-               .message = "rolling back loses data: " + join(losses, "; "),
+               .message = "taking this back loses data: " + join(losses, "; "),
                .hint = "see it with --dry-run, and allow it with --force"});
 }
 

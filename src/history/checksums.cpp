@@ -21,7 +21,8 @@ std::optional<Edits::value_type> edit_in(std::string_view line) {
   if (mark == std::string_view::npos) return std::nullopt;
   const std::string_view checksum = line.substr(mark + kEditMark.size());
   if (checksum.find(' ') != std::string_view::npos) return std::nullopt;
-  return Edits::value_type(std::string(line.substr(0, mark)) + ".sql", checksum);
+  return Edits::value_type(std::string(line.substr(0, mark)) + ".sql",
+                           checksum.substr(checksum.find(':') + 1));
 }
 
 }  // namespace
@@ -63,7 +64,8 @@ std::string to_text(const Checksums& checksums, const Edits& edits) {
   std::string text = fmt::format("{}{}\n", kVersionLabel, edits.empty() ? 1 : kFormatWithEdits);
   for (const auto& [name, checksum] : checksums)
     text.append(name).append(kAlgorithm).append(checksum) += '\n';
-  for (const auto& [name, checksum] : edits) text += fmt::format("{} was {}\n", name, checksum);
+  for (const auto& [name, checksum] : edits)
+    text += fmt::format("{} was{}{}\n", name, checksum == kUnsealed ? " " : kAlgorithm, checksum);
   return text;
 }
 

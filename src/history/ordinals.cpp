@@ -119,7 +119,9 @@ std::vector<Diagnostic> order_flaws(const History& history) {
       const bool same = magnitude(ordinal) == magnitude(ordinal_of(previous->name));
       flag(as_warning({.code = "odd-ordinal",
                        .message = fmt::format("{} runs after {}, although its ordinal is {}", file.name,
-                                              previous->name, same ? "the same" : "lower")}));
+                                              previous->name, same ? "the same" : "lower"),
+                       .hint = "a merge leaves this, and both files run; `silence = [\"odd-ordinal\"]` in "
+                               "varve.toml accepts it"}));
     }
     if (!ordinal.empty()) previous = &file;
   }
