@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "base/text.hpp"
 #include "base/values.hpp"
@@ -25,6 +26,16 @@ bool answers_to(std::string_view name, std::string_view wanted) {
   const auto number = parse_integer(wanted);
   if (number && number == parse_integer(ordinal_of(name))) return true;
   return name == wanted || (name.starts_with(wanted) && name.substr(wanted.size()) == ".sql");
+}
+
+/// Names the table, column or index that the change makes. Empty for any other change.
+std::string addition_of(const Change& change) {
+  if (const auto* add = std::get_if<AddColumn>(&change))
+    return "column " + add->table + "." + add->column.name;
+  if (const auto* add = std::get_if<AddIndex>(&change)) return "index " + add->table + "." + add->index.name;
+  if (const auto* rename = std::get_if<RenameColumn>(&change))
+    return "column " + rename->table + "." + rename->to;
+  return is_one_of<CreateTable, RenameTable>(change) ? "table " + table_of(change) : "";
 }
 
 class Planner {
@@ -92,19 +103,35 @@ class Planner {
     errors_.push_back(std::move(edit));
   }
 
-  /// What another branch only added leaves this checkout's schema whole.
+  /// What another branch only added leaves this checkout's schema whole, unless a pending file adds it too.
   void check_orphan(const LedgerRow& row) {
     if (!row.ran || history_.was_replaced(row.name) || history_.accepts_edit(row.name, row.checksum)) return;
     const Changes changes = options_.kept_header(row).value_or(Header()).changes;
-    const Change* taking =
-        find_where(changes, is_one_of<DropTable, RenameTable, DropColumn, RenameColumn, AlterColumn>);
+    const Change* taking = find_where(changes, [this](const Change& change) {
+      return is_one_of<DropTable, RenameTable, DropColumn, RenameColumn, AlterColumn>(change) ||
+             is_made_again(change);
+    });
     if (taking == nullptr) return;
-    const auto* drop = std::get_if<DropTable>(taking);
-    errors_.push_back({.code = "needs-rewind",
-                       .message = fmt::format(
-                           "this checkout lacks {}, which the database ran to {}", row.name,
-                           describe(drop != nullptr ? DropTable{{.name = drop->definition.name}} : *taking)),
-                       .hint = "`varve migrate --rewind` takes it back; or switch to a branch that has it"});
+    const std::string done = is_one_of<CreateTable>(*taking) ? "create table " + table_of(*taking)
+                             : is_one_of<DropTable>(*taking) ? "drop table " + table_of(*taking)
+                                                             : describe(*taking);
+    errors_.push_back(
+        {.code = "needs-rewind",
+         .message = fmt::format("this checkout lacks {}, which the database ran to {}", row.name, done),
+         .hint = "`varve migrate --rewind` takes it back; or switch to a branch that has it"});
+  }
+
+  bool is_made_again(const Change& change) {
+    if (!pending_additions_) {
+      pending_additions_.emplace();
+      for (const Step& step : agenda_.steps) {
+        const auto has_its_text = [&](const LedgerRow& row) { return row.checksum == step.file->checksum; };
+        if (!step.runs() || std::ranges::any_of(ledger_, has_its_text)) continue;
+        for (const Change& each : options_.header(*step.file).changes)
+          pending_additions_->insert(addition_of(each));
+      }
+    }
+    return !addition_of(change).empty() && pending_additions_->contains(addition_of(change));
   }
 
   void apply_gate(Step& step) const {
@@ -148,7 +175,7 @@ class Planner {
                                    : "restore that file under that name, or undo those statements and delete "
                                      "its row from varve_progress"};
     // The ledger says that the file is applied, and the schema is not what it builds.
-    if (agenda_.steps.empty() && !is_rollback) {
+    if (agenda_.steps.empty() && !is_rollback && options_.may_be_ahead) {
       agenda_.warnings.push_back(as_warning(std::move(problem)));
     } else {
       errors_.push_back(std::move(problem));
@@ -173,6 +200,7 @@ class Planner {
   Agenda agenda_;
   std::vector<Diagnostic> errors_;
   std::vector<const LedgerRow*> orphans_;
+  std::optional<std::set<std::string>> pending_additions_;
   std::map<std::string, std::string_view> latest_;  ///< Each owner's last applied file.
 };
 

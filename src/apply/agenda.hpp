@@ -44,6 +44,7 @@ struct AgendaOptions {
   /// Why a file is held back, if it is.
   std::function<std::optional<std::string>(const Migration&)> gate;
   KeptHeader kept_header = [](const LedgerRow&) { return std::nullopt; };
+  std::function<Header(const Migration&)> header = [](const Migration&) { return Header(); };
   /// An older release may be deployed on a newer database, whatever that has lost since.
   bool may_be_ahead = true;
 };

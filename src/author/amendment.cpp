@@ -11,7 +11,6 @@
 #include "author/rehearsal.hpp"
 #include "base/values.hpp"
 #include "diff/commits.hpp"
-#include "diff/remembered_hints.hpp"
 #include "engine/common/working_schema.hpp"
 #include "io/git.hpp"
 
@@ -66,20 +65,23 @@ Amendment::Amendment(Dialect dialect, const History& history) : dialect_(dialect
   }
 }
 
-void Amendment::take_back(RecordedSchema& recorded, Desired& desired, GenerateOptions& options) const {
+void Amendment::take_back(RecordedSchema& recorded) const {
   for (Change& change : inverse(changes_)) {
     if (auto* alter = std::get_if<AlterColumn>(&change)) keep_the_rest(*alter, recorded.schema);
     follow(dialect_, change, recorded.schema);
   }
   recorded.order = table_names(recorded.schema);
+}
 
-  Changes renames = changes_;
-  std::erase_if(renames, std::not_fn(is_one_of<CreateTable, RenameTable, RenameColumn>));
-  remember_hints(renames, recorded.schema, desired.schema, desired.hints);
-  for (const Hazard& hazard : hazards_) {
-    if (hazard.kind == HazardKind::data_loss)
-      options.allow.push_back(fmt::format("{}:{}", name_of(hazard.kind), hazard.subject));
+Changes Amendment::steps() const {
+  Changes steps = changes_;
+  std::erase_if(
+      steps,
+      std::not_fn(is_one_of<CreateTable, RenameTable, DropTable, AddColumn, RenameColumn, DropColumn>));
+  for (Change& step : steps) {
+    if (auto* add = std::get_if<AddColumn>(&step)) add->backfill.clear();
   }
+  return steps;
 }
 
 }  // namespace varve

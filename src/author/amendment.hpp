@@ -8,7 +8,6 @@
 #include "schema/desired.hpp"
 #include "schema/dialect.hpp"
 #include "schema/hazard.hpp"
-#include "varve/generate.hpp"
 
 namespace varve {
 
@@ -20,9 +19,13 @@ class Amendment {
 
   [[nodiscard]] const std::vector<std::string>& files() const { return files_; }
 
-  /// Makes the record what it was before those files. The renames and the consent that were given for them
-  /// still hold.
-  void take_back(RecordedSchema& recorded, Desired& desired, GenerateOptions& options) const;
+  /// Those that had consent.
+  [[nodiscard]] const std::vector<Hazard>& hazards() const { return hazards_; }
+
+  /// Makes the record what it was before those files.
+  void take_back(RecordedSchema& recorded) const;
+  /// How those files moved the names, which still holds. Values come from the models again.
+  [[nodiscard]] Changes steps() const;
 
  private:
   Dialect dialect_;

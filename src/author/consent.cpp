@@ -7,6 +7,7 @@
 
 #include "base/diagnostic.hpp"
 #include "base/text.hpp"
+#include "base/values.hpp"
 #include "engine/common/working_schema.hpp"
 
 namespace varve {
@@ -87,15 +88,16 @@ void check_allowances(const GenerateOptions& options) {
   }
 }
 
-void obtain_consent(Dialect dialect, const Changes& changes, const GenerateOptions& options,
-                    const Origins& origins, Observer& observer) {
+void obtain_consent(const Changes& changes, const GenerateOptions& options, const Request& request,
+                    Observer& observer) {
   std::vector<Diagnostic> refusals;
   for (const Change& change : changes) {
-    for (const Hazard& hazard : hazards_on(dialect, change)) {
-      if (!needs_consent(hazard.kind) || is_allowed(hazard, options)) continue;
+    for (const Hazard& hazard : hazards_on(request.intent.dialect, change)) {
+      if (!needs_consent(hazard.kind) || is_allowed(hazard, options) || contains(request.granted, hazard))
+        continue;
       // After one no there is nothing left to ask for.
       if (!refusals.empty() || !is_granted(hazard, observer))
-        refusals.push_back(refusal(hazard, change, changes, origins));
+        refusals.push_back(refusal(hazard, change, changes, request.origins));
     }
   }
   throw_if_any(std::move(refusals));

@@ -37,7 +37,7 @@ void check_changes(const GenerateContext& context, const Schema& real, const Sch
   }
   throw_if_any(std::move(errors));
   if (!context.options.dry_run && !context.options.check)
-    obtain_consent(intent.dialect, changes, context.options, context.request.origins, observer);
+    obtain_consent(changes, context.options, context.request, observer);
 }
 
 /// The tables that the changes are about, and those that their new keys need and `real` cannot offer.

@@ -104,6 +104,11 @@ MergedRecords read_merged_records(const HistoryStore& store, const ModelPlan& mo
     for (const Regeneration& each : state.regenerations) {
       if (!contains(records.state.regenerations, each)) records.state.regenerations.push_back(each);
     }
+    for (const Note& note : state.notes) {
+      if (!std::ranges::any_of(records.state.notes, [&](const Note& each) { return each.id == note.id; }))
+        records.state.notes.push_back(note);
+    }
+    records.state.notes_taken.merge(state.notes_taken);
     std::optional<RecordedSchema> recorded = parse_recorded_schema(text, store.state_record().name);
     if (recorded || !state.snapshot_hash.empty()) records.varve_has_generated = true;
     if (recorded) records.schemas.push_back(std::move(*recorded));

@@ -130,7 +130,8 @@ void refuse_unsupported(const Schema& baseline) {
   throw Error({.code = "unsupported-object",
                .message = "a baseline cannot make " + join(names, "; "),
                .hint = "nothing was written; pull the tables that do not need it with --table, or first make "
-                       "it in a hand-written migration (`varve new`)"});
+                       "it in a hand-written migration (`varve new`), and add that file's name to the table "
+                       "`migrations`"});
 }
 
 std::vector<std::string> unexpressed_in(Dialect dialect, const Table& live, const Table& modelled) {

@@ -10,7 +10,6 @@
 #include "diff/changes_between.hpp"
 #include "diff/remembered_hints.hpp"
 #include "history/schema_record.hpp"
-#include "project/other_dialects.hpp"
 
 namespace varve {
 namespace {
@@ -79,7 +78,7 @@ const Column* find_column(const Schema& schema, const ColumnName& name) {
 }
 
 /// Only the history can tell whether the rows of a value that the enum still has were moved.
-void recall_moves(Hints& hints, const Schema& wanted, const History& history) {
+void recall_moves(Hints& hints, const Schema& wanted, const History& history, const Changes& steps) {
   const auto keeps_a_moved_value = [&](const auto& hint) {
     const Column* column = find_column(wanted, hint.first);
     return column != nullptr && std::ranges::any_of(hint.second.renamed_values, [&](const auto& move) {
@@ -94,6 +93,7 @@ void recall_moves(Hints& hints, const Schema& wanted, const History& history) {
   for (const ApplicationFile& file : files) {
     for (const Change& change : read_header(file).changes) follow_moves(made, change);
   }
+  for (const Change& step : steps) follow_moves(made, step);
   for (const auto& [to, from] : hints.tables_renamed_from) follow_moves(made, RenameTable{from, to});
   for (auto& [name, hint] : hints.columns) {
     if (!hint.renamed_from.empty())
@@ -117,6 +117,31 @@ void pass_on_renamed_values(Hints& hints, const Desired& desired) {
       hint.moves_made.insert(parent->moves_made.begin(), parent->moves_made.end());
     }
   }
+}
+
+/// The old names in the flags are checked against `before`, unless that is empty.
+Hints given_hints(const History& history, const Schema& before, const Desired& desired,
+                  const GenerateOptions& options, const Changes& steps) {
+  Hints hints = desired.hints;
+  for (const std::string& flag : options.renames) add_rename(hints, flag, before, desired.schema);
+  recall_moves(hints, desired.schema, history, steps);
+  pass_on_renamed_values(hints, desired);
+  return hints;
+}
+
+Hints hints_with_steps(const History& history, const Schema& before, const Desired& desired,
+                       const GenerateOptions& options, const Changes& steps) {
+  if (steps.empty()) return given_hints(history, before, desired, options, {});
+  Recollection recollection =
+      recollect(steps, before, desired.schema, given_hints(history, {}, desired, options, steps));
+  if (recollection.blocked.empty()) return std::move(recollection.hints);
+  throw Error({.code = "name-in-use",
+               .message = fmt::format("{} has taken over the name of another, which takes two migrations",
+                                      recollection.blocked.front()),
+               .hint = options.amend
+                           ? "run `varve generate` without --amend, which appends the change"
+                           : "give it a spare name in its model, and generate for this dialect with "
+                             "`--rename`; then rename it back in the same way"});
 }
 
 void disown_column(Table& table, const std::string& column) {
@@ -171,24 +196,18 @@ Changes Request::changes() const {
 }
 
 Request make_request(const Project& project, const History& history, Desired desired, LastGenerated last,
-                     const GenerateOptions& options, Scope scope) {
-  Request request{.intent = {.dialect = project.dialect(),
-                             .hints = desired.hints,
-                             .catch_up = options.catch_up || options.from_db},
-                  .trust = last.trust,
-                  .has_before = last.exists(),
-                  .order = desired.order,
-                  .origins = std::move(desired.origins),
-                  .widened_indexes = std::move(desired.widened_indexes)};
+                     const GenerateOptions& options, Scope scope, const Changes& steps) {
+  Request request{
+      .intent = {.dialect = project.dialect(),
+                 .hints = hints_with_steps(history, last.recorded.schema, desired, options, steps),
+                 .catch_up = options.catch_up || options.from_db},
+      .trust = last.trust,
+      .has_before = last.exists(),
+      .order = desired.order,
+      .origins = std::move(desired.origins),
+      .widened_indexes = std::move(desired.widened_indexes)};
   Intent& intent = request.intent;
   Schema& before = last.recorded.schema;
-  for (const std::string& flag : options.renames) add_rename(intent.hints, flag, before, desired.schema);
-  if (before.tables != desired.schema.tables && !before.tables.empty()) {
-    for (const OtherHistory& other : other_histories(project))
-      remember_hints(changes_in(other), before, desired.schema, intent.hints);
-  }
-  recall_moves(intent.hints, desired.schema, history);
-  pass_on_renamed_values(intent.hints, desired);
   const bool disowns = disown_kept(project, before, desired, intent.hints, options.keep);
 
   // A table's rename reaches the keys that point at it, even in models that read the same as before.
@@ -205,9 +224,15 @@ Request make_request(const Project& project, const History& history, Desired des
   intent.before = changed_tables(before, desired.schema, intent.hints);
   const bool is_as_recorded = last.source == LastGenerated::Source::record &&
                               last.recorded.order == desired.order && intent.wanted.tables.empty() &&
-                              !disowns;
+                              !disowns && steps.empty();
   if (!is_as_recorded) request.record = schema_json(desired.schema, desired.order);
   return request;
+}
+
+Changes steps_to_note(const History& history, const Schema& recorded, const Desired& desired,
+                      const GenerateOptions& options, const Changes& steps) {
+  return recollect(steps, recorded, desired.schema, given_hints(history, {}, desired, options, steps))
+      .new_steps;
 }
 
 }  // namespace varve

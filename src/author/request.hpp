@@ -8,6 +8,7 @@
 #include "diff/merge.hpp"
 #include "project/last_generated.hpp"
 #include "schema/desired.hpp"
+#include "schema/hazard.hpp"
 #include "varve/generate.hpp"
 
 namespace varve {
@@ -20,6 +21,7 @@ struct Request {
   std::vector<std::string> order;  ///< Every desired table, even one that the intent leaves out.
   Origins origins;
   std::vector<WidenedIndex> widened_indexes;
+  std::vector<Hazard> granted;  ///< Those that had consent in the files that are being amended.
   /// The schema to record once the history has it. Nothing when the record is up to date.
   std::optional<std::string> record;
 
@@ -30,7 +32,12 @@ struct Request {
 /// With `changed_tables`, the intent leaves out the tables that are as recorded, if the record is trusted.
 enum class Scope : std::uint8_t { changed_tables, every_table };
 
+/// `steps` are remembered hints: see diff/remembered_hints.hpp.
 Request make_request(const Project& project, const History& history, Desired desired, LastGenerated last,
-                     const GenerateOptions& options, Scope scope);
+                     const GenerateOptions& options, Scope scope, const Changes& steps);
+
+/// What `--rename` and the models' hints add to the steps of a history that is not being generated.
+Changes steps_to_note(const History& history, const Schema& recorded, const Desired& desired,
+                      const GenerateOptions& options, const Changes& steps);
 
 }  // namespace varve

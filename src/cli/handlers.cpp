@@ -107,7 +107,7 @@ std::string way_out_of_drift(const StatusResult& result) {
     return "undo what is there of a partial file and migrate; or complete it by hand, and run `varve status "
            "--reconcile`";
   return "change the database back to what the report says; or, to keep the change, make it in a migration "
-         "too (`varve new`)";
+         "too (`varve new`), and record that with `varve status --reconcile`";
 }
 
 Diagnostic failed_status(const StatusResult& result) {

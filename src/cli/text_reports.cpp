@@ -78,9 +78,12 @@ std::string describe(const GenerateResult& result, const TextOptions& options) {
   if (result.up_to_date()) return text + "no changes\n";
   text += lines(verb(options, "removed", "remove") + " ", result.replaced);
   text += plan(result.files, options) + lines(verb(options, "staged", "stage") + " ", result.staged);
-  text += summary(
-      options, fmt::format("{} {} to {}", verb(options, "wrote", "write"),
-                           counted(result.files.size() + result.staged.size(), "migration"), result.folder));
+  if (const std::size_t written = result.files.size() + result.staged.size(); written > 0) {
+    text += summary(options, fmt::format("{} {} to {}", verb(options, "wrote", "write"),
+                                         counted(written, "migration"), result.folder));
+  }
+  if (!result.replaced.empty())
+    text += summary(options, "a database that has run the removed files needs `varve migrate --rewind`");
   for (const GenerateResult& other : result.other_dialects) {
     if (!other.up_to_date()) text += describe(other, options);
   }

@@ -8,6 +8,7 @@
 #include "author/amendment.hpp"
 #include "author/consent.hpp"
 #include "author/evolution.hpp"
+#include "author/notes.hpp"
 #include "author/ownership.hpp"
 #include "base/values.hpp"
 #include "commands/up_to_date_cache.hpp"
@@ -62,6 +63,12 @@ std::optional<Rehearsal> open_rehearsal(const Project& project, bool needed) {
   }
 }
 
+/// How a history stands that is not being generated.
+struct Outlook {
+  std::string trouble;  ///< Empty if it has all that the models ask for.
+  Changes steps_to_note;
+};
+
 class Generation {
  public:
   Generation(const Context& context, GenerateOptions options)
@@ -69,20 +76,24 @@ class Generation {
         project_(context),
         writes_(!options_.check && !options_.dry_run),
         store_(project_, writes_ ? HistoryStore::Access::write : HistoryStore::Access::read),
+        notes_(project_, store_.state()),
         result_{.folder = relative_to(project_.root(), project_.migrations_folder())} {}
 
-  GenerateResult run() {
+  GenerateResult run(const StepsByDialect& to_note) {
     check_allowances(options_);
     throw_if_any(store_.problems());
     const std::vector<PackageFile> unstaged = unstaged_files(project_, store_.history());
-    const bool plain = unstaged.empty() && asks_for_nothing_special(options_);
+    const bool plain = unstaged.empty() && !notes_.any_due() && asks_for_nothing_special(options_);
     const UpToDateCache up_to_date(project_, store_);
     if (plain && up_to_date.is_current()) return std::move(result_);
 
     Models models = project_.read_models();
     for (const Diagnostic& warning : models.warnings) project_.observer().warn(warning);
     LastGenerated last = last_generated(store_, models.plan);
-    if (options_.amend) withdraw_uncommitted(last, models.desired);
+    std::optional<Amendment> amendment;
+    if (options_.amend) withdraw(amendment.emplace(project_.dialect(), store_.history()), last);
+    Changes steps = amendment ? amendment->steps() : Changes();
+    append(steps, notes_.steps());
     History history = store_.history();
     HistoryUpdate update{.state = store_.state()};
     for (const PackageFile& file : unstaged) {
@@ -91,12 +102,17 @@ class Generation {
       result_.staged.push_back(file.name);
     }
     throw_if_any(ownership_violations(project_.dialect(), history.packages, models.desired));
-    Request request =
-        make_request(project_, store_.history(), std::move(models.desired), std::move(last), options_,
-                     options_.rehearse && !options_.amend ? Scope::changed_tables : Scope::every_table);
+    Request request = make_request(
+        project_, store_.history(), std::move(models.desired), std::move(last), options_,
+        options_.rehearse && !options_.amend ? Scope::changed_tables : Scope::every_table, steps);
+    if (amendment) request.granted = amendment->hazards();
 
     const bool accounted_for = draft({project_, options_, history, request}, update);
     if (writes_ && accounted_for) {
+      const std::string last_file = !result_.files.empty()        ? result_.files.back().name
+                                    : history.application.empty() ? ""
+                                                                  : history.application.back().name;
+      notes_.settle(update.state, to_note, last_file, result_.replaced);
       update.schema = std::move(request.record);
       update.snapshot = models.plan.snapshot();
     }
@@ -107,20 +123,26 @@ class Generation {
     return std::move(result_);
   }
 
-  /// Whether the record lacks a change of the models. It needs no database.
-  bool is_behind() {
-    if (UpToDateCache(project_, store_).is_current()) return false;
+  /// It needs no database.
+  void look(Outlook& outlook) {
+    if (!notes_.any_due() && options_.renames.empty() && UpToDateCache(project_, store_).is_current()) return;
     Models models = project_.read_models();
-    const Request request =
-        make_request(project_, store_.history(), std::move(models.desired),
-                     last_generated(store_, models.plan), options_, Scope::changed_tables);
-    return request.has_before && !request.changes().empty();
+    LastGenerated last = last_generated(store_, models.plan);
+    if (!last.exists()) return;
+    Changes steps = notes_.steps();
+    outlook.steps_to_note =
+        steps_to_note(store_.history(), last.recorded.schema, models.desired, options_, steps);
+    append(steps, outlook.steps_to_note);
+    if (!make_request(project_, store_.history(), std::move(models.desired), std::move(last), {},
+                      Scope::changed_tables, steps)
+             .changes()
+             .empty())
+      outlook.trouble = "lacks changes of the models";
   }
 
  private:
-  void withdraw_uncommitted(LastGenerated& last, Desired& desired) {
-    const Amendment amendment(project_.dialect(), store_.history());
-    amendment.take_back(last.recorded, desired, options_);
+  void withdraw(const Amendment& amendment, LastGenerated& last) {
+    amendment.take_back(last.recorded);
     result_.replaced = amendment.files();
     store_.withdraw(result_.replaced.size());
   }
@@ -162,6 +184,7 @@ class Generation {
   Project project_;
   bool writes_;
   HistoryStore store_;
+  Notes notes_;
   GenerateResult result_;
 };
 
@@ -174,38 +197,56 @@ Context for_dialect(Context context, Dialect dialect) {
   return context;
 }
 
-void warn_if_behind(Context context, Observer& observer) {
+Outlook outlook_of(Context context, const GenerateOptions& options) {
   context.observer = nullptr;
-  std::string trouble = "lacks changes of the models";
+  Outlook outlook;
   try {
-    if (!Generation(context, {.check = true}).is_behind()) return;
+    Generation(context, {.check = true, .renames = options.renames}).look(outlook);
   } catch (const Error& error) {
-    trouble = "cannot be compared with the models: " + error.diagnostics().front().message;
+    outlook.trouble = "cannot be compared with the models: " + error.diagnostics().front().message;
   }
-  observer.warn(
-      as_warning({.code = "dialect-behind",
-                  .message = fmt::format("the history for {} {}", context.dialect, trouble),
-                  .hint = fmt::format("run `varve generate --dialect {}`, or `varve generate --all-dialects`",
-                                      context.dialect)}));
+  return outlook;
+}
+
+Diagnostic dialect_behind(Dialect dialect, const std::string& trouble) {
+  return as_warning(
+      {.code = "dialect-behind",
+       .message = fmt::format("the history for {} {}", name_of(dialect), trouble),
+       .hint = fmt::format("run `varve generate --dialect {}`, or `varve generate --all-dialects`",
+                           name_of(dialect))});
+}
+
+/// A history that is behind may have nothing to amend.
+GenerateResult follow_suit(const Context& context, GenerateOptions options) {
+  try {
+    return Generation(context, options).run({});
+  } catch (const Error& error) {
+    if (error.diagnostics().front().code != "cannot-amend") throw;
+  }
+  options.amend = false;
+  return Generation(context, options).run({});
 }
 
 }  // namespace
 
 GenerateResult generate(const Context& context, const GenerateOptions& options) {
   const Project project(context);
-  const std::vector<OtherHistory> others = other_histories(project);
-  const bool takes_all = options.all_dialects && !others.empty();
+  StepsByDialect to_note;
+  std::vector<Diagnostic> behind;
+  for (const OtherHistory& other : other_histories(project)) {
+    Outlook outlook = outlook_of(for_dialect(context, other.dialect), options);
+    to_note[other.dialect] = std::move(outlook.steps_to_note);
+    if (!outlook.trouble.empty()) behind.push_back(dialect_behind(other.dialect, outlook.trouble));
+  }
+  const bool shares_scratch_url = options.all_dialects && !to_note.empty() && !context.scratch_url.empty();
   GenerateResult result =
-      Generation(
-          takes_all && !context.scratch_url.empty() ? for_dialect(context, project.dialect()) : context,
-          options)
-          .run();
-  for (const OtherHistory& other : others) {
-    if (options.all_dialects) {
-      result.other_dialects.push_back(Generation(for_dialect(context, other.dialect), options).run());
-    } else {
-      warn_if_behind(for_dialect(context, other.dialect), project.observer());
-    }
+      Generation(shares_scratch_url ? for_dialect(context, project.dialect()) : context, options)
+          .run(to_note);
+  if (options.all_dialects) {
+    for (const auto& [dialect, steps] : to_note)
+      result.other_dialects.push_back(follow_suit(for_dialect(context, dialect), options));
+  } else {
+    for (const Diagnostic& warning : behind) project.observer().warn(warning);
   }
   return result;
 }

@@ -91,7 +91,7 @@ Migrating::Migrating(const Project& project, MigrateOptions options)
     : project_(project),
       observer_(project.observer()),
       options_(std::move(options)),
-      fills_(parse_fills(options_.fill)),
+      fills_(parse_fills(project.dialect(), options_.fill)),
       history_(read_history(project)),
       target_(project.target()),
       conventions_(project.conventions(Project::Features::as_configured, options_.auth
@@ -121,6 +121,7 @@ Agenda Migrating::agenda_for(const Past& past) const {
                    .unfinished = past.unfinished,
                    .gate = [this](const Migration& file) { return conventions_->gate(file); },
                    .kept_header = [&past](const LedgerRow& row) { return past.ledger->kept_header(row); },
+                   .header = [](const Migration& file) { return read_header(file); },
                    .may_be_ahead = project_.is_production()});
   project_.check_dialect(files_to_run(agenda));
   return agenda;
@@ -339,7 +340,8 @@ void Migrating::apply(Migrator& migrator, const Agenda& agenda, std::span<const 
     if (begun == nullptr && !apply_fills(fills_, changes)) continue;
     append(result_.files, migrator.apply(steps.subspan(next, i - next), works.subspan(next, i - next)));
     apply_filled(migrator, steps[i], works[i],
-                 begun != nullptr ? begun->session : render_filled(works[i], changes));
+                 begun != nullptr ? with_corrected_fills(target_.dialect, fills_, begun->session, name).sql
+                                  : render_filled(works[i], changes));
     next = i + 1;
   }
   append(result_.files, migrator.apply(steps.subspan(next), works.subspan(next)));

@@ -7,6 +7,7 @@
 
 #include "apply/source.hpp"
 #include "author/hand_edits.hpp"
+#include "author/notes.hpp"
 #include "author/request.hpp"
 #include "author/squash.hpp"
 #include "base/text.hpp"
@@ -46,9 +47,10 @@ std::vector<std::string> data_statements(Dialect dialect, std::span<const Applic
 
 /// A squash changes no schema, so tables that only the models have wait for `generate`.
 void warn_of_models_ahead(const Project& project, const HistoryStore& store, Models models) {
-  const Changes pending = make_request(project, store.history(), std::move(models.desired),
-                                       last_generated(store, models.plan), {}, Scope::changed_tables)
-                              .changes();
+  const Changes pending =
+      make_request(project, store.history(), std::move(models.desired), last_generated(store, models.plan),
+                   {}, Scope::changed_tables, Notes(project, store.state()).steps())
+          .changes();
   if (pending.empty()) return;
   project.observer().warn(
       as_warning({.code = "out-of-date",

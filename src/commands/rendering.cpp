@@ -8,8 +8,11 @@
 #include "base/text.hpp"
 #include "base/values.hpp"
 #include "diff/mismatch.hpp"
+#include "engine/common/ddl.hpp"
 #include "engine/common/working_schema.hpp"
 #include "engine/rules/rules.hpp"
+#include "sql/expression.hpp"
+#include "sql/quote.hpp"
 
 namespace varve {
 
@@ -32,7 +35,7 @@ Rendered render_for(Dialect dialect, const Changes& changes, Schema& schema) {
   return rendered;
 }
 
-Fills parse_fills(const std::vector<std::string>& flags) {
+Fills parse_fills(Dialect dialect, const std::vector<std::string>& flags) {
   Fills fills;
   for (const std::string& flag : flags) {
     const std::size_t equals = flag.find('=');
@@ -41,7 +44,7 @@ Fills parse_fills(const std::vector<std::string>& flags) {
                    .message = fmt::format("--fill {}: that is not TABLE.COLUMN=SQL", flag),
                    .hint = R"(write it as in --fill "users.plan='free'")"});
     }
-    fills[flag.substr(0, equals)] = flag.substr(equals + 1);
+    fills[flag.substr(0, equals)] = bare(dialect, flag.substr(equals + 1));
   }
   return fills;
 }
@@ -58,6 +61,25 @@ bool apply_fills(const Fills& fills, Changes& changes) {
     any = true;
   }
   return any;
+}
+
+Rendered with_corrected_fills(Dialect dialect, const Fills& fills, std::string sql, std::string_view file) {
+  Header header = parse_header(sql, file);
+  const std::string opening = to_text(header);
+  for (Change& change : header.changes) {
+    auto* add = std::get_if<AddColumn>(&change);
+    const std::string* fill = add != nullptr ? find_in(fills, add->table + "." + add->column.name) : nullptr;
+    if (fill == nullptr || add->backfill.empty()) continue;
+    const std::string assignment = fmt::format("SET {} = ", quote_name(dialect, add->column.name));
+    sql = join(split(sql, '\n'), "\n", [&](std::string_view line) {
+      return line.find(assignment) == std::string_view::npos
+                 ? std::string(line)
+                 : replace_all(line, enclosed(add->backfill), enclosed(*fill));
+    });
+    add->backfill = *fill;
+  }
+  if (sql.starts_with(opening)) sql.replace(0, opening.size(), to_text(header));
+  return {std::move(header), std::move(sql)};
 }
 
 }  // namespace varve

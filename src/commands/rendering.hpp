@@ -21,9 +21,12 @@ Rendered render_for(Dialect dialect, const Changes& changes, Schema& schema);
 
 /// By `table.column`, the SQL that `--fill` gives as the value of existing rows.
 using Fills = std::map<std::string, std::string>;
-Fills parse_fills(const std::vector<std::string>& flags);
+Fills parse_fills(Dialect dialect, const std::vector<std::string>& flags);
 
 /// Gives each new column its fill, unless it has a backfill. False if none takes one.
 bool apply_fills(const Fills& fills, Changes& changes);
+
+/// SQL that an earlier run began, perhaps to fail on a fill that has since been put right.
+Rendered with_corrected_fills(Dialect dialect, const Fills& fills, std::string sql, std::string_view file);
 
 }  // namespace varve

@@ -5,6 +5,7 @@
 
 #include "author/adoption.hpp"
 #include "author/merged_records.hpp"
+#include "author/notes.hpp"
 #include "author/ownership.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
@@ -135,9 +136,10 @@ ResolveResult resolve(const Context& context) {
   Models models = project.read_models();
   ResolveResult result = rewrite_records(project, models);
   const HistoryStore store(project, HistoryStore::Access::read);
-  for (const Change& change : make_request(project, store.history(), std::move(models.desired),
-                                           last_generated(store, models.plan), {}, Scope::changed_tables)
-                                  .changes()) {
+  for (const Change& change :
+       make_request(project, store.history(), std::move(models.desired), last_generated(store, models.plan),
+                    {}, Scope::changed_tables, Notes(project, store.state()).steps())
+           .changes()) {
     result.pending.push_back(describe(change));
   }
   return result;

@@ -35,7 +35,7 @@ Reversing::Reversing(const Project& project, Connection& db, Conventions& conven
     : project_(project),
       db_(db),
       options_(std::move(options)),
-      fills_(parse_fills(options_.fill)),
+      fills_(parse_fills(db.dialect(), options_.fill)),
       definitions_(db, conventions, options_.overwrite) {}
 
 void Reversing::add(const std::string& name, Header header) {
@@ -78,7 +78,7 @@ void Reversing::resume(Ledger& ledger) {
   const Reversal& first = reversals_.front();
   if (find_begun(unfinished, undo_bookmark(first.name)) == nullptr) return;
   const Progress* script = find_named(unfinished, undo_script(first.name));
-  interrupted_ = script != nullptr ? Rendered{parse_header(script->session, first.name), script->session}
+  interrupted_ = script != nullptr ? with_corrected_fills(db_.dialect(), fills_, script->session, first.name)
                                    : render_again(first);
 }
 

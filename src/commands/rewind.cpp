@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "diff/commits.hpp"
 #include "sql/quote.hpp"
 
 namespace varve {
@@ -26,6 +27,23 @@ Header header_to_rewind(Dialect dialect, const LedgerRow& row, Header kept) {
                   quote_text(dialect, row.name)));
 }
 
+/// A file that ran later, and stays, may have renamed or dropped what the stray changed.
+void carry_over(Changes& changes, const Change& later) {
+  if (is_one_of<DropTable>(later))
+    std::erase_if(changes, [&](const Change& each) { return table_of(each) == table_of(later); });
+  const auto* rename = std::get_if<RenameTable>(&later);
+  if (rename == nullptr) return;
+  for (Change& change : changes) {
+    std::visit(
+        [rename](auto& each) {
+          if constexpr (requires { each.table; }) {
+            if (each.table == rename->from) each.table = rename->to;
+          }
+        },
+        change);
+  }
+}
+
 }  // namespace
 
 std::vector<LedgerRow> choose_strays(Reversing& reversing, Ledger& ledger, const History& history) {
@@ -33,7 +51,12 @@ std::vector<LedgerRow> choose_strays(Reversing& reversing, Ledger& ledger, const
   for (std::size_t i = rows.size(); i-- > 0;) {
     std::optional<Header> kept = is_stray(history, rows[i]) ? ledger.kept_header(rows[i]) : std::nullopt;
     if (!kept) continue;
-    reversing.add(rows[i].name, header_to_rewind(ledger.dialect(), rows[i], std::move(*kept)));
+    Header header = header_to_rewind(ledger.dialect(), rows[i], std::move(*kept));
+    for (const LedgerRow& later : std::span(rows).subspan(i + 1)) {
+      for (const Change& change : ledger.kept_header(later).value_or(Header()).changes)
+        carry_over(header.changes, change);
+    }
+    reversing.add(rows[i].name, std::move(header));
     rows.erase(rows.begin() + static_cast<std::ptrdiff_t>(i));
   }
   return rows;

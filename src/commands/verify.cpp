@@ -8,6 +8,7 @@
 #include "apply/source.hpp"
 #include "apply/survey.hpp"
 #include "author/adoption.hpp"
+#include "author/notes.hpp"
 #include "author/ownership.hpp"
 #include "author/references.hpp"
 #include "base/values.hpp"
@@ -106,8 +107,9 @@ class Verification {
     for (const Diagnostic& problem :
          ownership_violations(project_.dialect(), history_.packages, models.desired))
       report(problem);
-    request_ = make_request(project_, history_, std::move(models.desired),
-                            last_generated(store_, models.plan), {}, Scope::every_table);
+    request_ =
+        make_request(project_, history_, std::move(models.desired), last_generated(store_, models.plan), {},
+                     Scope::every_table, Notes(project_, store_.state()).steps());
     for (const Change& change : request_->has_before ? request_->changes() : Changes()) {
       report({.code = "out-of-date",
               .message = "no migration makes this change yet: " + describe(change),

@@ -1,13 +1,25 @@
 #pragma once
 
+// Hints outlive the run that they were given for. They are kept as steps, which are changes that lead from a
+// recorded schema towards the models: those of files that are being amended, or those that were noted for a
+// history while another dialect's was generated.
+
+#include <string>
+#include <vector>
+
 #include "schema/change.hpp"
 #include "schema/hints.hpp"
 
 namespace varve {
 
-/// Adds the renames, backfills and value mappings that `made` has on the way to `wanted`, and that `before`
-/// still lacks. They were given when `made` was generated: for another dialect, or for files that are being
-/// amended.
-void remember_hints(const Changes& made, const Schema& before, const Schema& wanted, Hints& hints);
+struct Recollection {
+  Hints hints;        ///< All that leads from `before` to `wanted`, as one move.
+  Changes new_steps;  ///< What the given hints and the drops add to the steps.
+  /// The tables and columns whose new name another has in `before` and keeps. No single move renames them.
+  std::vector<std::string> blocked;
+};
+
+/// `given` may name a thing as `before` has it, or as the steps leave it.
+Recollection recollect(const Changes& steps, const Schema& before, const Schema& wanted, Hints given);
 
 }  // namespace varve

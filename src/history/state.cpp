@@ -7,7 +7,9 @@
 #include "base/hash.hpp"
 #include "base/json.hpp"
 #include "base/json_writer.hpp"
+#include "history/change_line.hpp"
 #include "history/format.hpp"
+#include "history/header.hpp"
 #include "history/schema_record.hpp"
 
 namespace varve {
@@ -68,6 +70,26 @@ std::string difference_json(const Difference& difference) {
   return json.end().take();
 }
 
+Note read_note(const Json& json, const std::string& file) {
+  Note note{.id = json["id"].string(),
+            .dialect = parse_dialect(json["for"].string(), "the dialect of a note in " + file),
+            .file = json["file"].string()};
+  for (const Json& line : json["steps"].items()) {
+    std::optional<Change> step = parse_change(line.string());
+    if (!step) line.fail("a step cannot be `" + line.string() + "`");
+    note.steps.push_back(std::move(*step));
+  }
+  return note;
+}
+
+std::string note_json(const Note& note) {
+  JsonWriter json(JsonWriter::Layout::compact);
+  json.begin_object().key("id").string(note.id).key("for").string(name_of(note.dialect));
+  json.key("file").string(note.file).key("steps").begin_array();
+  for (const Change& step : note.steps) json.string(describe(step));
+  return json.end().end().take();
+}
+
 /// Saves parsing the schema. A file that is laid out in another way than varve's is returned whole.
 std::string with_schema_emptied(std::string_view text) {
   const std::size_t begin = text.find(kSchemaOpening);
@@ -92,6 +114,8 @@ State parse_state(std::string_view text, const std::string& file) {
   for (const Json& each : root.items_at("regenerations")) {
     state.regenerations.push_back({each["replaced"].strings(), each["written"].strings()});
   }
+  for (const Json& each : root.items_at("notes")) state.notes.push_back(read_note(each, file));
+  for (const Json& id : root.items_at("notesTaken")) state.notes_taken.insert(id.string());
   return state;
 }
 
@@ -122,6 +146,13 @@ std::string to_text(const State& state, std::string_view schema) {
   }
   json.end().key("dialect").string(name_of(state.dialect));
   json.key("filesHash").string(state.files_hash).key("lastFile").string(state.last_file);
+  if (!state.notes.empty()) {
+    json.key("notes").begin_array();
+    for (const Note& note : state.notes) json.raw(note_json(note));
+    json.end();
+  }
+  if (!state.notes_taken.empty())
+    json.key("notesTaken").strings(std::vector(state.notes_taken.begin(), state.notes_taken.end()));
   json.key("regenerations").begin_array();
   for (const Regeneration& each : state.regenerations) {
     json.begin_object().key("replaced").strings(each.replaced).key("written").strings(each.written).end();

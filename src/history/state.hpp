@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "history/history.hpp"
+#include "schema/change.hpp"
 #include "schema/desired.hpp"
 #include "schema/dialect.hpp"
 #include "schema/difference.hpp"
@@ -17,6 +18,14 @@
 namespace varve {
 
 inline constexpr std::string_view kStateFile = "varve.state.json";
+
+/// The renames, drops, backfills and value mappings of one run, for a history that was left behind.
+struct Note {
+  std::string id;  ///< Notes sort by it in the order in which they were written.
+  Dialect dialect = kDefaultDialect;
+  std::string file;  ///< The last that the run wrote. The note holds while the history has it.
+  Changes steps;
+};
 
 /// All but the recorded schema, which is large, and which `migrate` has no need of.
 struct State {
@@ -27,6 +36,8 @@ struct State {
   /// By table, where the history differs from the recorded schema and is left so.
   std::map<std::string, std::set<Difference>> adopted;
   std::vector<Regeneration> regenerations;
+  std::vector<Note> notes;
+  std::set<std::string> notes_taken;  ///< The ids of other histories' notes that this one has caught up with.
   /// Version 1 has no schema. It has this SHA-256 of the snapshot that varve wrote instead.
   std::string snapshot_hash;
 };

@@ -52,9 +52,9 @@ std::optional<bool> is_committed(const std::string& path) {
   const std::string name(relative_to(folder, path));
   const std::optional<std::string> blob = git(folder, {"hash-object", "--", name});
   if (!blob) return std::nullopt;
-  const std::optional<std::string> commit = git(
-      folder,
-      {"log", "--all", "--full-history", "-m", "-1", "--format=%H", "--find-object=" + *blob, "--", name});
+  const std::optional<std::string> commit =
+      git(folder, {"log", "--exclude=refs/stash", "--all", "--full-history", "-m", "-1", "--format=%H",
+                   "--find-object=" + *blob, "--", name});
   if (!commit) return std::nullopt;
   // A file that was edited and sealed again is still in the last commit.
   return !commit->empty() || git(folder, {"cat-file", "-e", "HEAD:./" + name}).has_value();

@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "engine/capabilities/capabilities.hpp"
 #include "io/files.hpp"
+#include "sql/lexer.hpp"
 
 namespace varve {
 namespace {
@@ -67,10 +68,11 @@ std::vector<Diagnostic> buddy_steps(const Project& project) {
 void warn_of_buddy_hazards(const Project& project, const std::vector<PlannedFile>& files) {
   if (!capabilities_of(project.dialect()).has_server) return;
   for (const PlannedFile& file : files) {
-    const auto has_semicolon = [](const std::string& change) {
-      return change.find(';') != std::string::npos;
+    const auto has_semicolon = [](const Token& token) {
+      return token.kind != Token::Kind::symbol && !token.text.starts_with('$') &&
+             token.text.find(';') != std::string_view::npos;
     };
-    if (std::ranges::none_of(file.changes, has_semicolon) &&
+    if (std::ranges::none_of(tokenize(project.dialect(), file.sql), has_semicolon) &&
         file.sql.find("\nDELIMITER ") == std::string::npos)
       continue;
     project.observer().warn(

@@ -100,7 +100,8 @@ std::optional<std::string> Environment::get_address(std::string_view name) const
   if (value || strength(name) == 0) return value;
   throw Error({.code = "bad-env",
                .message = fmt::format("{} expands to nothing", name),
-               .hint = "set the variable that it refers to, or write a dollar as \\$",
+               .hint = "set the variable that it refers to, or set this one in the environment, which is "
+                       "taken as it stands",
                .location = location(name)});
 }
 

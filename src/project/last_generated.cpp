@@ -29,7 +29,8 @@ LastGenerated with_record(const HistoryStore& store, const ModelPlan& models, Re
 LastGenerated without_record(const HistoryStore& store, const ModelPlan& models) {
   const std::string& hash = store.state().snapshot_hash;
   std::optional<FileText> snapshot = store.snapshot();
-  if (!snapshot && hash.empty()) return {};
+  // A snapshot says nothing of a history that has yet to be written.
+  if (hash.empty() && (!snapshot || store.history().application.empty())) return {};
   // Unless the models have changed, they give the lost snapshot back.
   const std::string remade = snapshot ? "" : models.snapshot();
   if (!snapshot && sha256(remade) != hash) return {.trust = Trust::snapshot_lost};

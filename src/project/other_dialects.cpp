@@ -4,8 +4,6 @@
 
 #include <map>
 
-#include "apply/source.hpp"
-#include "base/values.hpp"
 #include "history/checksums.hpp"
 #include "history/conflict.hpp"
 #include "history/state.hpp"
@@ -28,23 +26,34 @@ std::vector<OtherHistory> other_histories(const Project& project) {
   return others;
 }
 
-Changes changes_in(const OtherHistory& history) {
-  std::map<std::string, std::string> paths;
-  for (const std::string& folder : {history.folder, join_path(history.folder, kArchiveFolder)}) {
-    for (const FolderEntry& entry : list_folder(folder)) {
-      if (!entry.is_folder && entry.name.ends_with(".sql") && !in_band(entry.name))
-        paths[entry.name] = join_path(folder, entry.name);
+std::vector<State> other_states(const Project& project) {
+  std::vector<State> states;
+  for (const OtherHistory& other : other_histories(project)) {
+    const std::string path = join_path(other.folder, kStateFile);
+    const std::optional<std::string> text = read_text(path);
+    if (!text) continue;
+    for (const std::string& side : sides_of(*text)) {
+      State& state = states.emplace_back(parse_state(side, relative_to(project.root(), path)));
+      std::erase_if(state.notes, [&](const Note& note) {
+        return !is_file(join_path(other.folder, note.file)) &&
+               !is_file(join_path(join_path(other.folder, kArchiveFolder), note.file));
+      });
     }
   }
-  const std::string state_path = join_path(history.folder, kStateFile);
-  for (const std::string& state : sides_of(read_text(state_path).value_or(""))) {
-    for (const Regeneration& regeneration : parse_state(state, state_path).regenerations) {
-      for (const std::string& name : regeneration.written) paths.erase(name);
+  return states;
+}
+
+std::vector<Note> notes_for(const State& state, const std::vector<State>& others) {
+  std::map<std::string_view, const Note*> due;
+  for (const State& other : others) {
+    for (const Note& note : other.notes) {
+      if (note.dialect == state.dialect && !state.notes_taken.contains(note.id)) due[note.id] = &note;
     }
   }
-  Changes changes;
-  for (const auto& [name, path] : paths) append(changes, read_header({.name = name, .path = path}).changes);
-  return changes;
+  std::vector<Note> notes;
+  notes.reserve(due.size());
+  for (const auto& [id, note] : due) notes.push_back(*note);
+  return notes;
 }
 
 }  // namespace varve

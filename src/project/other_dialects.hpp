@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "history/state.hpp"
 #include "project/project.hpp"
-#include "schema/change.hpp"
 
 namespace varve {
 
@@ -16,7 +16,10 @@ struct OtherHistory {
 /// The histories that varve has recorded for other dialects than the project's.
 std::vector<OtherHistory> other_histories(const Project& project);
 
-/// What the generated files of that history did, in order. Squashed files count as they were first written.
-Changes changes_in(const OtherHistory& history);
+/// The states of those histories, without the notes whose file is gone.
+std::vector<State> other_states(const Project& project);
+
+/// The notes of `others` that the history with this state has yet to take, oldest first.
+std::vector<Note> notes_for(const State& state, const std::vector<State>& others);
 
 }  // namespace varve

@@ -16,13 +16,17 @@ void add_table_rename(Hints& hints, const RenameTable& rename) {
 void add_alteration(ColumnHint& hint, const AlterColumn& alter) {
   if (!alter.backfill.empty()) hint.backfill = alter.backfill;
   hint.moves_are_due = true;
-  for (auto& [from, to] : hint.renamed_values) {
-    if (const std::string* next = find_in(alter.renamed_values, to)) to = *next;
-  }
-  hint.renamed_values.insert(alter.renamed_values.begin(), alter.renamed_values.end());
+  add_moves(hint.renamed_values, alter.renamed_values);
 }
 
 }  // namespace
+
+void add_moves(std::map<std::string, std::string>& moves, const std::map<std::string, std::string>& later) {
+  for (auto& [from, to] : moves) {
+    if (const std::string* next = find_in(later, to)) to = *next;
+  }
+  moves.insert(later.begin(), later.end());
+}
 
 void Hints::add(const Change& change) {
   if (const auto* table = std::get_if<RenameTable>(&change)) {

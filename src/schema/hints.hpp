@@ -20,6 +20,9 @@ struct ColumnHint {
   bool operator==(const ColumnHint&) const = default;
 };
 
+/// Makes one mapping of values out of two that are applied in turn.
+void add_moves(std::map<std::string, std::string>& moves, const std::map<std::string, std::string>& later);
+
 /// Keyed by the names that things end up with.
 struct Hints {
   std::map<std::string, std::string> tables_renamed_from;

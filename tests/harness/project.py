@@ -178,7 +178,9 @@ class Project:
         """Nothing is left to generate, and history, models and the live database agree."""
         before = self.tree()
         self.varve("generate")
-        require(self.tree() == before, "generate still had something to write")
+        after = self.tree()
+        written = [path for path in before | after if before.get(path) != after.get(path)]
+        require(not written, f"generate still had something to write: {written}")
         live = catalogs.declarable(self.replays())
         with Project(self.engine) as twin:
             history = shutil.ignore_patterns("varve.sum", "varve.state.json", "model-snapshot.*.json")

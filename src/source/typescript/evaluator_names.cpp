@@ -55,7 +55,8 @@ void refuse_if_modified(const Module& module, std::string_view name, const Value
   fail({&module, *modifier},
        {.code = "modified-constant",
         .message = fmt::format("this may change `{}`, so its value is only known at run time", name),
-        .hint = "build the whole value in its declaration, with spreads if need be"});
+        .hint = "build the whole value in its declaration, with spreads if need be; for a validator, make "
+                "the constant a function, such as `const text = () => schema.string()`"});
 }
 
 }  // namespace
