@@ -129,11 +129,11 @@ Hints given_hints(const History& history, const Schema& before, const Desired& d
   return hints;
 }
 
-Hints hints_with_steps(const History& history, const Schema& before, const Desired& desired,
+Hints hints_with_steps(Dialect dialect, const History& history, const Schema& before, const Desired& desired,
                        const GenerateOptions& options, const Changes& steps) {
   if (steps.empty()) return given_hints(history, before, desired, options, {});
   Recollection recollection =
-      recollect(steps, before, desired.schema, given_hints(history, {}, desired, options, steps));
+      recollect(dialect, steps, before, desired.schema, given_hints(history, {}, desired, options, steps));
   if (recollection.blocked.empty()) return std::move(recollection.hints);
   throw Error({.code = "name-in-use",
                .message = fmt::format("{} has taken over the name of another, which takes two migrations",
@@ -197,15 +197,15 @@ Changes Request::changes() const {
 
 Request make_request(const Project& project, const History& history, Desired desired, LastGenerated last,
                      const GenerateOptions& options, Scope scope, const Changes& steps) {
-  Request request{
-      .intent = {.dialect = project.dialect(),
-                 .hints = hints_with_steps(history, last.recorded.schema, desired, options, steps),
-                 .catch_up = options.catch_up || options.from_db},
-      .trust = last.trust,
-      .has_before = last.exists(),
-      .order = desired.order,
-      .origins = std::move(desired.origins),
-      .widened_indexes = std::move(desired.widened_indexes)};
+  Request request{.intent = {.dialect = project.dialect(),
+                             .hints = hints_with_steps(project.dialect(), history, last.recorded.schema,
+                                                       desired, options, steps),
+                             .catch_up = options.catch_up || options.from_db},
+                  .trust = last.trust,
+                  .has_before = last.exists(),
+                  .order = desired.order,
+                  .origins = std::move(desired.origins),
+                  .widened_indexes = std::move(desired.widened_indexes)};
   Intent& intent = request.intent;
   Schema& before = last.recorded.schema;
   const bool disowns = disown_kept(project, before, desired, intent.hints, options.keep);
@@ -229,9 +229,10 @@ Request make_request(const Project& project, const History& history, Desired des
   return request;
 }
 
-Changes steps_to_note(const History& history, const Schema& recorded, const Desired& desired,
+Changes steps_to_note(Dialect dialect, const History& history, const Schema& recorded, const Desired& desired,
                       const GenerateOptions& options, const Changes& steps) {
-  return recollect(steps, recorded, desired.schema, given_hints(history, {}, desired, options, steps))
+  return recollect(dialect, steps, recorded, desired.schema,
+                   given_hints(history, {}, desired, options, steps))
       .new_steps;
 }
 

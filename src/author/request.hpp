@@ -37,7 +37,7 @@ Request make_request(const Project& project, const History& history, Desired des
                      const GenerateOptions& options, Scope scope, const Changes& steps);
 
 /// What `--rename` and the models' hints add to the steps of a history that is not being generated.
-Changes steps_to_note(const History& history, const Schema& recorded, const Desired& desired,
+Changes steps_to_note(Dialect dialect, const History& history, const Schema& recorded, const Desired& desired,
                       const GenerateOptions& options, const Changes& steps);
 
 }  // namespace varve

@@ -130,8 +130,8 @@ class Generation {
     LastGenerated last = last_generated(store_, models.plan);
     if (!last.exists()) return;
     Changes steps = notes_.steps();
-    outlook.steps_to_note =
-        steps_to_note(store_.history(), last.recorded.schema, models.desired, options_, steps);
+    outlook.steps_to_note = steps_to_note(project_.dialect(), store_.history(), last.recorded.schema,
+                                          models.desired, options_, steps);
     append(steps, outlook.steps_to_note);
     if (!make_request(project_, store_.history(), std::move(models.desired), std::move(last), {},
                       Scope::changed_tables, steps)

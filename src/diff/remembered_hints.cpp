@@ -7,6 +7,7 @@
 
 #include "base/values.hpp"
 #include "diff/value_moves.hpp"
+#include "sql/expression.hpp"
 
 namespace varve {
 namespace {
@@ -107,7 +108,8 @@ struct TracedTable {
 
 class Recollector {
  public:
-  Recollector(const Schema& before, Hints given) : result_{.hints = std::move(given)} {
+  Recollector(Dialect dialect, const Schema& before, Hints given)
+      : dialect_(dialect), result_{.hints = std::move(given)} {
     for (const auto& [name, table] : before.tables) {
       TracedTable traced{.origin = name};
       for (const Column& column : table.columns) traced.columns.start_with({column.name, column});
@@ -145,8 +147,10 @@ class Recollector {
   }
 
  private:
-  static void take(const Change& step, Trail<TracedColumn>& columns) {
+  void take(const Change& step, Trail<TracedColumn>& columns) const {
     if (const auto* rename = std::get_if<RenameColumn>(&step)) {
+      for (auto& [name, traced] : columns.present)
+        traced.backfill = with_renamed(dialect_, traced.backfill, rename->from, rename->to);
       columns.rename(rename->from, rename->to);
     } else if (const auto* add = std::get_if<AddColumn>(&step)) {
       columns.present[add->column.name] = {.column = add->column, .backfill = add->backfill};
@@ -209,14 +213,16 @@ class Recollector {
     if (!step.backfill.empty() || !step.renamed_values.empty()) add_step(std::move(step));
   }
 
+  Dialect dialect_;
   Trail<TracedTable> tables_;
   Recollection result_;
 };
 
 }  // namespace
 
-Recollection recollect(const Changes& steps, const Schema& before, const Schema& wanted, Hints given) {
-  Recollector recollector(before, std::move(given));
+Recollection recollect(Dialect dialect, const Changes& steps, const Schema& before, const Schema& wanted,
+                       Hints given) {
+  Recollector recollector(dialect, before, std::move(given));
   for (const Change& step : steps) recollector.take(step);
   return std::move(recollector).arrive_at(wanted);
 }

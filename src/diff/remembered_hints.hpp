@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "schema/change.hpp"
+#include "schema/dialect.hpp"
 #include "schema/hints.hpp"
 
 namespace varve {
@@ -20,6 +21,7 @@ struct Recollection {
 };
 
 /// `given` may name a thing as `before` has it, or as the steps leave it.
-Recollection recollect(const Changes& steps, const Schema& before, const Schema& wanted, Hints given);
+Recollection recollect(Dialect dialect, const Changes& steps, const Schema& before, const Schema& wanted,
+                       Hints given);
 
 }  // namespace varve

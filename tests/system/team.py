@@ -98,6 +98,13 @@ class Team:
             else:
                 require(fills or finds, "migrate is stuck")
         require(outcome.code == 0, "migrate goes round in circles")
+        # The snapshot is in no commit, so it may be another branch's until `generate` has run.
+        history = self.project.tree("*.sql") | self.project.tree("varve.*")
+        self.generate()
+        require(
+            history == self.project.tree("*.sql") | self.project.tree("varve.*"),
+            "generate changed the history",
+        )
         self.project.converges()
         self.counts["migrated"] += 1
 
