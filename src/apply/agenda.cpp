@@ -112,9 +112,7 @@ class Planner {
              is_made_again(change);
     });
     if (taking == nullptr) return;
-    const std::string done = is_one_of<CreateTable>(*taking) ? "create table " + table_of(*taking)
-                             : is_one_of<DropTable>(*taking) ? "drop table " + table_of(*taking)
-                                                             : describe(*taking);
+    const std::string done = summarize(*taking);
     errors_.push_back(
         {.code = "needs-rewind",
          .message = fmt::format("this checkout lacks {}, which the database ran to {}", row.name, done),

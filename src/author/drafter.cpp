@@ -86,11 +86,7 @@ void Drafter::add(std::vector<Changes> files, Schema schema, RenderOptions optio
 
 PlannedFile planned_file(std::string name, const Changes& changes, const std::vector<Hazard>& hazards) {
   PlannedFile file{.name = std::move(name)};
-  for (const Change& change : changes) {
-    // The header's line holds all that reversing a drop would need, which is more than a person wants.
-    const auto* drop = std::get_if<DropTable>(&change);
-    file.changes.push_back(describe(drop != nullptr ? DropTable{{.name = drop->definition.name}} : change));
-  }
+  for (const Change& change : changes) file.changes.push_back(summarize(change));
   for (const Hazard& hazard : hazards)
     file.risks.push_back({std::string(name_of(hazard.kind)), hazard.subject, hazard.reason});
   return file;

@@ -109,9 +109,8 @@ class Generation {
 
     const bool accounted_for = draft({project_, options_, history, request}, update);
     if (writes_ && accounted_for) {
-      const std::string last_file = !result_.files.empty()        ? result_.files.back().name
-                                    : history.application.empty() ? ""
-                                                                  : history.application.back().name;
+      std::string last_file = history.application.empty() ? "" : history.application.back().name;
+      if (!result_.files.empty()) last_file = result_.files.back().name;
       notes_.settle(update.state, to_note, last_file, result_.replaced);
       update.schema = std::move(request.record);
       update.snapshot = models.plan.snapshot();

@@ -296,6 +296,15 @@ std::string describe(const Change& change) {
   return line.result();
 }
 
+std::string summarize(const Change& change) {
+  if (const auto* drop = std::get_if<DropTable>(&change))
+    return describe(DropTable{{.name = drop->definition.name}});
+  const auto* object = std::get_if<ChangeObject>(&change);
+  if (object == nullptr) return describe(change);
+  if (object->after) return (object->before ? "change " : "create ") + object->after->title();
+  return object->before ? "drop " + object->before->title() : "";
+}
+
 std::optional<Change> parse_change(std::string_view line) { return parse_as_any(line); }
 
 std::vector<std::string> describe(const Expectations& expectations) {

@@ -46,5 +46,7 @@ std::string to_text(const Header& header);
 
 /// One change as one readable line.
 std::string describe(const Change& change);
+/// The same for a person, without the definitions of whole tables and objects.
+std::string summarize(const Change& change);
 
 }  // namespace varve
