@@ -8,6 +8,7 @@
 #include "apply/row_checks.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
+#include "engine/common/working_schema.hpp"
 #include "engine/session/catalog.hpp"
 #include "engine/session/engine_error.hpp"
 
@@ -101,7 +102,8 @@ DataReport check_conversions(Connection& db, const Header& header, std::string_v
 DataReport check_data(Connection& db, const Header& header, std::string_view file, const Changes& not_yet_run,
                       Direction direction) {
   if (!needs_data_check(header)) return {};
-  const Schema live = db.introspect(tables_involved(header, not_yet_run));
+  const Schema live =
+      with_enums_as_objects(db.introspect(tables_involved(header, not_yet_run)), header.declared_enums);
 
   RowChecks planned = plan_row_checks(db.dialect(), live, not_yet_run, header.changes);
   DataReport report{.unjudged = std::move(planned.unjudged)};

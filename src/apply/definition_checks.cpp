@@ -12,6 +12,7 @@
 #include "base/values.hpp"
 #include "diff/commits.hpp"
 #include "engine/common/ddl.hpp"
+#include "engine/common/working_schema.hpp"
 #include "engine/rules/impact.hpp"
 #include "engine/rules/rules.hpp"
 
@@ -174,7 +175,8 @@ std::vector<Diagnostic> DefinitionChecker::check(const Header& header, std::stri
                                                  const Changes& not_yet_run) const {
   if (!header.expectations && header.rebuilds.empty()) return {};
   db_.prefer_spellings(tables_named_in(header));
-  Schema live = read_affected_tables(db_, header.changes, not_yet_run);
+  Schema live =
+      with_enums_as_objects(read_affected_tables(db_, header.changes, not_yet_run), header.declared_enums);
   if (header.expectations)
     return judge(mismatches(db_.dialect(), header, live, not_yet_run), header, file, not_yet_run);
   for (const Change& change : not_yet_run) apply(change, live);
@@ -184,7 +186,7 @@ std::vector<Diagnostic> DefinitionChecker::check(const Header& header, std::stri
 std::vector<Diagnostic> DefinitionChecker::check_rest(const Header& header, std::string_view file) const {
   if (!header.expectations) return {};
   db_.prefer_spellings(tables_named_in(header));
-  const Schema live = read_affected_tables(db_, header.changes);
+  const Schema live = with_enums_as_objects(read_affected_tables(db_, header.changes), header.declared_enums);
   return judge(mismatches_on_resuming(db_.dialect(), header, live), header, file, {});
 }
 

@@ -13,14 +13,6 @@ namespace {
 
 constexpr std::chrono::seconds kReportEvery{5};
 
-Location place_of(const Migration& file, const SourceStatement& statement,
-                  std::optional<std::size_t> offset) {
-  Location place = locate(file.name, statement.sql, offset.value_or(0), offset.value_or(0));
-  place.line += statement.line - 1;
-  if (!offset) place.column = 0;
-  return place;
-}
-
 /// Throws the error that is being handled again, at the place that `where` gives for its offset.
 template <class Where>
 [[noreturn]] void rethrow_at(Where where) {
@@ -95,8 +87,9 @@ class FileRun {
       if (!journal_.has_taken_effect(statement.sql, line_)) take(statement);
       journal_.pass(statement.sql);
     } catch (const Error&) {
-      rethrow_at(
-          [&](auto offset) { return place_of(work_.file, statement, substituted_ ? std::nullopt : offset); });
+      rethrow_at([&](auto offset) {
+        return place_in(work_.file.name, statement, substituted_ ? std::nullopt : offset);
+      });
     }
   }
 

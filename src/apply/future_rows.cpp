@@ -15,7 +15,10 @@
 namespace varve {
 
 FutureRows::FutureRows(Dialect dialect, const Table& live)
-    : dialect_(dialect), name_(live.name), source_(quote_name(dialect, live.name)), source_name_(live.name) {
+    : dialect_(dialect),
+      name_(live.name),
+      source_(Ddl{dialect, live.schema}.table_name(live.name)),
+      source_name_(live.name) {
   for (const Column& column : live.columns) {
     values_.push_back({.name = column.name,
                        .sql = quote_name(dialect, column.name),
@@ -31,7 +34,7 @@ void FutureRows::apply(const AddColumn& change) {
   const Column& column = change.column;
   std::string sql = column.generated.empty() ? change.backfill : column.generated;
   if (sql.empty()) sql = column.default_sql;
-  const bool known = prepare_for(sql) && !column.auto_increment;
+  const bool known = prepare_for(sql) && !has_counter(column);
   std::erase_if(values_, [&column](const Value& value) { return value.name == column.name; });
   values_.push_back(
       {.name = column.name,

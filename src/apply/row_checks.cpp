@@ -11,6 +11,7 @@
 #include "base/values.hpp"
 #include "engine/rules/rules.hpp"
 #include "schema/hazard.hpp"
+#include "sql/expression.hpp"
 #include "sql/quote.hpp"
 
 namespace varve {
@@ -34,6 +35,10 @@ std::vector<std::string> removed_values(const AlterColumn& change) {
   return removed;
 }
 
+bool binds_existing_rows(std::string_view clauses) {
+  return !clauses.ends_with("NOT VALID") && !clauses.ends_with("NOT ENFORCED");
+}
+
 class RowCheckPlanner {
  public:
   RowCheckPlanner(Dialect dialect, const Schema& live) : dialect_(dialect) {
@@ -47,6 +52,10 @@ class RowCheckPlanner {
                    [&](const CreateTable& c) { put(FutureRows(dialect_, c.definition.name)); },
                    [&](const DropTable& c) { tables_.erase(c.definition.name); },
                    [&](const RenameTable& c) { rename(c); },
+                   [&](const ChangeObject& c) {
+                     if (c.after && c.after->kind < ObjectKind::table)
+                       new_objects_.emplace_back(c.after->bare_name());
+                   },
                    [&](const auto& c) {
                      if constexpr (requires { rows->apply(c); }) {
                        if (rows != nullptr) rows->apply(c);
@@ -68,7 +77,7 @@ class RowCheckPlanner {
     std::visit(
         Overloaded{
             [&](const AddColumn& c) {
-              if (!c.column.auto_increment) check_nulls(*rows, c.column, c.backfill.empty());
+              if (!has_counter(c.column)) check_nulls(*rows, c.column, c.backfill.empty());
             },
             [&](const AlterColumn& c) {
               if (c.before.nullable) check_nulls(*rows, c.after);
@@ -104,6 +113,11 @@ class RowCheckPlanner {
   }
 
   bool can_judge(const FutureRows& rows, std::string_view sql, const RowCheck& check) {
+    for (const std::string& object : new_objects_) {
+      if (!mentions_table(dialect_, sql, object)) continue;
+      give_up(check.subject, fmt::format("whether any row {} depends on the new {}", check.fault, object));
+      return false;
+    }
     const auto column = rows.unknown_in(sql);
     if (column) {
       give_up(check.subject, fmt::format("whether any row {} depends on what the engine makes of {}.{}",
@@ -243,6 +257,8 @@ class RowCheckPlanner {
 
   Dialect dialect_;
   std::map<std::string, FutureRows> tables_;
+  std::vector<std::string>
+      new_objects_;  ///< The functions and types that the database lacks, or has otherwise.
   RowChecks result_;
 };
 
@@ -260,8 +276,8 @@ bool depends_on_rows(const Change& change) {
                         },
                         [](const AddIndex& c) { return c.index.unique; },
                         [](const AddPrimaryKey&) { return true; },
-                        [](const AddForeignKey&) { return true; },
-                        [](const AddCheck&) { return true; },
+                        [](const AddForeignKey& c) { return binds_existing_rows(c.key.extra); },
+                        [](const AddCheck& c) { return binds_existing_rows(c.check.extra); },
                         [](const CreateTable&) { return false; },
                         [](const DropTable&) { return false; },
                         [](const RenameTable&) { return false; },
@@ -272,6 +288,8 @@ bool depends_on_rows(const Change& change) {
                         [](const DropIndex&) { return false; },
                         [](const DropForeignKey&) { return false; },
                         [](const DropCheck&) { return false; },
+                        [](const AlterTable&) { return false; },
+                        [](const CarryRows&) { return false; },
                         [](const ChangeObject&) { return false; },
                     },
                     change);

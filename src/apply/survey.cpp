@@ -83,14 +83,7 @@ class Surveyor {
   }
 
   void refuse_flaws(const Outline& outline) const {
-    if (outline.unclosed_line != 0) {
-      refuse(file_, outline.unclosed_line,
-             {.code = "unclosed-text",
-              .message = "a quote or comment that opens here is never closed, and hides the rest of the file",
-              .hint = engine_.syntax.nested_comments
-                          ? "close it; comments nest, so each /* within one needs a */ of its own"
-                          : "close it"});
-    }
+    if (outline.unclosed_line != 0) refuse(file_, outline.unclosed_line, unclosed_text(dialect_));
     if (outline.doubtful_line != 0) {
       refuse(file_, outline.doubtful_line,
              {.code = "down-section",

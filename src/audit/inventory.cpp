@@ -45,6 +45,30 @@ EffectList creation_of(const Table& table) {
   return effects;
 }
 
+Kind tracked_kind(ObjectKind kind) {
+  static const std::map<ObjectKind, Kind> kKinds{{ObjectKind::table, Kind::table},
+                                                 {ObjectKind::view, Kind::view},
+                                                 {ObjectKind::materialized_view, Kind::view},
+                                                 {ObjectKind::index, Kind::index},
+                                                 {ObjectKind::constraint, Kind::index},
+                                                 {ObjectKind::type, Kind::type},
+                                                 {ObjectKind::trigger, Kind::trigger}};
+  const Kind* tracked = find_in(kKinds, kind);
+  return tracked != nullptr ? *tracked : Kind::other;
+}
+
+/// Types are left to the statements.
+EffectList effects_on_object(const ChangeObject& change) {
+  EffectList effects;
+  const auto add = [&](Verb verb, const Object& object) {
+    if (object.kind != ObjectKind::type)
+      effects.push_back(effect(verb, tracked_kind(object.kind), object.table, object.name));
+  };
+  if (change.before && !change.after) add(Verb::drop, *change.before);
+  if (change.after && !change.before) add(Verb::create, *change.after);
+  return effects;
+}
+
 EffectList effects_of(const Change& change) {
   const auto one = [&change](Verb verb, Kind kind, const std::string& name, const std::string& to = {}) {
     EffectList effects{effect(verb, kind, table_of(change), name)};
@@ -69,7 +93,9 @@ EffectList effects_of(const Change& change) {
           [&](const AddCheck& c) { return one(Verb::create, Kind::constraint, c.check.name); },
           [&](const DropCheck& c) { return one(Verb::drop, Kind::constraint, c.check.name); },
           [&](const RenameMember& c) { return one(Verb::rename, Kind::index, c.from, c.to); },
-          [&](const ChangeObject&) { return EffectList{}; },
+          [&](const AlterTable&) { return EffectList{}; },
+          [&](const CarryRows&) { return EffectList{}; },
+          [&](const ChangeObject& c) { return effects_on_object(c); },
       },
       change);
 }
@@ -256,13 +282,6 @@ class InventoryBuilder {
 }  // namespace
 
 std::set<Address> addresses_in(Dialect dialect, const Schema& schema) {
-  static const std::map<ObjectKind, Kind> kObjectKinds{{ObjectKind::table, Kind::table},
-                                                       {ObjectKind::view, Kind::view},
-                                                       {ObjectKind::materialized_view, Kind::view},
-                                                       {ObjectKind::index, Kind::index},
-                                                       {ObjectKind::constraint, Kind::index},
-                                                       {ObjectKind::type, Kind::type},
-                                                       {ObjectKind::trigger, Kind::trigger}};
   std::set<Address> addresses;
   for (const auto& [name, table] : schema.tables) {
     for (const Effect& each : creation_of(table)) {
@@ -274,8 +293,8 @@ std::set<Address> addresses_in(Dialect dialect, const Schema& schema) {
   }
   for (const auto& [name, values] : schema.enums) addresses.insert(address_of(dialect, Kind::type, "", name));
   for (const Object& object : schema.objects) {
-    const Kind* kind = find_in(kObjectKinds, object.kind);
-    if (kind != nullptr) addresses.insert(address_of(dialect, *kind, object.table, object.name));
+    const Kind kind = tracked_kind(object.kind);
+    if (kind != Kind::other) addresses.insert(address_of(dialect, kind, object.table, object.name));
   }
   return addresses;
 }

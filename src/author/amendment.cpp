@@ -11,6 +11,7 @@
 #include "author/rehearsal.hpp"
 #include "base/values.hpp"
 #include "diff/commits.hpp"
+#include "diff/part_keys.hpp"
 #include "engine/common/working_schema.hpp"
 #include "io/git.hpp"
 
@@ -61,12 +62,16 @@ Amendment::Amendment(Dialect dialect, const History& history) : dialect_(dialect
     Header header = read_header(file);
     files_.push_back(file.name);
     append(changes_, std::move(header.changes));
+    retired_.insert(header.retired.begin(), header.retired.end());
     append(hazards_, std::move(header.hazards));
   }
 }
 
 void Amendment::take_back(RecordedSchema& recorded) const {
   for (Change& change : inverse(changes_)) {
+    const bool was_of_sql = retired_.contains(Keying{dialect_}.of_table(table_of(change))) &&
+                            !recorded.schema.tables.contains(table_of(change));
+    if (is_one_of<ChangeObject>(change) || was_of_sql) continue;
     if (auto* alter = std::get_if<AlterColumn>(&change)) keep_the_rest(*alter, recorded.schema);
     follow(dialect_, change, recorded.schema);
   }

@@ -8,6 +8,7 @@
 #include "schema/desired.hpp"
 #include "schema/dialect.hpp"
 #include "schema/hazard.hpp"
+#include "schema/part_key.hpp"
 
 namespace varve {
 
@@ -26,11 +27,14 @@ class Amendment {
   void take_back(RecordedSchema& recorded) const;
   /// How those files moved the names, which still holds. Values come from the models again.
   [[nodiscard]] Changes steps() const;
+  /// What a schema in SQL declared before the files, and no longer did after them.
+  [[nodiscard]] const PartKeys& retired() const { return retired_; }
 
  private:
   Dialect dialect_;
   std::vector<std::string> files_;
   Changes changes_;
+  PartKeys retired_;
   std::vector<Hazard> hazards_;
 };
 

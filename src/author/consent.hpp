@@ -11,6 +11,6 @@ void check_allowances(const GenerateOptions& options);
 /// Asks about each hazard that needs consent and that the options do not allow. Throws for all that are
 /// not granted.
 void obtain_consent(const Changes& changes, const GenerateOptions& options, const Request& request,
-                    Observer& observer);
+                    const Origins& sql_origins, Observer& observer);
 
 }  // namespace varve

@@ -24,11 +24,15 @@ namespace {
 
 /// Refuses what is unsound and what is not consented to, and warns of the rest.
 void check_changes(const GenerateContext& context, const Schema& real, const Schema& target,
-                   const Changes& changes) {
+                   const Changes& changes, const Origins& sql_origins = {}) {
   const Intent& intent = context.request.intent;
   Observer& observer = context.project.observer();
   std::vector<Diagnostic> errors = stranded_parts(intent.dialect, changes, real);
-  for (Diagnostic& flaw : new_flaws(intent.dialect, real, target, context.request.origins)) {
+  // The engine has passed whatever a schema in SQL declares.
+  const bool has_models = context.sql == nullptr || !intent.wanted.tables.empty();
+  for (Diagnostic& flaw : has_models ? new_flaws(intent.dialect, real, target, context.request.origins)
+                                     : std::vector<Diagnostic>()) {
+    if (context.sql != nullptr && !flaw.location) continue;
     if (flaw.severity == Severity::warning) {
       observer.warn(flaw);
     } else {
@@ -37,7 +41,7 @@ void check_changes(const GenerateContext& context, const Schema& real, const Sch
   }
   throw_if_any(std::move(errors));
   if (!context.options.dry_run && !context.options.check)
-    obtain_consent(changes, context.options, context.request, observer);
+    obtain_consent(changes, context.options, context.request, sql_origins, observer);
 }
 
 /// The tables that the changes are about, and those that their new keys need and `real` cannot offer.
@@ -78,6 +82,7 @@ class MigrationAuthor {
   RehearsedDrafts run() {
     const History& history = context_.history;
     const bool adopts = !context_.request.has_before && !history.application.empty();
+    if (context_.sql != nullptr) sql_.emplace(context_.project, rehearsal_, *context_.sql);
     const Schema likely = renamed(dialect_, intent_.hints, adopts ? intent_.wanted : intent_.before);
     rehearsal_.spell(intent_.wanted, table_names(likely));
     rehearsal_.start(as_migrations(history.application), as_migrations(history.packages));
@@ -86,13 +91,17 @@ class MigrationAuthor {
 
     Changes changes = plan();
     if (draft_framework_files(changes)) changes = plan();
-    check_changes(context_, real_, target_, changes);
-    const bool only_creates = std::ranges::all_of(changes, is_one_of<CreateTable>);
-    if (!changes.empty()) draft_and_prove(std::move(changes));
-
+    bool only_creates = std::ranges::all_of(changes, is_one_of<CreateTable>);
+    if (sql_) {
+      draft_with_sql(only_creates);
+    } else {
+      check_changes(context_, real_, target_, changes);
+      if (!changes.empty()) draft_and_prove(std::move(changes));
+    }
     run_packages(rehearsal_, history.packages);
     rehearsal_.finish();
     RehearsedDrafts rehearsed{.drafts = drafter_.take(), .remaining = remaining_differences()};
+    if (sql_) rehearsed.sql = sql_->record();
     if (!only_creates && !history.packages.empty()) prove_upgrade(rehearsed.drafts.files);
     return rehearsed;
   }
@@ -104,10 +113,14 @@ class MigrationAuthor {
   }
 
   Changes plan() {
+    if (sql_ && intent_.before.tables.empty() && intent_.wanted.tables.empty()) {
+      spelled_ = &intent_.wanted;
+      return {};
+    }
     const std::vector<std::string> existing = rehearsal_.db().table_names();
     const auto exists = [&](const auto& entry) { return std::ranges::binary_search(existing, entry.first); };
     involved_.reset();
-    if (intent_.before.tables.empty() && intent_.hints.tables_renamed_from.empty() &&
+    if (!sql_ && intent_.before.tables.empty() && intent_.hints.tables_renamed_from.empty() &&
         std::ranges::none_of(intent_.wanted.tables, exists)) {
       std::set<std::string> names;
       for (const auto& [name, table] : intent_.wanted.tables) {
@@ -141,20 +154,62 @@ class MigrationAuthor {
     return drafted;
   }
 
-  void draft_and_prove(Changes changes) {
-    const auto broken_before = broken_objects(rehearsal_.db(), real_);
-    const RenderOptions options{.online = context_.options.online,
-                                .beside_buddy = !context_.project.profile().empty()};
-    drafter_.add(schedule(dialect_, std::move(changes), real_, context_.request.order, options.online), real_,
-                 options);
+  [[nodiscard]] RenderOptions render_options() const {
+    return {.online = context_.options.online, .beside_buddy = !context_.project.profile().empty()};
+  }
 
-    const Schema built = read_rehearsal();
+  /// What a schema in SQL declares was tried when it was loaded.
+  std::map<std::string, Diagnostic> broken_among(const Schema& schema) {
+    if (!sql_) return broken_objects(rehearsal_.db(), schema);
+    Schema undeclared;
+    for (const Object& object : schema.objects) {
+      if (sql_->owns(object)) continue;
+      undeclared.objects.push_back(object);
+      if (const Table* table = find_in(schema.tables, object.table))
+        undeclared.tables.emplace(object.table, *table);
+    }
+    return broken_objects(rehearsal_.db(), undeclared);
+  }
+
+  void require_nothing_broken(const std::map<std::string, Diagnostic>& broken_before, const Schema& built) {
     std::vector<Diagnostic> newly_broken;
-    for (auto& [object, problem] : broken_objects(rehearsal_.db(), built)) {
+    for (auto& [object, problem] : broken_among(built)) {
       if (!broken_before.contains(object)) newly_broken.push_back(std::move(problem));
     }
     throw_if_any(std::move(newly_broken));
+  }
 
+  void draft_with_sql(bool& only_creates) {
+    std::optional<std::map<std::string, Diagnostic>> broken_before;
+    const auto merge_models = [this](Schema real) { return merge(intent_, std::move(real), *spelled_); };
+    const auto check = [&](const Schema& real, const Schema& target, const Changes& changes) {
+      if (!broken_before) broken_before = broken_among(real);
+      only_creates = only_creates && std::ranges::all_of(changes, is_one_of<CreateTable>);
+      check_changes(context_, real, target, changes, sql_->origins());
+    };
+    target_ =
+        sql_->draft(drafter_, {intent_.hints, context_.request.order, merge_models, check}, render_options());
+    if (!broken_before) return;
+    require_nothing_broken(*broken_before, target_);
+    if (intent_.wanted.tables.empty()) return;
+    std::erase_if(target_.tables,
+                  [this](const auto& entry) { return !intent_.wanted.tables.contains(entry.first); });
+    Schema built = rehearsal_.db().introspect(table_names(target_));
+    built.objects = target_.objects = {};
+    prove(built);
+  }
+
+  void draft_and_prove(Changes changes) {
+    const auto broken_before = broken_among(real_);
+    const RenderOptions options = render_options();
+    drafter_.add(schedule(dialect_, std::move(changes), real_, context_.request.order, options.online), real_,
+                 options);
+    const Schema built = read_rehearsal();
+    require_nothing_broken(broken_before, built);
+    prove(built);
+  }
+
+  void prove(const Schema& built) {
     // First that nothing is missing or left over, then that new expressions say what the models say.
     std::vector<Difference> mismatches = differences(built, target_, {dialect_, Strictness::structure});
     // The engine carries a table's changes over to its partitions and heirs.
@@ -180,7 +235,7 @@ class MigrationAuthor {
 
   /// A table that was made from its model can differ only in what was changed to fit its parents.
   std::vector<Difference> remaining_differences() {
-    if (involved_ && !fits_parents_) return {};
+    if ((involved_ && !fits_parents_) || intent_.wanted.tables.empty()) return {};
     const Schema built = rehearsal_.db().introspect(table_names(intent_.wanted));
     std::vector<Difference> remaining = shortfalls(built, *spelled_, {dialect_, Strictness::meaning});
     for (const Difference& each : shortfalls(built, intent_.wanted, {dialect_, Strictness::structure})) {
@@ -211,6 +266,7 @@ class MigrationAuthor {
   Dialect dialect_;
   Rehearsal& rehearsal_;
   Drafter drafter_;
+  std::optional<SqlAuthor> sql_;
   std::optional<std::vector<std::string>> involved_;  ///< Set when all of the request's tables are new.
   bool fits_parents_ = false;                         ///< Whether a table is to differ from its model.
   Schema real_;
@@ -234,6 +290,7 @@ RehearsedDrafts draft_rehearsed(const GenerateContext& context, Rehearsal& rehea
 Drafts draft_unrehearsed(const GenerateContext& context) {
   const Request& request = context.request;
   const Intent& intent = request.intent;
+  if (context.sql != nullptr) refuse_unrehearsed("a schema in SQL");
   if (intent.catch_up) refuse_unrehearsed("catching up");
   if (!request.has_before && !context.history.application.empty())
     refuse_unrehearsed("adopting a history that varve has no record of");

@@ -5,6 +5,7 @@
 
 #include "author/drafter.hpp"
 #include "author/request.hpp"
+#include "author/sql_author.hpp"
 #include "diff/compare.hpp"
 
 namespace varve {
@@ -15,12 +16,14 @@ struct GenerateContext {
   const GenerateOptions& options;
   const History& history;  ///< With the package files that are about to be staged.
   const Request& request;
+  const SqlRequest* sql = nullptr;  ///< Set if the project has a schema in SQL.
 };
 
 struct RehearsedDrafts {
   Drafts drafts;
   /// Where the history will still differ from the tables of the request.
   std::vector<Difference> remaining;
+  SqlRecord sql;
 };
 
 /// Fits the request to what the history really builds, drafts the files and proves them on the rehearsal.

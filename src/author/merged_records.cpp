@@ -40,7 +40,9 @@ std::string subject_of(const Change& change) {
           return table + "." + c.check.name;
         } else if constexpr (requires { c.key; }) {
           return c.key.columns.empty() ? table : table + "." + c.key.columns.front();
-        } else if constexpr (requires { c.table; }) {
+        } else if constexpr (requires { c.before->name; }) {
+          return (c.before ? c.before : c.after)->name;
+        } else if constexpr (requires { c.table + c.from; }) {
           return table + "." + c.from;
         } else if constexpr (requires { c.from; }) {
           return c.from;
@@ -108,6 +110,8 @@ MergedRecords read_merged_records(const HistoryStore& store, const ModelPlan& mo
       if (!std::ranges::any_of(records.state.notes, [&](const Note& each) { return each.id == note.id; }))
         records.state.notes.push_back(note);
     }
+    records.state.sql.parts.merge(state.sql.parts);
+    records.state.sql.respelled.merge(state.sql.respelled);
     records.state.notes_taken.merge(state.notes_taken);
     std::optional<RecordedSchema> recorded = parse_recorded_schema(text, store.state_record().name);
     if (recorded || !state.snapshot_hash.empty()) records.varve_has_generated = true;

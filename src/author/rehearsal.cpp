@@ -87,17 +87,10 @@ void Rehearsal::run(std::span<const Migration> files) {
 
 void Rehearsal::finish() { conventions_->after_history(db()); }
 
-const Schema& Rehearsal::spell(const Schema& models, const std::vector<std::string>& names) {
-  std::vector<std::string> fresh;
-  for (const std::string& name : names) {
-    const Table* table = find_in(models.tables, name);
-    if (table != nullptr && spelled_.tables.try_emplace(name, *table).second) fresh.push_back(name);
-  }
-  if (fresh.empty() || capabilities_of(dialect()).keeps_sql_text) return spelled_;
-
+std::vector<std::string> Rehearsal::build(const Schema& models, const std::vector<std::string>& names) {
   clear();
   std::vector<std::string> built;
-  for (const std::string& name : fresh) {
+  for (const std::string& name : names) {
     Table table = models.tables.at(name);
     table.foreign_keys.clear();  // They have one spelling, and would need their parents.
     try {
@@ -109,6 +102,18 @@ const Schema& Rehearsal::spell(const Schema& models, const std::vector<std::stri
       project_.observer().detail("the model of " + name + " cannot be built: " + error.what());
     }
   }
+  return built;
+}
+
+const Schema& Rehearsal::spell(const Schema& models, const std::vector<std::string>& names) {
+  std::vector<std::string> fresh;
+  for (const std::string& name : names) {
+    const Table* table = find_in(models.tables, name);
+    if (table != nullptr && spelled_.tables.try_emplace(name, *table).second) fresh.push_back(name);
+  }
+  if (fresh.empty() || capabilities_of(dialect()).keeps_sql_text) return spelled_;
+
+  const std::vector<std::string> built = build(models, fresh);
   for (auto& [name, table] : db().introspect(built).tables) {
     table.foreign_keys = models.tables.at(name).foreign_keys;
     spelled_.tables[name] = std::move(table);

@@ -33,6 +33,10 @@ class Rehearsal {
   /// Empties the database, and returns the tables that are there before the first of these files.
   std::vector<std::string> given_tables(std::vector<Migration> files);
 
+  /// Empties the database, and makes the named tables without their foreign keys. Returns those that it
+  /// could.
+  std::vector<std::string> build(const Schema& models, const std::vector<std::string>& names);
+
   /// The named tables of `models` as the engine reports them once built. That takes an empty database, so
   /// asking for a new one after `start` means that all is played again.
   const Schema& spell(const Schema& models, const std::vector<std::string>& names);

@@ -21,37 +21,6 @@ namespace {
                .hint = std::move(hint)});
 }
 
-void add_rename(Hints& hints, const std::string& flag, const Schema& before, const Schema& models) {
-  const auto refuse = [&](const std::string& problem) {
-    refuse_flag("rename", flag, problem,
-                "write TABLE.OLD=NEW for a column or OLD=NEW for a table, with the names of the database");
-  };
-  const std::size_t equals = flag.find('=');
-  if (equals == std::string::npos) refuse("there is no `=`");
-  const std::size_t dot = flag.substr(0, equals).find('.');
-  const bool of_column = dot != std::string::npos;
-  const std::string to = flag.substr(equals + 1);
-  const std::string from = of_column ? flag.substr(dot + 1, equals - dot - 1) : flag.substr(0, equals);
-  const std::string table = of_column ? flag.substr(0, dot) : to;
-
-  const Table* model = find_in(models.tables, table);
-  if (model == nullptr) refuse("no model has the table " + table);
-  const Table* old = find_in(before.tables, table);
-  if (!of_column) {
-    if (!before.tables.empty() && old == nullptr && !before.tables.contains(from))
-      refuse("there was no table " + from);
-    hints.tables_renamed_from[table] = from;
-    return;
-  }
-  if (find_named(model->columns, to) == nullptr)
-    refuse(fmt::format("the model of {} has no column {}", table, to));
-  if (old != nullptr && find_named(old->columns, from) == nullptr &&
-      find_named(old->columns, to) == nullptr) {
-    refuse(fmt::format("{} had no column {}", table, from));
-  }
-  hints.columns[{table, to}].renamed_from = from;
-}
-
 using ColumnName = std::pair<std::string, std::string>;
 using MovesMade = std::map<ColumnName, std::set<std::pair<std::string, std::string>>>;
 
@@ -189,6 +158,37 @@ Schema changed_tables(const Schema& schema, const Schema& other, const Hints& hi
 }
 
 }  // namespace
+
+void add_rename(Hints& hints, const std::string& flag, const Schema& before, const Schema& models) {
+  const auto refuse = [&](const std::string& problem) {
+    refuse_flag("rename", flag, problem,
+                "write TABLE.OLD=NEW for a column or OLD=NEW for a table, with the names of the database");
+  };
+  const std::size_t equals = flag.find('=');
+  if (equals == std::string::npos) refuse("there is no `=`");
+  const std::size_t dot = flag.substr(0, equals).rfind('.');
+  const bool of_column = dot != std::string::npos;
+  const std::string to = flag.substr(equals + 1);
+  const std::string from = of_column ? flag.substr(dot + 1, equals - dot - 1) : flag.substr(0, equals);
+  const std::string table = of_column ? flag.substr(0, dot) : to;
+
+  const Table* model = find_in(models.tables, table);
+  if (model == nullptr) refuse("the schema has no table " + table);
+  const Table* old = find_in(before.tables, table);
+  if (!of_column) {
+    if (!before.tables.empty() && old == nullptr && !before.tables.contains(from))
+      refuse("there was no table " + from);
+    hints.tables_renamed_from[table] = from;
+    return;
+  }
+  if (find_named(model->columns, to) == nullptr)
+    refuse(fmt::format("the schema has no column {}.{}", table, to));
+  if (old != nullptr && find_named(old->columns, from) == nullptr &&
+      find_named(old->columns, to) == nullptr) {
+    refuse(fmt::format("{} had no column {}", table, from));
+  }
+  hints.columns[{table, to}].renamed_from = from;
+}
 
 Changes Request::changes() const {
   return changes_between(intent.dialect, intent.before, merge(intent, intent.before, intent.wanted),

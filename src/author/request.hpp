@@ -36,6 +36,9 @@ enum class Scope : std::uint8_t { changed_tables, every_table };
 Request make_request(const Project& project, const History& history, Desired desired, LastGenerated last,
                      const GenerateOptions& options, Scope scope, const Changes& steps);
 
+/// Takes one `--rename` flag. Its old name is checked against `before`, unless that is empty.
+void add_rename(Hints& hints, const std::string& flag, const Schema& before, const Schema& models);
+
 /// What `--rename` and the models' hints add to the steps of a history that is not being generated.
 Changes steps_to_note(Dialect dialect, const History& history, const Schema& recorded, const Desired& desired,
                       const GenerateOptions& options, const Changes& steps);

@@ -14,6 +14,7 @@
 #include "commands/up_to_date_cache.hpp"
 #include "diff/schedule.hpp"
 #include "engine/common/working_schema.hpp"
+#include "history/schema_record.hpp"
 #include "project/buddy_steps.hpp"
 #include "project/other_dialects.hpp"
 #include "project/packages.hpp"
@@ -92,6 +93,8 @@ class Generation {
     LastGenerated last = last_generated(store_, models.plan);
     std::optional<Amendment> amendment;
     if (options_.amend) withdraw(amendment.emplace(project_.dialect(), store_.history()), last);
+    const bool has_snapshot = !models.desired.order.empty() || !last.recorded.order.empty();
+    const std::optional<SqlRequest> sql = ask_of_sql(models.desired, last, amendment);
     Changes steps = amendment ? amendment->steps() : Changes();
     append(steps, notes_.steps());
     History history = store_.history();
@@ -107,17 +110,19 @@ class Generation {
         options_.rehearse && !options_.amend ? Scope::changed_tables : Scope::every_table, steps);
     if (amendment) request.granted = amendment->hazards();
 
-    const bool accounted_for = draft({project_, options_, history, request}, update);
+    const bool accounted_for = draft({project_, options_, history, request, sql ? &*sql : nullptr}, update);
     if (writes_ && accounted_for) {
       std::string last_file = history.application.empty() ? "" : history.application.back().name;
       if (!result_.files.empty()) last_file = result_.files.back().name;
       notes_.settle(update.state, to_note, last_file, result_.replaced);
       update.schema = std::move(request.record);
-      update.snapshot = models.plan.snapshot();
+      if (sql && !update.schema) update.schema = schema_json(sql->models.schema, sql->models.order);
+      if (has_snapshot) update.snapshot = models.plan.snapshot();
     }
-    const bool settled = writes_ ? store_.commit(std::move(update)).empty() && accounted_for
-                                 : !request.record && store_.listed() == checksums_of(history) &&
-                                       store_.snapshot_record().holds(models.plan.snapshot());
+    const bool settled =
+        writes_ ? store_.commit(std::move(update)).empty() && accounted_for
+                : !request.record && !sql_has_changed() && store_.listed() == checksums_of(history) &&
+                      (!has_snapshot || store_.snapshot_record().holds(models.plan.snapshot()));
     if (plain && settled) up_to_date.remember(models);
     return std::move(result_);
   }
@@ -128,6 +133,8 @@ class Generation {
     Models models = project_.read_models();
     LastGenerated last = last_generated(store_, models.plan);
     if (!last.exists()) return;
+    if (project_.has_sql_schema() && sql_has_changed()) outlook.trouble = "lacks changes of the schema";
+    ask_of_sql(models.desired, last, {});
     Changes steps = notes_.steps();
     outlook.steps_to_note = steps_to_note(project_.dialect(), store_.history(), last.recorded.schema,
                                           models.desired, options_, steps);
@@ -140,6 +147,23 @@ class Generation {
   }
 
  private:
+  [[nodiscard]] bool sql_has_changed() const { return store_.state().sql.digest != project_.schema_digest(); }
+
+  std::optional<SqlRequest> ask_of_sql(const Desired& models, LastGenerated& last,
+                                       const std::optional<Amendment>& amendment) {
+    if (!project_.has_sql_schema()) return std::nullopt;
+    if (options_.from_db) {
+      throw Error({.code = "bad-option",
+                   .message = "--from-db compares only models with a database",
+                   .hint = "`varve pull --sql` writes a baseline for what the history lacks"});
+    }
+    SqlRecord recorded = store_.state().sql;
+    if (amendment) recorded.parts.insert(amendment->retired().begin(), amendment->retired().end());
+    SqlRequest request = make_sql_request(project_, models, std::move(recorded), options_, last.recorded);
+    if (amendment) request.amended = amendment->steps();
+    return request;
+  }
+
   void withdraw(const Amendment& amendment, LastGenerated& last) {
     amendment.take_back(last.recorded);
     result_.replaced = amendment.files();
@@ -151,13 +175,15 @@ class Generation {
     const Request& request = context.request;
     const bool is_first = !request.has_before && context.history.application.empty();
     const bool knows_before = (request.has_before || is_first) && !request.intent.catch_up;
+    const bool sql_has_work = context.sql != nullptr && (sql_has_changed() || !context.sql->renames.empty());
     if (options_.check && knows_before) {
       result_.files = outline(request, request.changes());
-      const bool in_doubt = request.trust == Trust::snapshot_changed || request.trust == Trust::files_changed;
+      const bool in_doubt =
+          sql_has_work || request.trust == Trust::snapshot_changed || request.trust == Trust::files_changed;
       if (!in_doubt || !result_.up_to_date()) return false;
     }
-    const bool has_work =
-        options_.amend || !knows_before || is_first || !update.added.empty() || !request.changes().empty();
+    const bool has_work = sql_has_work || options_.amend || !knows_before || is_first ||
+                          !update.added.empty() || !request.changes().empty();
     if (!has_work && request.trust == Trust::full) return true;
 
     warn_of_widened_indexes(context);
@@ -170,6 +196,7 @@ class Generation {
       if (request.trust == Trust::snapshot_lost && !request.intent.catch_up)
         refuse_to_adopt_changes(request, context.history, rehearsal->db().introspect(), result_.adopted);
       drafts = std::move(rehearsed.drafts);
+      if (context.sql != nullptr) update.state.sql = std::move(rehearsed.sql);
     } else {
       return false;
     }

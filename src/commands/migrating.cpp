@@ -311,7 +311,7 @@ std::string Migrating::render_filled(const Work& work, const Changes& changes) {
   }
   throw_if_any(DefinitionChecker(*db_, *conventions_, options_.overwrite).check(work.header, work.file.name));
   Schema live = db_->introspect();
-  return render_for(target_.dialect, changes, live).sql;
+  return render_for(target_.dialect, changes, work.header.declared_enums, live).sql;
 }
 
 // A half-changed schema could not give the same SQL again, so the journal keeps it until the file is done.

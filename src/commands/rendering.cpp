@@ -7,7 +7,9 @@
 #include "base/diagnostic.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
+#include "diff/commits.hpp"
 #include "diff/mismatch.hpp"
+#include "diff/transition.hpp"
 #include "engine/common/ddl.hpp"
 #include "engine/common/working_schema.hpp"
 #include "engine/rules/rules.hpp"
@@ -16,8 +18,12 @@
 
 namespace varve {
 
-Rendered render_for(Dialect dialect, const Changes& changes, Schema& schema) {
-  Rendered rendered{.header = {.author = Author::varve}};
+Rendered render_for(Dialect dialect, Changes changes, const std::vector<std::string>& declared_enums,
+                    Schema& schema) {
+  Rendered rendered{.header = {.author = Author::varve, .declared_enums = declared_enums}};
+  schema = with_enums_as_objects(std::move(schema), declared_enums);
+  if (std::ranges::any_of(changes, is_one_of<ChangeObject>))
+    changes = with_objects_remade(dialect, changes, schema);
   Header& header = rendered.header;
   const Schema before = schema;
   for (Change change : changes) {

@@ -17,7 +17,8 @@ struct Rendered {
 };
 
 /// Leaves `schema` as it will be afterwards.
-Rendered render_for(Dialect dialect, const Changes& changes, Schema& schema);
+Rendered render_for(Dialect dialect, Changes changes, const std::vector<std::string>& declared_enums,
+                    Schema& schema);
 
 /// By `table.column`, the SQL that `--fill` gives as the value of existing rows.
 using Fills = std::map<std::string, std::string>;

@@ -85,7 +85,7 @@ void Reversing::resume(Ledger& ledger) {
 Rendered Reversing::render(const Reversal& reversal, Schema& schema) const {
   Changes changes = reversal.changes;
   append(changes, restoration_of(reversal.header, schema));
-  return render_for(db_.dialect(), changes, schema);
+  return render_for(db_.dialect(), std::move(changes), reversal.header.declared_enums, schema);
 }
 
 /// The script of an interrupted rollback whose varve kept none. The renames of tables are all that can stop

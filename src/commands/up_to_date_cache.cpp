@@ -64,7 +64,7 @@ Cache::Key UpToDateCache::key() const {
 std::string UpToDateCache::fingerprint(const Digests& sources) const {
   Sha256 hash;
   for (const auto& [path, digest] : sources) hash.add_field(path).add_field(digest);
-  hash.add_field(store_.snapshot_checksum());
+  hash.add_field(project_.schema_digest()).add_field(store_.snapshot_checksum());
   for (const auto* record : {&store_.state_record(), &store_.checksum_record()}) {
     hash.add_field(record->text ? std::string_view(*record->text) : "");
   }

@@ -43,8 +43,9 @@ int stage_of(const Change& change) {
   if (clears_the_way(change)) return 0;
   if (is_one_of<RenameColumn>(change)) return 1;
   const auto* add = std::get_if<AddColumn>(&change);
-  const bool builds_on_columns = (add != nullptr && !add->column.generated.empty()) ||
-                                 is_one_of<AddPrimaryKey, AddIndex, AddCheck, AddForeignKey>(change);
+  const bool builds_on_columns =
+      (add != nullptr && !add->column.generated.empty()) ||
+      is_one_of<AddPrimaryKey, AddIndex, AddCheck, AddForeignKey, AlterTable>(change);
   return builds_on_columns ? 3 : 2;
 }
 
@@ -75,6 +76,12 @@ class Differ {
       if (drop != nullptr && drop->index.unique) lost_keys_.emplace(table.to.name, columns_of(drop->index));
     }
     compare_members<AddCheck, DropCheck>(table, &Table::checks, RenameMember::Kind::check, never);
+    const AlterTable alter{
+        table.to.name, {table.renamed.options, table.renamed.lineage}, {table.to.options, table.to.lineage}};
+    if (alter.before.options != alter.after.options ||
+        alter.before.lineage.parents != alter.after.lineage.parents ||
+        alter.before.lineage.bound != alter.after.lineage.bound)
+      add(alter);
   }
 
   /// A server refuses to change either end of a key, so the key is set aside meanwhile.

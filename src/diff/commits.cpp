@@ -118,11 +118,17 @@ std::vector<Changes> cut_for_writers(Dialect dialect, Changes changes) {
 
 bool does_nothing(const Change& change) {
   const auto* alter = std::get_if<AlterColumn>(&change);
-  return alter != nullptr && alter->before == alter->after && alter->backfill.empty() &&
+  return alter != nullptr && are_identical(alter->before, alter->after) && alter->backfill.empty() &&
          alter->renamed_values.empty();
 }
 
 }  // namespace
+
+Changes joined(std::vector<Changes> files) {
+  Changes changes;
+  for (Changes& file : files) append(changes, std::move(file));
+  return changes;
+}
 
 std::vector<Changes> cut_at_commits(Dialect dialect, Changes changes, const Schema& schema, bool online) {
   std::vector<Changes> files;

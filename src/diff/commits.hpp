@@ -12,6 +12,9 @@ namespace varve {
 /// Cuts one table's changes wherever what follows cannot share a file with what came before.
 std::vector<Changes> cut_at_commits(Dialect dialect, Changes changes, const Schema& schema, bool online);
 
+/// The changes of all these files, as one list.
+Changes joined(std::vector<Changes> files);
+
 template <class... Kinds>
 bool is_one_of(const Change& change) {
   return (std::holds_alternative<Kinds>(change) || ...);

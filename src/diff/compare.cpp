@@ -11,6 +11,7 @@
 #include "base/values.hpp"
 #include "engine/capabilities/capabilities.hpp"
 #include "engine/common/ddl.hpp"
+#include "schema/dependencies.hpp"
 
 namespace varve {
 namespace {
@@ -156,18 +157,6 @@ ObjectKey key_of(const Object& object, bool is_prediction) {
   return {object.kind, id, is_prediction ? object.role : ""};
 }
 
-bool exists_in(const Schema& schema, const ObjectId& id) {
-  if (std::ranges::count(schema.objects, id, &Object::id) > 0) return true;
-  if (id.kind == ObjectKind::type) return schema.enums.contains(id.name);
-  const Table* table = find_in(schema.tables, id.kind == ObjectKind::table ? id.name : id.table);
-  if (table == nullptr)
-    return id.kind == ObjectKind::column && find_named(schema.objects, id.table) != nullptr;
-  if (id.kind == ObjectKind::column) return find_named(table->columns, id.name) != nullptr;
-  return id.kind == ObjectKind::table || table->primary_key.name == id.name ||
-         find_named(table->indexes, id.name) != nullptr ||
-         find_named(table->foreign_keys, id.name) != nullptr || find_named(table->checks, id.name) != nullptr;
-}
-
 /// Whether the catalog was read in a way that would not show the object.
 bool is_out_of_sight(const Schema& schema, const Object& object) {
   const ObjectId id = object.is_property() ? object.subject() : object.id();
@@ -197,6 +186,7 @@ std::vector<Difference> object_differences(const Schema& actual, const Schema& e
   const bool is_prediction = like.strictness == Strictness::structure;
   const bool is_exact = like.strictness == Strictness::exact;
   std::map<std::string, const Object*> last_trigger;  // By table, among `actual`.
+  const SchemaIndex present(actual);
   std::multimap<ObjectKey, const Object*> unmatched;
   for (const Object& object : actual.objects) unmatched.emplace(key_of(object, is_prediction), &object);
 
@@ -216,7 +206,7 @@ std::vector<Difference> object_differences(const Schema& actual, const Schema& e
     }
     const bool went_with_subject =
         is_prediction && object.is_property() &&
-        (object.kind == ObjectKind::sequence_name || !exists_in(actual, object.subject()));
+        (object.kind == ObjectKind::sequence_name || !present.has(object.subject()));
     if (!went_with_subject && !is_out_of_sight(actual, object)) note(Kind::missing, object);
   }
   for (const auto& [key, object] : unmatched) {

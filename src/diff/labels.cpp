@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "base/values.hpp"
 #include "diff/commits.hpp"
+#include "history/header.hpp"
 #include "schema/physical_names.hpp"
 
 namespace varve {
@@ -23,6 +24,12 @@ std::string short_name(const std::string& table, const std::string& name) {
   return name.starts_with(table + "_") ? name.substr(table.size() + 1) : name;
 }
 
+std::string phrase_for_object(const ChangeObject& change) {
+  std::string words = summarize(change);
+  std::ranges::replace(words, ' ', '-');
+  return words.substr(0, words.find('('));
+}
+
 std::string phrase_for(const Change& change) {
   return std::visit(Overloaded{
                         [](const AddColumn& c) { return "add-" + c.column.name; },
@@ -38,7 +45,11 @@ std::string phrase_for(const Change& change) {
                         [](const AddPrimaryKey&) { return std::string("add-primary-key"); },
                         [](const DropPrimaryKey&) { return std::string("drop-primary-key"); },
                         [](const RenameMember& c) { return "rename-" + short_name(c.table, c.to); },
-                        [](const ChangeObject&) { return std::string("objects"); },
+                        [](const AlterTable& c) {
+                          return std::string(c.before.lineage == c.after.lineage ? "options" : "parents");
+                        },
+                        [](const CarryRows&) { return std::string("remake"); },
+                        [](const ChangeObject& c) { return phrase_for_object(c); },
                         [](const CreateTable&) { return std::string(); },
                         [](const DropTable&) { return std::string(); },
                         [](const RenameTable&) { return std::string(); },
@@ -69,7 +80,21 @@ std::string summary_of(const Changes& file) {
 
 }  // namespace
 
-std::string label_for(const Changes& file) {
+std::string label_for(const Changes& whole_file) {
+  // An object names a file only if no table does, and a property only if no object does.
+  Changes file = whole_file;
+  const auto leave_out = [&file](auto test) {
+    if (!std::ranges::all_of(file, test)) std::erase_if(file, test);
+  };
+  leave_out([](const Change& change) {
+    const auto* object = std::get_if<ChangeObject>(&change);
+    return object != nullptr && (object->after ? object->after : object->before)->is_property();
+  });
+  leave_out(is_one_of<ChangeObject>);
+  if (is_one_of<ChangeObject>(file.front())) return summary_of(file).substr(1);
+  const std::string first = table_of(file.front());
+  leave_out([&first](const Change& change) { return table_of(change) != first; });
+  if (is_one_of<CarryRows>(file.front())) return "alter-" + first + "-remake";
   const std::string& table = table_of(file.front());
   if (is_one_of<CreateTable>(file.front())) return "create-" + table + "-table";
   if (is_one_of<DropTable>(file.back())) return "drop-" + table + "-table";

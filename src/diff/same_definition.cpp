@@ -77,7 +77,8 @@ bool same_definition(Dialect dialect, const Definition& expected, const Definiti
           },
           [&](const TableOptions& a, const TableOptions& b) { return same_sql(dialect, a.sql, b.sql); },
           [&](const Object& a, const Object& b) {
-            return same_statement(dialect, a.definition, b.definition);
+            // Each database puts an extension where it likes.
+            return a.kind == ObjectKind::extension || same_statement(dialect, a.definition, b.definition);
           },
           [](const auto&, const auto&) { return false; },
       },

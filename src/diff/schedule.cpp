@@ -83,6 +83,7 @@ class Scheduler {
     });
     early.push_back(std::move(keys));
     for (const ForeignKey& key : table.foreign_keys) order_drop(key.target, early);
+    for (const std::string& parent : table.lineage.parents) order_drop(parent, early);
     open_.erase(name);
     drops_.push_back({DropTable{std::move(table)}});
   }
@@ -95,6 +96,17 @@ class Scheduler {
     }
     visit(key.target);
     return true;
+  }
+
+  void visit_ancestors(const Changes& changes) {
+    for (const Change& change : changes) {
+      const auto* create = std::get_if<CreateTable>(&change);
+      const auto* alter = std::get_if<AlterTable>(&change);
+      if (create == nullptr && alter == nullptr) continue;
+      for (const std::string& parent :
+           (create != nullptr ? create->definition.lineage : alter->after.lineage).parents)
+        visit(parent);
+    }
   }
 
   /// A key's rows can only move to values that its parent has already.
@@ -127,6 +139,7 @@ class Scheduler {
     Changes& changes = node.mapped();
     open_.insert(table);
     if (const std::string* old_owner = find_in(renames_, table)) visit(*old_owner);
+    visit_ancestors(changes);
     visit_parents_of_renamed_values(changes);
     visit_tables_read_by_backfills(changes);
     auto* create = changes.empty() ? nullptr : std::get_if<CreateTable>(&changes.front());

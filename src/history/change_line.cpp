@@ -30,6 +30,7 @@ void spell(Line& line, ColumnType& type) {
     line.words(")");
   }
   line.option("named", type.name);
+  if (line.clause("width", type.display_width.value != 0)) line.number(type.display_width.value);
 }
 
 /// All but the name.
@@ -44,6 +45,7 @@ void spell(Line& line, Column& column) {
   line.flag("invisible", column.invisible);
   line.option("sequence", column.sequence);
   line.option("with", column.extra);
+  line.flag("declared so", column.says_not_null.value);
 }
 
 void spell(Line& line, Index& index) {
@@ -97,6 +99,14 @@ void spell_members(Line& line, std::string_view phrase, std::vector<Member>& mem
   });
 }
 
+void spell(Line& line, Lineage& lineage) {
+  if (!line.clause("under", !lineage.parents.empty())) return;
+  line.names(lineage.parents);
+  line.text(lineage.parents_sql);
+  line.option("bound", lineage.bound);
+  line.names(lineage.inherited);
+}
+
 void spell_table(Line& line, Table& table, bool in_full) {
   line.text(table.name);
   spell_members(line, "columns", table.columns, in_full);
@@ -108,12 +118,7 @@ void spell_table(Line& line, Table& table, bool in_full) {
   spell_members(line, "checks", table.checks, in_full);
   line.option("options", table.options);
   line.option("in schema", table.schema);
-  Lineage& lineage = table.lineage;
-  if (!line.clause("under", !lineage.parents.empty())) return;
-  line.names(lineage.parents);
-  line.text(lineage.parents_sql);
-  line.option("bound", lineage.bound);
-  line.names(lineage.inherited);
+  spell(line, table.lineage);
 }
 
 void spell_new_name(Line& line, std::string& name) {
@@ -211,12 +216,32 @@ void spell_object(Line& line, std::string_view phrase, std::optional<Object>& ob
   spell(line, value);
   line.option("on", value.table);
   line.option("known as", value.identity);
+  if (line.clause("shape", !value.shape.empty())) line.names(value.shape);
 }
 
 void spell(Line& line, ChangeObject& change) {
   spell_object(line, "drop object", change.before);
   spell_object(line, "create object", change.after);
   if (!change.before && !change.after) line.reject();
+}
+
+void spell(Line& line, AlterTable& change) {
+  line.words("alter table");
+  line.text(change.table);
+  for (const auto& [word, form] : {std::pair("from", &change.before), std::pair("to", &change.after)}) {
+    line.words(word);
+    line.text(form->options);
+    spell(line, form->lineage);
+  }
+}
+
+void spell(Line& line, CarryRows& change) {
+  using enum CarryRows::Way;
+  change.way = line.clause("put back", change.way == back) ? back : out;
+  if (change.way == out) line.words("hold");
+  line.words("the rows of");
+  line.text(change.table);
+  line.names(change.columns);
 }
 
 void spell_primary_key(Line& line, std::string_view phrase, std::string& table, PrimaryKey& key) {

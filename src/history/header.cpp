@@ -37,6 +37,19 @@ void spell(Line& line, Rebuild& rebuild) {
   if (line.clause("and", !rebuild.objects.empty())) line.names(rebuild.objects);
 }
 
+void spell(Line& line, std::string& name) { line.text(name); }
+
+void spell(Line& line, std::vector<PartKey>& keys) {
+  line.list(keys, [&line](PartKey& key) {
+    std::string kind(name_of(key.kind));
+    line.text(kind);
+    key.kind = parse_object_kind(kind);
+    line.text(key.name);
+    line.option("of", key.table);
+    line.option("property", key.property);
+  });
+}
+
 template <class Value>
 std::string printed(Value value) {
   LinePrinter line;
@@ -61,6 +74,12 @@ bool read_field(Header& header, std::string_view key, std::string_view value, st
   if (key == "-- expect" && header.expectations) return parse_expectations(value, *header.expectations);
   if (key == "-- hazard") return read_into(header.hazards, value);
   if (key == "-- rebuild") return read_into(header.rebuilds, value);
+  if (key == "-- enum") return read_into(header.declared_enums, value);
+  if (key == "-- retires") {
+    LineReader line(value);
+    spell(line, header.retired);
+    return line.complete();
+  }
   if (key == "-- role") {
     const auto* const role = std::ranges::find(kRoles, value);
     if (role == kRoles.end()) return false;
@@ -115,6 +134,8 @@ std::string to_text(const Header& header) {
   for (const Rebuild& rebuild : header.rebuilds)
     text += "-- rebuild: " + printed(header.expectations ? Rebuild{rebuild.table} : rebuild) + "\n";
   if (!header.expectations) return text;
+  for (const std::string& name : header.declared_enums) text += "-- enum: " + printed(name) + "\n";
+  if (!header.retired.empty()) text += "-- retires: " + printed(header.retired) + "\n";
   for (const std::string& line : describe(*header.expectations)) text += "-- expect: " + line + "\n";
   return text;
 }

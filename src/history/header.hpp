@@ -11,6 +11,7 @@
 #include "schema/change.hpp"
 #include "schema/expectation.hpp"
 #include "schema/hazard.hpp"
+#include "schema/part_key.hpp"
 
 namespace varve {
 
@@ -32,6 +33,10 @@ struct Header {
   std::vector<Rebuild> rebuilds;
   /// Of all that the file touches. Nothing in format 1, which a file that only adds things still has.
   std::optional<Expectations> expectations;
+  /// The enum types that the changes take for objects of their own, and not for parts of columns.
+  std::vector<std::string> declared_enums;
+  /// What the SQL schema declared before this file and no longer does, for `generate --amend`.
+  std::vector<PartKey> retired;
   bool operator==(const Header&) const = default;
 };
 

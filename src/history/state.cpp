@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <tuple>
 #include <utility>
 
 #include "base/hash.hpp"
@@ -90,6 +91,44 @@ std::string note_json(const Note& note) {
   return json.end().end().take();
 }
 
+SqlRecord read_sql_record(const Json& json) {
+  const std::vector<std::string> respelled = json.strings_at("respelled");
+  SqlRecord record{.digest = json.string_at("digest"), .respelled = {respelled.begin(), respelled.end()}};
+  for (const Json& group : json.items_at("parts")) {
+    PartKey key{group.string_at("table"), parse_object_kind(group["kind"].string()),
+                group.string_at("property")};
+    for (std::string& name : group["names"].strings()) {
+      key.name = std::move(name);
+      record.parts.insert(record.parts.end(), key);
+    }
+  }
+  return record;
+}
+
+/// A table's parts of one kind share a line. Any other part has its own.
+void write_sql_record(JsonWriter& json, const SqlRecord& record) {
+  json.begin_object().key("digest").string(record.digest).key("parts").begin_array();
+  for (auto part = record.parts.begin(); part != record.parts.end();) {
+    const PartKey& first = *part;
+    JsonWriter line(JsonWriter::Layout::compact);
+    line.begin_object();
+    if (!first.table.empty()) line.key("table").string(first.table);
+    line.key("kind").string(name_of(first.kind));
+    if (!first.property.empty()) line.key("property").string(first.property);
+    line.key("names").begin_array();
+    do {
+      line.string(part++->name);
+    } while (part != record.parts.end() && !first.table.empty() &&
+             std::tie(part->table, part->kind, part->property) ==
+                 std::tie(first.table, first.kind, first.property));
+    json.raw(line.end().end().take());
+  }
+  json.end();
+  if (!record.respelled.empty())
+    json.key("respelled").strings(std::vector(record.respelled.begin(), record.respelled.end()));
+  json.end();
+}
+
 /// Saves parsing the schema. A file that is laid out in another way than varve's is returned whole.
 std::string with_schema_emptied(std::string_view text) {
   const std::size_t begin = text.find(kSchemaOpening);
@@ -116,6 +155,7 @@ State parse_state(std::string_view text, const std::string& file) {
   }
   for (const Json& each : root.items_at("notes")) state.notes.push_back(read_note(each, file));
   for (const Json& id : root.items_at("notesTaken")) state.notes_taken.insert(id.string());
+  if (const std::optional<Json> sql = root.find("declared")) state.sql = read_sql_record(*sql);
   return state;
 }
 
@@ -144,7 +184,9 @@ std::string to_text(const State& state, std::string_view schema) {
     for (const Difference& each : differences) json.raw(difference_json(each));
     json.end();
   }
-  json.end().key("dialect").string(name_of(state.dialect));
+  json.end();
+  if (state.sql != SqlRecord()) write_sql_record(json.key("declared"), state.sql);
+  json.key("dialect").string(name_of(state.dialect));
   json.key("filesHash").string(state.files_hash).key("lastFile").string(state.last_file);
   if (!state.notes.empty()) {
     json.key("notes").begin_array();

@@ -14,6 +14,7 @@
 #include "schema/desired.hpp"
 #include "schema/dialect.hpp"
 #include "schema/difference.hpp"
+#include "schema/part_key.hpp"
 
 namespace varve {
 
@@ -27,6 +28,15 @@ struct Note {
   Changes steps;
 };
 
+/// What is remembered of a schema in SQL once migrations have been generated from it.
+struct SqlRecord {
+  std::string digest;  ///< Of its files. Empty where the history must be compared with them again.
+  PartKeys parts;      ///< Those that it declared, and that go when it no longer does.
+  /// The fingerprints of definitions that the engine prints in other words once it has read its own.
+  std::set<std::string> respelled;
+  bool operator==(const SqlRecord&) const = default;
+};
+
 /// All but the recorded schema, which is large, and which `migrate` has no need of.
 struct State {
   Dialect dialect = kDefaultDialect;
@@ -38,6 +48,7 @@ struct State {
   std::vector<Regeneration> regenerations;
   std::vector<Note> notes;
   std::set<std::string> notes_taken;  ///< The ids of other histories' notes that this one has caught up with.
+  SqlRecord sql;
   /// Version 1 has no schema. It has this SHA-256 of the snapshot that varve wrote instead.
   std::string snapshot_hash;
 };

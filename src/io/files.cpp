@@ -11,6 +11,7 @@
 #include <cerrno>
 #include <filesystem>
 #include <memory>
+#include <set>
 #include <system_error>
 #include <utility>
 
@@ -103,6 +104,20 @@ std::vector<FolderEntry> list_folder(const std::string& path) {
   if (errno != 0) fail_with_errno("list", path);
   std::ranges::sort(entries, {}, &FolderEntry::name);
   return entries;
+}
+
+std::vector<std::string> files_below(const std::string& folder, bool (*is_wanted)(std::string_view name)) {
+  std::set<std::string> visited;
+  std::vector<std::string> files;
+  const auto collect = [&](const auto& self, const std::string& path) -> void {
+    if (!visited.insert(real_path(path)).second) return;  // Symbolic links can lead in a circle.
+    for (const FolderEntry& entry : list_folder(path)) {
+      if (entry.is_folder && !entry.name.starts_with('.')) self(self, join_path(path, entry.name));
+      if (!entry.is_folder && is_wanted(entry.name)) files.push_back(join_path(path, entry.name));
+    }
+  };
+  collect(collect, folder);
+  return files;
 }
 
 std::optional<std::string> read_bytes(const std::string& path, std::size_t limit) {

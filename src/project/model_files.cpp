@@ -16,18 +16,6 @@
 namespace varve {
 namespace {
 
-void collect(const std::string& root, const std::string& folder, std::set<std::string>& visited,
-             std::vector<std::string>& files) {
-  if (!visited.insert(real_path(folder)).second) return;  // Symbolic links can lead in a circle.
-  for (const FolderEntry& entry : list_folder(folder)) {
-    if (entry.is_folder) {
-      if (!entry.name.starts_with('.')) collect(root, join_path(folder, entry.name), visited, files);
-    } else if (is_model_file_name(entry.name)) {
-      files.push_back(relative_to(root, join_path(folder, entry.name)));
-    }
-  }
-}
-
 std::vector<std::string> model_files_in(const Project& project, const std::vector<std::string>& folders) {
   std::vector<std::vector<std::string>> files;
   files.reserve(folders.size());
@@ -72,9 +60,8 @@ ReadSource source_reader(std::string root) {
 }
 
 std::vector<std::string> list_model_files(const std::string& root, const std::string& folder) {
-  std::set<std::string> visited;
-  std::vector<std::string> files;
-  collect(root, folder, visited, files);
+  std::vector<std::string> files = files_below(folder, is_model_file_name);
+  for (std::string& file : files) file = relative_to(root, file);
   return files;
 }
 
@@ -91,7 +78,7 @@ Models Project::read_models() const {
   const std::vector<std::string> folders = model_roots();
   Models models = varve::read_models(source_reader(root()), model_files_in(*this, folders), dialect(),
                                      cache_for(*this, folders));
-  if (models.desired.order.empty()) {
+  if (models.desired.order.empty() && !has_sql_schema()) {
     throw Error({.code = "no-models",
                  .message = fmt::format("there is no model in {}", relative_to(root(), models_folder())),
                  .hint = "run this in the project's folder, or start with `varve init` or `varve pull`"});

@@ -11,6 +11,7 @@
 #include "apply/conventions.hpp"
 #include "engine/scratch.hpp"
 #include "io/cache.hpp"
+#include "source/sql/statements.hpp"
 #include "source/typescript/read_models.hpp"
 #include "varve/context.hpp"
 
@@ -76,7 +77,13 @@ class Project {
   /// Throws `no-scratch`, with the cause, when there is none to be had.
   [[nodiscard]] std::unique_ptr<Scratch> open_scratch() const;
 
-  /// Throws all of the models' errors at once. No models at all is an error.
+  [[nodiscard]] bool has_sql_schema() const;
+  /// In order of their paths. None without such a schema.
+  [[nodiscard]] const std::vector<SchemaFile>& schema_files() const;
+  /// Identifies those files. Empty without such a schema.
+  [[nodiscard]] const std::string& schema_digest() const;
+
+  /// Throws all of the models' errors at once. No models at all is an error, unless there is a schema in SQL.
   [[nodiscard]] Models read_models() const;
   /// What each model in one folder says about itself. Errors in those models are ignored.
   [[nodiscard]] const std::vector<ModelFacts>& model_facts(const std::string& folder) const;

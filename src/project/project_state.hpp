@@ -36,6 +36,8 @@ struct Project::State {
 
   // Filled when first needed.
   std::optional<Dialect> dialect;
+  std::optional<std::vector<SchemaFile>> schema_files;
+  std::string schema_digest;
   std::string snapshot_file;
   std::string migrations_folder;
   /// Set when the flat folder is another dialect's, and this one has no history beside it yet.

@@ -36,13 +36,18 @@ class SettingsReader {
 
   Settings read(const toml::table& root) {
     check_version(root.get("version"));
-    check_keys(root, {"version", "dialect", "profile", "handwritten", "packages", "silence", "paths"});
+    check_keys(root,
+               {"version", "dialect", "profile", "handwritten", "packages", "schema", "silence", "paths"});
     Settings settings;
     settings.dialect = dialect(root);
     if (const std::string profile = choice(root, "profile", {"stacks", "none"}); !profile.empty()) {
       settings.stacks_profile = profile == "stacks";
     }
     settings.forbids_handwritten = choice(root, "handwritten", {"allow", "forbid"}) == "forbid";
+    if (const toml::node* schema = root.get("schema")) {
+      settings.schema = text_of(schema, "`schema`");
+      settings.schema_set_at = place(text_, schema->source());
+    }
     if (const toml::node* packages = root.get("packages")) read_packages(*packages, settings);
     if (const toml::node* codes = root.get("silence")) read_silenced(*codes, settings);
     if (const toml::node* paths = root.get("paths")) read_paths(*paths, settings);

@@ -24,6 +24,8 @@ struct Settings {
   bool forbids_handwritten = false;
   std::vector<PackagePath> packages;
   std::vector<std::string> silenced;  ///< The codes of warnings that are not to be given.
+  std::string schema;                 ///< A file or a folder of SQL.
+  Location schema_set_at;
   std::string models;
   std::string migrations;
   std::string snapshots;

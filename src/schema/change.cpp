@@ -51,6 +51,11 @@ Change inverse(const Change& change) {
           [](const AddCheck& c) -> Change { return DropCheck{c.table, c.check}; },
           [](const DropCheck& c) -> Change { return AddCheck{c.table, c.check}; },
           [](const RenameMember& c) -> Change { return RenameMember{c.table, c.kind, c.to, c.from}; },
+          [](const AlterTable& c) -> Change { return AlterTable{c.table, c.after, c.before}; },
+          [](const CarryRows& c) -> Change {
+            using enum CarryRows::Way;
+            return CarryRows{c.table, c.columns, c.way == out ? back : out};
+          },
           [](const ChangeObject& c) -> Change { return ChangeObject{c.after, c.before}; },
       },
       change);
@@ -144,9 +149,18 @@ void drop_table(const std::string& name, Schema& schema) {
 }
 
 void change_object(const ChangeObject& change, Schema& schema) {
-  std::erase_if(schema.objects,
-                [&](const Object& object) { return change.before && object.id() == change.before->id(); });
-  if (change.after) schema.objects.push_back(*change.after);
+  const auto old = std::ranges::find_if(schema.objects, [&](const Object& object) {
+    return change.before && object.name == change.before->name && object.id() == change.before->id();
+  });
+  if (old == schema.objects.end()) {
+    if (change.after) schema.objects.push_back(*change.after);
+  } else if (change.after) {
+    // A header does not say what an object uses.
+    std::vector<ObjectId> uses = std::exchange(*old, *change.after).uses;
+    if (old->uses.empty()) old->uses = std::move(uses);
+  } else {
+    schema.objects.erase(old);
+  }
 }
 
 }  // namespace
@@ -215,6 +229,11 @@ void apply(const Change& change, Schema& schema) {
                  [&](const AddCheck& c) { table.checks.push_back(c.check); },
                  [&](const DropCheck& c) { remove(table.checks, c.check); },
                  [&](const RenameMember& c) { rename_member(c, table); },
+                 [&](const AlterTable& c) {
+                   table.options = c.after.options;
+                   table.lineage = c.after.lineage;
+                 },
+                 [](const CarryRows&) {},
                  [&](const ChangeObject& c) { change_object(c, schema); },
              },
              change);

@@ -102,7 +102,29 @@ struct RenameMember {
   std::string to;
   bool operator==(const RenameMember&) const = default;
 };
-/// Creates an object, drops one, or replaces one with another.
+/// Changes what is said of a table as a whole.
+struct AlterTable {
+  struct Form {
+    std::string options;
+    Lineage lineage;
+    bool operator==(const Form&) const = default;
+  };
+  std::string table;
+  Form before;
+  Form after;
+  bool operator==(const AlterTable&) const = default;
+};
+
+/// Holds a table's rows while it is dropped and made again, in one file, and then puts them back.
+struct CarryRows {
+  enum class Way : unsigned char { out, back };
+  std::string table;
+  std::vector<std::string> columns;
+  Way way = Way::out;
+  bool operator==(const CarryRows&) const = default;
+};
+
+/// Creates an object, drops one, or changes one in place.
 struct ChangeObject {
   std::optional<Object> before;
   std::optional<Object> after;
@@ -110,9 +132,10 @@ struct ChangeObject {
 };
 
 /// The alternatives are in the order in which one table's changes are made.
-using Change = std::variant<RenameTable, CreateTable, DropForeignKey, DropCheck, DropIndex, DropPrimaryKey,
-                            RenameColumn, RenameMember, AddColumn, AlterColumn, DropColumn, AddPrimaryKey,
-                            AddIndex, AddCheck, AddForeignKey, DropTable, ChangeObject>;
+using Change =
+    std::variant<RenameTable, CreateTable, DropForeignKey, DropCheck, DropIndex, DropPrimaryKey, RenameColumn,
+                 RenameMember, AddColumn, AlterColumn, DropColumn, AddPrimaryKey, AddIndex, AddCheck,
+                 AddForeignKey, AlterTable, DropTable, CarryRows, ChangeObject>;
 using Changes = std::vector<Change>;
 
 /// SQLite makes most changes by copying a table. Whatever else the live table has would be lost, so the

@@ -1,6 +1,7 @@
 #include "schema/dependencies.hpp"
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <set>
 #include <utility>
@@ -74,6 +75,32 @@ std::vector<Object> with_dependants(const std::vector<Object>& ordered,
 std::vector<Object> dependants_of(const Schema& schema, const std::string& table, const std::string& column) {
   const ObjectId id{ObjectKind::column, column, table};
   return with_dependants(schema.objects, [&id](const Object& object) { return contains(object.uses, id); });
+}
+
+SchemaIndex::SchemaIndex(const Schema& schema) : schema_(schema) {
+  for (const Object& object : schema.objects) objects_.emplace(object.id(), &object);
+}
+
+const Object* SchemaIndex::object(const ObjectId& id) const {
+  const Object* const* found = find_in(objects_, id);
+  return found != nullptr ? *found : nullptr;
+}
+
+bool SchemaIndex::has(const ObjectId& id) const {
+  using enum ObjectKind;
+  if (objects_.contains(id)) return true;
+  if (id.kind == type) return schema_.enums.contains(id.name);
+  const Table* holder = find_in(schema_.tables, id.kind == table ? id.name : id.table);
+  if (holder == nullptr) {
+    return id.kind == column &&
+           std::ranges::any_of(std::array{view, materialized_view, type},
+                               [&](ObjectKind kind) { return objects_.contains({kind, id.table}); });
+  }
+  if (id.kind == column) return find_named(holder->columns, id.name) != nullptr;
+  return id.kind == table || holder->primary_key.name == id.name ||
+         find_named(holder->indexes, id.name) != nullptr ||
+         find_named(holder->foreign_keys, id.name) != nullptr ||
+         find_named(holder->checks, id.name) != nullptr;
 }
 
 std::vector<std::string> with_descendants(const Schema& schema, const std::string& table) {

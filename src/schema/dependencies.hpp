@@ -26,6 +26,19 @@ std::vector<Object> with_dependants(const std::vector<Object>& ordered,
 /// What uses the column, or a view or routine that does, in order of creation.
 std::vector<Object> dependants_of(const Schema& schema, const std::string& table, const std::string& column);
 
+/// Looks up what a schema has by its id. The schema must outlive it, and keep its objects.
+class SchemaIndex {
+ public:
+  explicit SchemaIndex(const Schema& schema);
+  [[nodiscard]] const Object* object(const ObjectId& id) const;
+  /// Also tables with their members, and enum types.
+  [[nodiscard]] bool has(const ObjectId& id) const;
+
+ private:
+  const Schema& schema_;
+  std::map<ObjectId, const Object*> objects_;
+};
+
 /// The table, then its partitions and heirs at any depth.
 std::vector<std::string> with_descendants(const Schema& schema, const std::string& table);
 

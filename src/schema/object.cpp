@@ -27,6 +27,17 @@ ObjectKind parse_object_kind(std::string_view name) {
   return found == names.end() ? ObjectKind::unsupported : static_cast<ObjectKind>(found - names.begin());
 }
 
+std::string_view Object::aspect() const {
+  const ObjectId& id = subject();
+  const std::string of = " " + std::string(name_of(id.kind)) + " " + id.table + (id.table.empty() ? "" : ".");
+  return std::string_view(name).substr(0, name.rfind(of + id.name));
+}
+
+std::string_view Object::bare_name() const {
+  const std::string_view qualified = std::string_view(name).substr(0, name.find('('));
+  return qualified.substr(qualified.find('.') + 1);
+}
+
 std::string Object::title() const {
   return kind == ObjectKind::unsupported ? name : std::string(name_of(kind)) + " " + name;
 }

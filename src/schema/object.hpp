@@ -77,6 +77,9 @@ struct Object {
   std::string role;
   /// MySQL: the session variables that it was created under, and runs under. The values are SQL.
   std::map<std::string, std::string> session;
+  /// What the engine made of the definition: the columns of a view, a virtual table or a composite type, or
+  /// the version of an extension.
+  std::vector<std::string> shape;
 
   [[nodiscard]] ObjectId id() const { return {kind, name, table}; }
   /// Whether it only says something about its `subject`, and goes when that is dropped.
@@ -98,6 +101,10 @@ struct Object {
   [[nodiscard]] bool blocks_retyping() const {
     return is_view() || is_routine() || (kind >= ObjectKind::trigger && kind <= ObjectKind::policy);
   }
+  /// Of a property, its name without its subject's: `to PUBLIC on`, `STORAGE of`.
+  [[nodiscard]] std::string_view aspect() const;
+  /// Without its schema and its arguments, as other SQL mentions it.
+  [[nodiscard]] std::string_view bare_name() const;
   /// For messages: `view names`, `comment on column users.name`.
   [[nodiscard]] std::string title() const;
   bool operator==(const Object&) const = default;

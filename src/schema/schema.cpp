@@ -36,6 +36,15 @@ Index plain_index(std::string name, const std::vector<std::string>& columns, boo
   return index;
 }
 
+bool has_counter(const Column& column) {
+  return column.auto_increment || column.extra.starts_with("GENERATED ALWAYS AS IDENTITY");
+}
+
+bool are_identical(const Column& a, const Column& b) {
+  return a == b && a.says_not_null.value == b.says_not_null.value &&
+         a.type.display_width.value == b.type.display_width.value;
+}
+
 std::vector<std::string> columns_of(const Index& index) {
   std::vector<std::string> columns;
   for (const IndexPart& part : index.parts) {

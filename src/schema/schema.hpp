@@ -165,6 +165,11 @@ void add_table(Schema& schema, Table table);
 /// An index on whole columns, with no other clause.
 Index plain_index(std::string name, const std::vector<std::string>& columns, bool unique = false);
 
+/// Whether the engine numbers the column's rows.
+bool has_counter(const Column& column);
+/// Whether two columns are equal even in what is `Cosmetic`.
+bool are_identical(const Column& a, const Column& b);
+
 /// The plain columns among an index's parts.
 std::vector<std::string> columns_of(const Index& index);
 

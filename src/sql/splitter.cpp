@@ -28,6 +28,21 @@ bool copies_from_stdin(Dialect dialect, std::string_view statement) {
 
 }  // namespace
 
+Location place_in(std::string file, const SourceStatement& statement, std::optional<std::size_t> offset) {
+  Location place = locate(std::move(file), statement.sql, offset.value_or(0), offset.value_or(0));
+  place.line += statement.line - 1;
+  if (!offset) place.column = 0;
+  return place;
+}
+
+Diagnostic unclosed_text(Dialect dialect) {
+  return {.code = "unclosed-text",
+          .message = "a quote or comment that opens here is never closed, and hides the rest of the file",
+          .hint = syntax_of(dialect).nested_comments
+                      ? "close it; comments nest, so each /* within one needs a */ of its own"
+                      : "close it"};
+}
+
 Splitter::Splitter(Dialect dialect, std::unique_ptr<SplittingRules> rules, Visit visit)
     : dialect_(dialect),
       rules_(std::move(rules)),
@@ -117,7 +132,7 @@ void Splitter::follow_blank(std::string_view text) {
 }
 
 void Splitter::follow(Marker marker) {
-  switch (marker) {
+  switch (reads_markers_ ? marker : Marker::none) {
     case Marker::none:
       break;
     case Marker::no_transaction:

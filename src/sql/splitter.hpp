@@ -9,6 +9,7 @@
 #include <string_view>
 #include <utility>
 
+#include "base/diagnostic.hpp"
 #include "sql/markers.hpp"
 #include "sql/scanner.hpp"
 
@@ -20,6 +21,9 @@ struct SourceStatement {
   bool backslash_escapes = false;  ///< In its strings, as the statements before it leave the session.
 };
 
+/// The place of a byte of the statement, or of its first line.
+Location place_in(std::string file, const SourceStatement& statement, std::optional<std::size_t> offset = {});
+
 /// What a file says apart from its statements. A line is 0 where there is no such thing.
 struct Outline {
   bool no_transaction = false;
@@ -27,6 +31,9 @@ struct Outline {
   std::uint32_t unclosed_line = 0;  ///< Of a quote or comment that runs to the end of the file.
   std::uint32_t doubtful_line = 0;  ///< Of a comment that may or may not start a down section.
 };
+
+/// For a file with an `unclosed_line`.
+Diagnostic unclosed_text(Dialect dialect);
 
 /// An engine's account of where a semicolon does not end a statement: in a body, or in a quote.
 class SplittingRules {
@@ -60,6 +67,8 @@ class Splitter {
   using VisitRows = std::function<void(std::string_view)>;
   void on_copied_rows(VisitRows visit) { visit_rows_ = std::move(visit); }
 
+  /// For a file that is no migration, in which `-- Down` is only a comment.
+  void ignore_markers() { reads_markers_ = false; }
   void feed(std::string_view text);
   /// At the end of the text, where the last statement needs no delimiter.
   Outline finish();
@@ -93,6 +102,7 @@ class Splitter {
   enum class Section : std::uint8_t { unmarked, up, down } section_ = Section::unmarked;
   std::uint32_t plain_down_line_ = 0;
   bool has_own_markers_ = false;  ///< Whether a runner's own words mark the sections.
+  bool reads_markers_ = true;
   bool has_statements_ = false;
   bool crlf_ = true;  ///< Whether the latest line that ended outside quotes did so in CRLF.
 

@@ -86,6 +86,7 @@ constexpr Capabilities kMysql{
     .checks_references = true,
     .keys_need_same_type = true,
     .keys_create_indexes = true,
+    .fires_triggers_in_order = true,
 };
 
 }  // namespace

@@ -107,6 +107,7 @@ struct Capabilities {
   bool renames_reach_views = false;      ///< Renaming a table or column rewrites the views that use it.
   bool renames_reach_triggers = false;   ///< And the bodies of triggers.
   bool records_dependencies = false;     ///< It knows what a view uses, and refuses to drop that.
+  bool fires_triggers_in_order = false;  ///< That of their creation, and says so in the catalog.
   bool explains_triggers = false;        ///< EXPLAIN of a statement compiles the triggers that it would fire.
 };
 

@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "schema/hazard.hpp"
 #include "schema/physical_names.hpp"
+#include "sql/cursor.hpp"
 #include "sql/quote.hpp"
 
 namespace varve {
@@ -29,8 +30,12 @@ std::string_view when(bool condition, std::string_view sql) { return condition ?
 
 std::string Ddl::name(std::string_view bare) const { return bare.empty() ? "" : quote_name(dialect, bare); }
 std::string Ddl::table_name(std::string_view table) const {
-  return schema.empty() ? name(table) : name(schema) + "." + name(table.substr(schema.size() + 1));
+  return in_schema(schema.empty() ? table : table.substr(schema.size() + 1));
 }
+std::string Ddl::in_schema(std::string_view bare) const {
+  return schema.empty() ? name(bare) : name(schema) + "." + name(bare);
+}
+
 std::string Ddl::names(const std::vector<std::string>& bare) const {
   return enclosed(quote_names(dialect, bare));
 }
@@ -86,7 +91,8 @@ std::string Ddl::alter_table(std::string_view table, std::string_view action) co
 }
 
 std::string Ddl::rename_table(const RenameTable& change) const {
-  return alter_table(change.from, "RENAME TO " + name(change.to));
+  return alter_table(change.from,
+                     "RENAME TO " + name(change.to.substr(schema.empty() ? 0 : schema.size() + 1)));
 }
 
 std::string Ddl::rename_column(const RenameColumn& change) const {
@@ -94,7 +100,7 @@ std::string Ddl::rename_column(const RenameColumn& change) const {
 }
 
 std::string Ddl::backfill(std::string_view table, std::string_view column, std::string_view sql) const {
-  return fmt::format("UPDATE {0} SET {1} = ({2}) WHERE {1} IS NULL", name(table), name(column), sql);
+  return fmt::format("UPDATE {0} SET {1} = ({2}) WHERE {1} IS NULL", table_name(table), name(column), sql);
 }
 
 std::string Ddl::renamed(const AlterColumn& change, const std::string& value) const {
@@ -118,6 +124,24 @@ bool may_misfit(const AlterColumn& change) {
 
 Check not_null_check(Dialect dialect, const std::string& table, const std::string& column) {
   return {capped_name(table + "_" + column + "_required"), quote_name(dialect, column) + " IS NOT NULL"};
+}
+
+// SQLite's own rule.
+Affinity affinity_of(const ColumnType& type) {
+  if (type.kind == TypeKind::integer) return Affinity::integer;
+  if (type.kind != TypeKind::other) return type.kind == TypeKind::real ? Affinity::real : Affinity::text;
+  const std::string name = upper(type.name);
+  const auto has = [&](const char* part) { return name.find(part) != std::string::npos; };
+  if (has("INT")) return Affinity::integer;
+  if (has("CHAR") || has("CLOB") || has("TEXT")) return Affinity::text;
+  if (has("BLOB") || name.empty()) return Affinity::none;
+  return has("REAL") || has("FLOA") || has("DOUB") ? Affinity::real : Affinity::numeric;
+}
+
+std::string_view partitioning_in(Dialect dialect, std::string_view options) {
+  Cursor sql(dialect, options);
+  sql.skip_to({"PARTITION BY"});
+  return sql.skip_to({"USING", "WITH ("});
 }
 
 bool is_textual(const ColumnType& type) {

@@ -27,6 +27,8 @@ struct Ddl {
   [[nodiscard]] std::string name(std::string_view bare) const;
   /// From `Table::name`.
   [[nodiscard]] std::string table_name(std::string_view table) const;
+  /// An index or a sequence, which is in its table's schema.
+  [[nodiscard]] std::string in_schema(std::string_view bare) const;
   /// In parentheses.
   [[nodiscard]] std::string names(const std::vector<std::string>& bare) const;
   [[nodiscard]] std::string text(std::string_view value) const;
@@ -61,6 +63,13 @@ bool may_misfit(const AlterColumn& change);
 
 /// The check that proves a column free of NULL, while it is made required without blocking writers.
 Check not_null_check(Dialect dialect, const std::string& table, const std::string& column);
+
+/// How a column stores values, where its type is only a preference.
+enum class Affinity : std::uint8_t { integer, text, none, real, numeric };
+Affinity affinity_of(const ColumnType& type);
+
+/// The PARTITION BY clause among a table's options, if there is one.
+std::string_view partitioning_in(Dialect dialect, std::string_view options);
 
 bool is_textual(const ColumnType& type);
 bool is_numeric(const ColumnType& type);

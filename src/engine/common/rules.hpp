@@ -78,6 +78,14 @@ class Rules {
   /// were those of `old`. Only an engine with `table_collations` is asked.
   virtual void settle_collations(Schema& /*merged*/, const Schema& /*old*/, const Schema& /*wanted*/) const {}
 
+  /// Whether `render` can turn one version of an object into the other, and leave what uses it in place.
+  [[nodiscard]] virtual bool changes_in_place(const Object& before, const Object& after) const = 0;
+  /// The options that a table must have while its members change, on its way from some to others.
+  [[nodiscard]] virtual std::string options_meanwhile(const std::string& before,
+                                                      const std::string& /*after*/) const {
+    return before;
+  }
+
   // Writing SQL.
 
   /// The SQL for changes to `schema`, which is how the database stands before the first of them.

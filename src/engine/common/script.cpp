@@ -13,8 +13,9 @@ void Script::add(std::string sql, std::vector<Hazard> hazards, std::string comme
 }
 
 void Script::add(const ChangeObject& change) {
-  if (change.before && !change.before->is_property()) add("DROP " + change.before->identity);
-  if (change.after) add(change.after->definition);
+  if (change.before && !change.before->is_property())
+    add("DROP " + change.before->identity, hazards_of(change));
+  if (change.after) add(change.after->definition, hazards_of(change));
 }
 
 std::vector<Hazard> Script::hazards() const {

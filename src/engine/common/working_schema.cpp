@@ -8,6 +8,7 @@
 #include "base/diagnostic.hpp"
 #include "base/values.hpp"
 #include "engine/capabilities/capabilities.hpp"
+#include "engine/common/ddl.hpp"
 #include "schema/dependencies.hpp"
 #include "sql/expression.hpp"
 
@@ -99,6 +100,30 @@ std::string enum_type_of(const Column& column) {
   return column.type.kind == TypeKind::enumeration ? column.type.name : "";
 }
 
+Schema with_enums_as_objects(Schema schema, const std::vector<std::string>& enums) {
+  const Ddl ddl{Dialect::postgres};
+  bool any = false;
+  for (const std::string& name : enums) {
+    const auto type = schema.enums.extract(name);
+    if (type.empty()) continue;
+    any = true;
+    schema.objects.push_back(
+        {.kind = ObjectKind::type,
+         .name = name,
+         .definition = phrase({"CREATE TYPE", ddl.name(name), "AS ENUM", ddl.texts(type.mapped())}),
+         .identity = "TYPE " + ddl.name(name)});
+  }
+  if (!any) return schema;
+  for (auto& [name, table] : schema.tables) {
+    for (Column& column : table.columns) {
+      if (contains(enums, enum_type_of(column)))
+        column.type = {.kind = TypeKind::other, .name = ddl.name(column.type.name)};
+    }
+  }
+  schema.objects = in_dependency_order(std::move(schema.objects));
+  return schema;
+}
+
 std::size_t columns_using(const Schema& schema, const std::string& enum_type) {
   std::size_t count = 0;
   for (const auto& [name, table] : schema.tables) {
@@ -165,13 +190,18 @@ std::vector<Object> reset_by_retyping(const Schema& schema, const std::string& t
 
 std::vector<Hazard> hazards_on(Dialect dialect, const Change& change) {
   std::vector<Hazard> hazards = hazards_of(change);
-  // SQLite has one kind of integer and one of float, so this is how any small number gains a fraction there.
   const auto* alter = std::get_if<AlterColumn>(&change);
-  if (capabilities_of(dialect).type_affinity && alter != nullptr &&
-      alter->before.type.kind == TypeKind::integer && alter->after.type.kind == TypeKind::real &&
-      !hazards.empty() && hazards.front().kind == HazardKind::data_loss)
+  if (!capabilities_of(dialect).type_affinity || alter == nullptr || hazards.empty() ||
+      hazards.front().kind != HazardKind::data_loss || !alter->renamed_values.empty() ||
+      alter->after.type.kind == TypeKind::enumeration)
+    return hazards;
+  const Affinity from = affinity_of(alter->before.type);
+  const Affinity to = affinity_of(alter->after.type);
+  // SQLite has one kind of integer and one of float, so this is how any small number gains a fraction there.
+  if (from == Affinity::integer && to == Affinity::real)
     hazards.front() = {HazardKind::may_fail, hazards.front().subject,
                        "a float does not hold every integer above 2^53"};
+  if (from == to || to == Affinity::none) hazards.erase(hazards.begin());
   return hazards;
 }
 

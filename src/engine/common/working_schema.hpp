@@ -25,6 +25,8 @@ const Table& table_in(const Schema& schema, const std::string& name);
 
 /// The name of a column's PostgreSQL enum type, or empty.
 std::string enum_type_of(const Column& column);
+/// A model's enum type comes and goes with its column. These stand by themselves, as a domain does.
+Schema with_enums_as_objects(Schema schema, const std::vector<std::string>& enums);
 std::size_t columns_using(const Schema& schema, const std::string& enum_type);
 
 /// Whether the change gives the column another type or collation, or renames some of its values.

@@ -45,6 +45,16 @@ std::size_t statement_column(ObjectKind kind) {
   return kind == ObjectKind::event ? 3 : 2;
 }
 
+/// An event that names no start gets the moment of its creation, which differs in every database.
+void forget_moment_of_creation(Session& db, Object& event) {
+  const std::string start = db.value(fmt::format(
+      "SELECT starts FROM information_schema.events WHERE event_schema = DATABASE() AND event_name = {} AND "
+      "abs(timestampdiff(SECOND, convert_tz(starts, time_zone, @@time_zone), created)) < 3",
+      quote_text(Dialect::mysql, event.name)));
+  if (!start.empty())
+    event.definition = replace_all(event.definition, fmt::format(" STARTS '{}'", start), "");
+}
+
 /// `row` is of `kObjects`.
 Object read_object(Session& db, const Row& row) {
   Object object{.kind = parse_object_kind(field(row, 0)),
@@ -74,7 +84,10 @@ Object read_object(Session& db, const Row& row) {
   std::vector<std::string_view> modes = split(field(shown, 1), ',');
   std::erase(modes, "NO_AUTO_CREATE_USER");  // It means nothing here, and MySQL refuses it.
   note("sql_mode", join(modes, ","));
-  if (object.kind == ObjectKind::event) note("time_zone", field(shown, 2));
+  if (object.kind == ObjectKind::event) {
+    note("time_zone", field(shown, 2));
+    forget_moment_of_creation(db, object);
+  }
 
   Cursor code(Dialect::mysql, object.definition);
   if (object.kind == ObjectKind::trigger) code.skip_to({"FOR EACH ROW"});
@@ -117,7 +130,9 @@ Schema Session::read_schema(TableFilter wanted) {
   if (wanted != nullptr) prefer_spellings(*wanted);
   Schema schema{.objects = read_objects(*this)};
   for (const auto& [name, collation] : list_tables(*this, wanted)) {
-    ParsedTable parsed = parse_table(field(show_create(*this, "table", name), 1), collation);
+    std::string statement = field(show_create(*this, "table", name), 1);
+    if (statement.find("nextval(") != std::string::npos) statement = portable(statement, database());
+    ParsedTable parsed = parse_table(statement, collation);
     parsed.table.name = name;
     for (ForeignKey& key : parsed.table.foreign_keys) key.target = spelling_of(key.target);
     for (Object& constraint : parsed.constraints) constraint.table = name;

@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "base/values.hpp"
 #include "engine/common/clauses.hpp"
+#include "engine/common/ddl.hpp"
 #include "engine/postgres/object_queries.hpp"
 #include "engine/postgres/objects.hpp"
 #include "engine/postgres/render/stable_text.hpp"
@@ -79,7 +80,8 @@ Column to_column(const Row& row, const Schema& schema) {
   const std::string expression = stable_text(field(row, 4));
   const bool overrides_domain = field(row, 10) == "t";
   column.auto_increment = field(row, 5) == "d" || !column.sequence.empty();
-  if (field(row, 5) == "a") column.extra = "GENERATED ALWAYS AS IDENTITY";
+  column.extra =
+      phrase({when(field(row, 5) == "a", "GENERATED ALWAYS AS IDENTITY"), enclosed(field(row, 11))});
   if (!field(row, 6).empty()) {
     column.generated = unparenthesized(kPostgres, expression);
     column.stored = field(row, 6) == "s";
@@ -182,6 +184,7 @@ Schema Session::read_schema(TableFilter wanted) {
   read_constraints(*this, wanted, schema, objects);
   sort_members(schema);
   for (const Row& row : ask(*this, fmt::format("{}{}{}", kThings, kProperties, kObjects))) objects.add(row);
+  if (!schema.objects.empty()) objects.add_shapes(inspect(kSpelling, kShapes));
   const auto has_parents = [](const auto& entry) { return !entry.second.lineage.parents.empty(); };
   if (!schema.objects.empty() || !schema.enums.empty() || std::ranges::any_of(schema.tables, has_parents))
     objects.link(inspect(kSpelling, kDependencies));

@@ -240,10 +240,9 @@ UNION ALL
   FROM sequences, concat(holder_relname, '_', attname, '_seq') AS usual
   WHERE deptype = 'i' AND relname <> usual AND octet_length(usual) < 64
 UNION ALL
-  SELECT 'column', attname, holder, 'setting', 'sequence of', CASE
-         WHEN deptype = 'i' THEN format('ALTER TABLE %s ALTER %I SET %s RESTART', holder_sql, attname, replace(options, '|', ' SET '))
-         ELSE format('ALTER SEQUENCE %s AS %s %s RESTART', sql_name, seqtypid::regtype, replace(options, '|', ' ')) END, ''
-  FROM sequences WHERE of_column AND NOT ordinary
+  SELECT 'column', attname, holder, 'setting', 'sequence of',
+         format('ALTER SEQUENCE %s AS %s %s RESTART', sql_name, seqtypid::regtype, replace(options, '|', ' ')), ''
+  FROM sequences WHERE of_column AND deptype = 'a' AND NOT ordinary
 UNION ALL
   SELECT 'sequence', name, '', 'setting', 'OWNED BY of', format('ALTER SEQUENCE %s OWNED BY %s.%I', sql_name, holder_sql, attname), ''
   FROM sequences WHERE deptype = 'a' AND NOT of_column
@@ -349,6 +348,16 @@ UNION ALL
 UNION ALL
   SELECT '', 'history', nspname, '', '', NULL, '', '', '', '', '' FROM all_spaces WHERE has_history
 ) AS objects ORDER BY holder COLLATE "C", name COLLATE "C")";
+
+/// An address, and one item of that object's `shape`.
+inline constexpr std::string_view kShapes = R"(
+SELECT CASE relkind WHEN 'v' THEN c.tableoid || '/' || c.oid ELSE 'pg_type'::regclass::oid || '/' || reltype END,
+       CASE relkind WHEN 'v' THEN concat_ws(' ', attname, format_type(atttypid, atttypmod),
+                                            nullif(nullif(attcollation, 0), 100)::regcollation) ELSE attname END, attnum
+FROM pg_class c JOIN pg_attribute ON attrelid = c.oid AND attnum > 0 AND NOT attisdropped
+WHERE c.oid >= 16384 AND relkind IN ('v', 'c')
+UNION ALL SELECT tableoid || '/' || oid, extversion, 0 FROM pg_extension
+ORDER BY 3)";
 
 /// An address, one that it depends on, the kind of dependency, and the column if it is one of a table.
 /// A dependency of the kind `key` is a constraint's on a table.

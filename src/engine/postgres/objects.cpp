@@ -50,6 +50,16 @@ void ObjectReader::add(const Row& row) {
   }
 }
 
+void ObjectReader::add_shapes(const std::vector<Row>& rows) {
+  std::map<ObjectId, std::vector<std::string>> shapes;
+  for (const Row& row : rows) {
+    if (const ObjectId* id = find_in(listed_, field(row, 0))) shapes[*id].push_back(field(row, 1));
+  }
+  for (Object& object : schema_.objects) {
+    if (auto* shape = find_in(shapes, object.id())) object.shape = std::move(*shape);
+  }
+}
+
 const ObjectId* ObjectReader::whole_of(std::string address) const {
   for (int depth = 0; depth < kDeepestPart; ++depth) {
     if (const ObjectId* whole = find_in(listed_, address)) return whole;

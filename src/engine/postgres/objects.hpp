@@ -17,6 +17,8 @@ class ObjectReader {
   void add(const std::string& address, Object object);
   /// A row of `kObjects`.
   void add(const Row& row);
+  /// Takes the rows of `kShapes`.
+  void add_shapes(const std::vector<Row>& rows);
   /// Takes the rows of `kDependencies`, and puts the objects in order.
   void link(const std::vector<Row>& dependencies);
 

@@ -49,7 +49,7 @@ WHERE t.typtype = 'e' AND home ORDER BY t.typname, e.enumsortorder)";
 
 /// Table, name, type, not null, default or generating expression, identity, generated, collation, the
 /// sequence of a serial column, whether it is declared here rather than inherited, and whether it has
-/// a default in place of its domain's.
+/// a default in place of its domain's; then the unusual options of an identity.
 inline constexpr std::string_view kColumns = R"(
 SELECT t.name, a.attname, format_type(a.atttypid, a.atttypmod),
        a.attnotnull AND (t.oid, ARRAY[a.attnum]) NOT IN (
@@ -64,7 +64,16 @@ SELECT t.name, a.attname, format_type(a.atttypid, a.atttypmod),
             AND o.classid = 'pg_class'::regclass AND o.deptype = 'a'
             AND pg_get_expr(d.adbin, d.adrelid) = format('nextval(%L::regclass)', s.oid::regclass)) END,
        a.attislocal OR relispartition,
-       d.oid IS NOT NULL AND (SELECT typtype = 'd' FROM pg_type WHERE oid = a.atttypid)
+       d.oid IS NOT NULL AND (SELECT typtype = 'd' FROM pg_type WHERE oid = a.atttypid),
+       CASE WHEN a.attidentity <> '' THEN (
+         SELECT concat_ws(' ', 'INCREMENT BY ' || nullif(seqincrement, 1),
+                  'MINVALUE ' || nullif(seqmin, CASE WHEN seqincrement > 0 THEN 1 ELSE -top - 1 END),
+                  'MAXVALUE ' || nullif(seqmax, CASE WHEN seqincrement > 0 THEN top ELSE -1 END),
+                  'START WITH ' || nullif(seqstart, CASE WHEN seqincrement > 0 THEN seqmin ELSE seqmax END),
+                  'CACHE ' || nullif(seqcache, 1), CASE WHEN seqcycle THEN 'CYCLE' END)
+         FROM pg_depend o JOIN pg_sequence ON seqrelid = o.objid,
+              int8(CASE seqtypid WHEN 21 THEN 32767 WHEN 23 THEN 2147483647 ELSE 9223372036854775807 END) AS top
+         WHERE (o.refclassid, o.refobjid, o.refobjsubid) = ('pg_class'::regclass, t.oid, a.attnum) AND o.deptype = 'i') END
 FROM tables t JOIN pg_attribute a ON a.attrelid = t.oid AND a.attnum > 0 AND NOT a.attisdropped
 LEFT JOIN pg_attrdef d ON d.adrelid = t.oid AND d.adnum = a.attnum
 ORDER BY t.oid, a.attnum)";

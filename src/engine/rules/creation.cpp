@@ -102,7 +102,7 @@ class Creation {
 
 std::vector<Statement> render_schema(Dialect dialect, const Schema& schema) {
   std::vector<Statement> statements;
-  if (dialect == Dialect::postgres) statements = postgres::preamble(schema);
+  for (const auto& [name, values] : schema.enums) statements.push_back({postgres::create_enum(name, values)});
   append(statements,
          render(dialect, Creation(dialect, schema).run(), Schema{.enums = schema.enums}).statements);
   return statements;

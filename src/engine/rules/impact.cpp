@@ -10,6 +10,7 @@
 #include "base/text.hpp"
 #include "base/values.hpp"
 #include "engine/capabilities/capabilities.hpp"
+#include "engine/common/ddl.hpp"
 #include "engine/common/working_schema.hpp"
 #include "engine/rules/unchecked_sql.hpp"
 #include "schema/dependencies.hpp"
@@ -25,21 +26,6 @@ std::string expressions_of(const Definition& part) {
   const auto* index = std::get_if<Index>(&part);
   if (index == nullptr) return "";
   return index->where + join(index->parts, "", [](const IndexPart& each) { return " " + each.expression; });
-}
-
-bool is_built_on(Dialect dialect, const Definition& part, const std::string& column) {
-  if (const auto* primary = std::get_if<PrimaryKey>(&part)) return contains(primary->columns, column);
-  if (const auto* key = std::get_if<ForeignKey>(&part)) return contains(key->columns, column);
-  if (const auto* index = std::get_if<Index>(&part)) {
-    return reads(dialect, *index, column) ||
-           (index->extra.starts_with("INCLUDE") && mentions(dialect, index->extra, column));
-  }
-  // Only MySQL lets a default read other columns.
-  const auto* other = std::get_if<Column>(&part);
-  if (other != nullptr && other->name != column && capabilities_of(dialect).restates_columns &&
-      mentions(dialect, other->default_sql, column))
-    return true;
-  return mentions(dialect, expressions_of(part), column);
 }
 
 /// Whether a partition or an heir has the part only because this table, its ancestor, has.
@@ -112,6 +98,10 @@ class ImpactFinder {
     return find_where(parts_, [&](const AffectedPart& each) {
       return each.part.table == part.table && each.part.definition == part.definition;
     });
+  }
+
+  [[nodiscard]] bool contains_part(const Expectation& part) const {
+    return std::ranges::count(parts_, part, &AffectedPart::part) > 0;
   }
 
   void note_remade(const std::string& table, Definition definition) {
@@ -214,8 +204,9 @@ class ImpactFinder {
   void examine(const DropColumn& change) {
     const Column* column = column_called(change.column.name);
     if (column == nullptr) return;
-    parts_.push_back(
-        {.part = {Impact::drop, table_->name, *column}, .stated = named_as(change.column, *column)});
+    const bool is_converted = contains_part({Impact::retype, table_->name, *column});
+    parts_.push_back({.part = {Impact::drop, table_->name, *column},
+                      .stated = is_converted ? *column : named_as(change.column, *column)});
     const std::string harm = "drop " + title_of(*column) + ", which it uses";
     note_keys_to(harm, [&](const auto& columns) { return contains(columns, column->name); });
     for (const std::string& table : with_descendants(schema_, table_->name)) {
@@ -248,6 +239,8 @@ class ImpactFinder {
     if (!change.backfill.empty() || !change.renamed_values.empty()) note_update();
     if (column == nullptr) return;
     for (const Impact impact : impacts_of(change)) {
+      // A column that is altered twice is expected as it is before the first time.
+      if (contains_part({impact, table_->name, *column})) continue;
       parts_.push_back({.part = {impact, table_->name, *column},
                         .stated = named_as(change.before, *column),
                         .alteration = change});
@@ -425,16 +418,25 @@ class ImpactFinder {
       parts_.push_back({{Impact::remake, table_->name, *index}});
   }
 
+  /// Partitions are often added to a live table alone.
+  void examine(const AlterTable& change) {
+    if (partitioning_in(dialect_, change.before.options) != partitioning_in(dialect_, change.after.options))
+      parts_.push_back({.part = {Impact::remake, table_->name, TableOptions{table_->options}},
+                        .stated = TableOptions{change.before.options}});
+  }
+
   void examine(const ChangeObject& change) {
-    const auto is_it = [&](const Object& object) {
-      return change.before && object.id() == change.before->id();
-    };
+    if (!change.before || change.before->is_local()) return;
+    const ObjectId id = change.before->id();
+    const auto is_it = [&](const Object& object) { return object.name == id.name && object.id() == id; };
+    const Object* own = find_where(schema_.objects, is_it);
+    if (own == nullptr) return;
+    parts_.push_back(
+        {.part = {change.after ? Impact::remake : Impact::drop, own->table, *own}, .stated = change.before});
+    if (change.after || own->is_property()) return;
     for (const Object& object : with_dependants(schema_.objects, is_it)) {
-      if (is_it(object)) {
-        parts_.push_back({.part = {Impact::drop, object.table, object}, .stated = change.before});
-      } else {
-        note_bystander(Impact::affect, object.table, object, "drop what it uses");
-      }
+      if (!is_it(object))
+        note_bystander(Impact::affect, object.table, object, "drop " + own->name + ", which it uses");
     }
   }
 
@@ -444,6 +446,7 @@ class ImpactFinder {
   static void examine(const AddIndex& /*change*/) {}
   static void examine(const AddForeignKey& /*change*/) {}
   static void examine(const AddCheck& /*change*/) {}
+  static void examine(const CarryRows& /*change*/) {}
 
   Dialect dialect_;
   const Capabilities& engine_;
@@ -464,6 +467,8 @@ bool change_may_harm(const Capabilities& engine, const Change& change) {
                         [&](const AddColumn& c) { return engine.restates_columns && !c.backfill.empty(); },
                         [](const ChangeObject& c) { return c.before.has_value(); },
                         [](const AlterColumn&) { return true; },
+                        [](const AlterTable&) { return true; },
+                        [](const CarryRows&) { return true; },
                         [](const DropTable&) { return true; },
                         [](const DropColumn&) { return true; },
                         [](const DropPrimaryKey&) { return true; },
@@ -480,6 +485,21 @@ bool change_may_harm(const Capabilities& engine, const Change& change) {
 }
 
 }  // namespace
+
+bool is_built_on(Dialect dialect, const Definition& part, const std::string& column) {
+  if (const auto* primary = std::get_if<PrimaryKey>(&part)) return contains(primary->columns, column);
+  if (const auto* key = std::get_if<ForeignKey>(&part)) return contains(key->columns, column);
+  if (const auto* index = std::get_if<Index>(&part)) {
+    return reads(dialect, *index, column) ||
+           (index->extra.starts_with("INCLUDE") && mentions(dialect, index->extra, column));
+  }
+  // Only MySQL lets a default read other columns.
+  const auto* other = std::get_if<Column>(&part);
+  if (other != nullptr && other->name != column && capabilities_of(dialect).restates_columns &&
+      mentions(dialect, other->default_sql, column))
+    return true;
+  return mentions(dialect, expressions_of(part), column);
+}
 
 bool may_harm(Dialect dialect, const Changes& changes, const std::vector<Rebuild>& rebuilds) {
   return !rebuilds.empty() || std::ranges::any_of(changes, [&](const Change& change) {

@@ -24,6 +24,9 @@ struct AffectedPart {
   std::optional<AlterColumn> alteration;  ///< That change, if it alters a column.
 };
 
+/// Whether a key, an index, a check or another column needs the column of its table.
+bool is_built_on(Dialect dialect, const Definition& part, const std::string& column);
+
 /// Whether the changes could harm anything in a database, whatever it holds. Additions cannot.
 bool may_harm(Dialect dialect, const Changes& changes, const std::vector<Rebuild>& rebuilds);
 

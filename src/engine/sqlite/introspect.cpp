@@ -76,6 +76,16 @@ Object to_object(const Entry& entry, const RelationNames& relations) {
   return object;
 }
 
+/// None if its module is not built in.
+std::vector<std::string> columns_of_virtual_table(Connection& db, const std::string& table) {
+  std::vector<std::string> columns;
+  for (const Row& row :
+       db.try_query(fmt::format("SELECT name FROM pragma_table_info({})", quote_text(Dialect::sqlite, table)))
+           .value_or(std::vector<Row>()))
+    columns.push_back(field(row, 0));
+  return columns;
+}
+
 /// One table's triggers keep their order, which is how they fire.
 void sort_objects(std::vector<Object>& objects) {
   std::ranges::stable_sort(objects, {}, [](const Object& object) -> const std::string& {
@@ -99,7 +109,8 @@ Schema Session::read_schema(TableFilter wanted) {
       Table& table = schema.tables[entry.name] = parse_table(entry.sql);
       for (ForeignKey& key : table.foreign_keys) key.target = own_spelling(relations, key.target);
     } else {
-      schema.objects.push_back(to_object(entry, relations));
+      Object& object = schema.objects.emplace_back(to_object(entry, relations));
+      if (object.kind == ObjectKind::table) object.shape = columns_of_virtual_table(*this, object.name);
     }
   }
   for (const Entry& entry : entries) {

@@ -209,6 +209,8 @@ class Alteration {
   static void plan(const CreateTable& /*change*/) {}
   static void plan(const DropTable& /*change*/) {}
   static void plan(const RenameTable& /*change*/) {}
+  static void plan(const AlterTable& /*change*/) {}
+  static void plan(const CarryRows& /*change*/) {}
   static void plan(const ChangeObject& /*change*/) {}
 
   Schema& schema_;
@@ -240,6 +242,7 @@ std::string column_sql(const Column& column) {
 }
 
 std::string index_sql(const Index& index) {
+  if (index.name == "PRIMARY") return phrase({"PRIMARY KEY", kDdl.parts(index), index.extra});
   const bool is_kind = index.method == "FULLTEXT" || index.method == "SPATIAL";
   return phrase({when(index.unique, "UNIQUE"), when(is_kind, index.method), "INDEX", kDdl.name(index.name),
                  kDdl.parts(index), is_kind ? "" : clause("USING", index.method), index.extra});

@@ -17,6 +17,9 @@ std::string index_sql(const Index& index);
 /// follows them in `schema`.
 void alter_table(Script& script, std::span<const Change> changes, Schema& schema, RenderOptions options);
 
+/// Restates only the options that differ, so that those set on one database alone stay.
+void change_options(Script& script, const AlterTable& change);
+
 /// Adds the statements that guard, convert, rename and fill a column's values. Returns the clauses that the
 /// final ALTER needs: a guard stands until the very statement that converts, so that no row can slip in
 /// between. A column that a backfill reads gets its new type here.

@@ -60,7 +60,8 @@ class ColumnSteps {
     }
     if (fills) update(backfill_value(table_, change_), column_ + " IS NULL");
     const bool is_guarded = !guards_.empty();
-    return now_ == change_.after && !is_guarded ? std::vector<std::string>() : converting_to(change_.after);
+    return are_identical(now_, change_.after) && !is_guarded ? std::vector<std::string>()
+                                                             : converting_to(change_.after);
   }
 
  private:

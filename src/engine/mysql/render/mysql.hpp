@@ -10,6 +10,9 @@ class MysqlRules final : public Rules {
   [[nodiscard]] Table physical_form(const LogicalTable& logical) const override;
   [[nodiscard]] std::vector<TableFlaw> flaws_of(const Table& table) const override;
   void settle_collations(Schema& merged, const Schema& old, const Schema& wanted) const override;
+  [[nodiscard]] bool changes_in_place(const Object& before, const Object& after) const override;
+  [[nodiscard]] std::string options_meanwhile(const std::string& before,
+                                              const std::string& after) const override;
   [[nodiscard]] Script render(const Changes& changes, Schema schema, RenderOptions options) const override;
   [[nodiscard]] std::string type_sql(const ColumnType& type) const override;
   [[nodiscard]] std::string misfit_condition(const AlterColumn& change,

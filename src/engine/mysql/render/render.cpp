@@ -7,6 +7,7 @@
 #include "engine/mysql/render/alteration.hpp"
 #include "engine/mysql/render/mysql.hpp"
 #include "engine/mysql/render/table_parser.hpp"
+#include "sql/cursor.hpp"
 
 namespace varve::mysql {
 namespace {
@@ -33,13 +34,22 @@ std::optional<std::string> whole_table_sql(const Change& change) {
 
 /// A stored program keeps the settings of the session that creates it.
 void change_object(Script& script, const ChangeObject& change) {
-  script.add(ChangeObject{.before = change.before});
-  if (!change.after) return;
+  if (!change.after) {
+    script.add(change);
+    return;
+  }
+  std::string definition = with_definer(*change.after);
+  if (change.before) {
+    // ALTER keeps a sequence's position, and CREATE OR REPLACE needs no right beyond those for a new view.
+    const bool is_view = change.after->is_view();
+    if (!is_view) definition.resize(Cursor(Dialect::mysql, definition).skip_to({"ENGINE"}).size());
+    definition.replace(0, std::string_view("CREATE").size(), is_view ? "CREATE OR REPLACE" : "ALTER");
+  }
   for (const auto& [variable, value] : change.after->session) {
     script.add(fmt::format("SET @varve_{0} = @@{0}", variable));
     script.add(fmt::format("SET {} = {}", variable, value));
   }
-  script.add(with_definer(*change.after));
+  script.add(std::move(definition));
   for (const auto& [variable, value] : change.after->session)
     script.add(fmt::format("SET {0} = @varve_{0}", variable));
 }
@@ -50,11 +60,20 @@ bool names_columns(const Change& change) { return change.index() > Change(Rename
 
 }  // namespace
 
+bool MysqlRules::changes_in_place(const Object& before, const Object& /*after*/) const {
+  return before.is_view() || before.kind == ObjectKind::sequence;
+}
+
 Script MysqlRules::render(const Changes& changes, Schema schema, RenderOptions options) const {
   Script script;
   for (auto first = changes.begin(); first != changes.end();) {
     if (const auto* object = std::get_if<ChangeObject>(&*first)) {
       change_object(script, *object);
+      follow(Dialect::mysql, *first++, schema);
+      continue;
+    }
+    if (const auto* alter = std::get_if<AlterTable>(&*first)) {
+      change_options(script, *alter);
       follow(Dialect::mysql, *first++, schema);
       continue;
     }
@@ -69,7 +88,7 @@ Script MysqlRules::render(const Changes& changes, Schema schema, RenderOptions o
       const auto* drop = std::get_if<DropColumn>(&next);
       named = named || (names_columns(next) && (drop == nullptr || drop->column.generated.empty()));
       return too_late || table_of(next) != table_of(*first) || whole_table_sql(next).has_value() ||
-             std::holds_alternative<ChangeObject>(next);
+             std::holds_alternative<ChangeObject>(next) || std::holds_alternative<AlterTable>(next);
     });
     alter_table(script, {first, last}, schema, options);
     first = last;

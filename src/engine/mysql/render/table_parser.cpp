@@ -167,11 +167,17 @@ Index read_index(Cursor& sql) {
 /// False for a constraint that a `Table` cannot hold.
 bool read_constraint(Cursor& sql, const std::string& name, Table& table) {
   if (sql.accept("PRIMARY KEY")) {
-    const Index key{.parts = read_index_parts(sql)};
-    const bool plain = std::ranges::all_of(
-        key.parts, [](const IndexPart& part) { return part.prefix == 0 && part.extra.empty(); });
-    if (plain) table.primary_key.columns = columns_of(key);
-    return plain;
+    Index key{.name = "PRIMARY", .parts = read_index_parts(sql), .unique = true};
+    sql.accept("USING BTREE");
+    key.extra = sql.skip_to({});
+    const auto is_plain = [](const IndexPart& part) { return part.prefix == 0 && part.extra.empty(); };
+    // A `PrimaryKey` cannot hold prefixes, DESC or a comment.
+    if (key.extra.starts_with("COMMENT") || !std::ranges::all_of(key.parts, is_plain)) {
+      table.indexes.push_back(std::move(key));
+    } else {
+      table.primary_key.columns = columns_of(key);
+    }
+    return true;
   }
   if (sql.accept("FOREIGN KEY")) {
     Cursor target = sql;
@@ -181,9 +187,9 @@ bool read_constraint(Cursor& sql, const std::string& name, Table& table) {
     return true;
   }
   if (!sql.accept("CHECK")) return false;
-  Check check{.name = name, .expression = read_expression(sql)};
-  if (sql.at_end()) table.checks.push_back(std::move(check));
-  return sql.at_end();
+  table.checks.push_back(
+      {.name = name, .expression = read_expression(sql), .extra = std::string(sql.skip_to({}))});
+  return true;
 }
 
 std::string read_options(Cursor& sql) {

@@ -10,6 +10,7 @@
 #include "base/values.hpp"
 #include "engine/common/working_schema.hpp"
 #include "engine/postgres/render/conversion.hpp"
+#include "engine/postgres/render/counters.hpp"
 #include "engine/postgres/render/dependants.hpp"
 #include "engine/postgres/render/every_row.hpp"
 #include "engine/postgres/render/postgres.hpp"
@@ -53,7 +54,7 @@ class ColumnAlteration {
 
   void write() {
     const std::size_t first = script_.statements.size();
-    if (before_.auto_increment && !after_.auto_increment) stop_counting();
+    stop_counting(script_, schema_, change_);
     if (edits_enum_in_place(change_) && columns_using(schema_, before_.type.name) <= 1) {
       edit_enum();
     } else if (converts_values(change_)) {
@@ -65,7 +66,7 @@ class ColumnAlteration {
     if (!change_.backfill.empty()) backfill(script_, schema_, change_);
     if (before_.nullable && !after_.nullable) require();
     if (!before_.nullable && after_.nullable) alter("DROP NOT NULL");
-    if (!before_.auto_increment && after_.auto_increment) start_counting();
+    start_counting(script_, schema_, change_);
     if (first < script_.statements.size()) append(script_.statements[first].hazards, hazards_of(change_));
   }
 
@@ -101,16 +102,6 @@ class ColumnAlteration {
     }
   }
 
-  void stop_counting() {
-    alter(before_.sequence.empty() ? "DROP IDENTITY" : "DROP DEFAULT");
-    if (!before_.sequence.empty()) script_.add("DROP SEQUENCE " + kDdl.name(before_.sequence));
-  }
-
-  void start_counting() {
-    alter(phrase({"ADD", kIdentity}));
-    count_on_from_highest(script_, schema_, change_);
-  }
-
   /// A valid check that says the same spares SET NOT NULL its scan.
   void require() {
     const std::string proof = not_null_check(Dialect::postgres, change_.table, after_.name).name;
@@ -124,15 +115,8 @@ class ColumnAlteration {
     for (const auto& [from, to] : change_.renamed_values) {
       alter_type(type, phrase({"RENAME VALUE", kDdl.text(from), "TO", kDdl.text(to)}));
     }
-    if (!change_.renamed_values.empty()) return;
-    const std::vector<std::string>& values = after_.type.values;
-    const auto is_old = [&](const std::string& value) { return contains(before_.type.values, value); };
-    for (auto value = values.begin(); value != values.end(); ++value) {
-      if (is_old(*value)) continue;
-      const auto next = std::find_if(value, values.end(), is_old);
-      alter_type(type, phrase({"ADD VALUE", kDdl.text(*value),
-                               next == values.end() ? "" : "BEFORE " + kDdl.text(*next)}));
-    }
+    if (change_.renamed_values.empty())
+      add_enum_values(script_, "TYPE " + kDdl.name(type), before_.type.values, after_.type.values);
   }
 
   /// A conversion rounds and trims without a word, so a check that stands for a moment goes first.
@@ -141,9 +125,10 @@ class ColumnAlteration {
     if (misfit.empty()) return;
     const Check fits{capped_name(change_.table + "_" + before_.name + "_fits"),
                      fmt::format("{} IS NULL OR NOT ({})", kDdl.name(before_.name), misfit)};
-    script_.add(kDdl.alter_table(change_.table, "ADD " + kDdl.constraint(fits)), {},
+    const Ddl ddl = ddl_for(schema_, change_.table);
+    script_.add(ddl.alter_table(change_.table, "ADD " + kDdl.constraint(fits)), {},
                 "Stop if the new type would change a value.");
-    script_.add(kDdl.alter_table(change_.table, "DROP CONSTRAINT " + kDdl.name(fits.name)));
+    script_.add(ddl.alter_table(change_.table, "DROP CONSTRAINT " + kDdl.name(fits.name)));
   }
 
   /// Whether anything else needs the enum type. Objects in `remade` do not, since they take the new type.
@@ -183,9 +168,9 @@ class ColumnAlteration {
                                                         clause("COLLATE", collation_sql(after_)),
                                                         clause("USING", conversion(change_))})),
                 std::move(hazards));
-    if (after_.auto_increment && !before_.sequence.empty()) {
-      script_.add(
-          phrase({"ALTER SEQUENCE", kDdl.name(before_.sequence), "AS", kRules.type_sql(after_.type)}));
+    if (!after_.sequence.empty() && !before_.sequence.empty() && after_.auto_increment) {
+      script_.add(phrase({"ALTER SEQUENCE", ddl_for(schema_, change_.table).in_schema(before_.sequence), "AS",
+                          kRules.type_sql(after_.type)}));
     }
     if (!old_type.empty() && !shared) script_.add("DROP TYPE " + kDdl.name(old_type));
     append(script_.statements, std::move(back.statements));
@@ -245,11 +230,13 @@ void add_column(Script& script, const Schema& schema, const AddColumn& change) {
     first.default_sql.clear();
   }
   std::vector<Hazard> hazards = hazards_of(change);
-  if (first.auto_increment || first.stored || !change.backfill.empty()) {
+  if (has_counter(first) || first.stored || !change.backfill.empty()) {
     hazards.push_back(
         {HazardKind::rewrites, change.table, "the table is locked while every row gets a value"});
   }
-  script.add(kDdl.alter_table(change.table, "ADD COLUMN " + column_sql(first)), std::move(hazards));
+  const Ddl ddl = ddl_for(schema, change.table);
+  script.add(ddl.alter_table(change.table, "ADD COLUMN " + column_sql(first)), std::move(hazards));
+  name_sequence(script, ddl, change.table, first);
   if (!change.backfill.empty())
     alter_column(script, schema, {change.table, first, change.column, change.backfill});
 }

@@ -10,6 +10,7 @@
 #include "base/values.hpp"
 #include "engine/common/working_schema.hpp"
 #include "engine/postgres/render/columns.hpp"
+#include "engine/postgres/render/objects.hpp"
 #include "engine/postgres/render/postgres.hpp"
 #include "schema/dependencies.hpp"
 #include "schema/physical_names.hpp"
@@ -49,6 +50,7 @@ class SettingAside {
       : script_(script),
         schema_(schema),
         table_(table_in(schema, change.table)),
+        ddl_{Dialect::postgres, table_.schema},
         column_(change.before.name),
         replaces_enum_(!enum_type_of(change.before).empty()) {}
 
@@ -56,7 +58,8 @@ class SettingAside {
     for (const Column& column : table_.columns) {
       if (reads(column.generated, column_)) generated_.push_back(column.name);
     }
-    if (!generated_.empty()) carry_privileges(table_.name, kDdl.name(table_.name), false);
+    if (!generated_.empty())
+      privileges_.add(remember_privileges(script_, table_.name, ddl_.table_name(table_.name), false));
     take_members();
     const std::vector<Object> objects = find_objects();
     for (const Object& object : std::views::reverse(objects)) drop(object);
@@ -86,14 +89,14 @@ class SettingAside {
   }
 
   void take_constraint(const std::string& name, const std::string& definition) {
-    member_drops_.add(kDdl.alter_table(table_.name, "DROP CONSTRAINT " + kDdl.name(name)));
-    back_.add(kDdl.alter_table(table_.name, "ADD " + definition));
+    member_drops_.add(ddl_.alter_table(table_.name, "DROP CONSTRAINT " + kDdl.name(name)));
+    back_.add(ddl_.alter_table(table_.name, "ADD " + definition));
     members_.insert(name);
   }
 
   void take_members() {
     for (const std::string& name : generated_) {
-      back_.add(kDdl.alter_table(table_.name, "ADD COLUMN " + column_sql(*find_named(table_.columns, name))),
+      back_.add(ddl_.alter_table(table_.name, "ADD COLUMN " + column_sql(*find_named(table_.columns, name))),
                 {{HazardKind::rewrites, table_.name + "." + name,
                   "the generated column is made again, as the table's last"}});
     }
@@ -108,8 +111,8 @@ class SettingAside {
         take_constraint(index.name, kDdl.constraint(index));
         continue;
       }
-      member_drops_.add("DROP INDEX " + kDdl.name(index.name));
-      back_.add(kDdl.create_index(table_.name, index));
+      member_drops_.add("DROP INDEX " + ddl_.in_schema(index.name));
+      back_.add(ddl_.create_index(table_.name, index));
       members_.insert(index.name);
     }
     for (const Check& check : table_.checks) {
@@ -119,7 +122,7 @@ class SettingAside {
       if (has_generated(key.columns)) take_constraint(key.name, kDdl.constraint(key));
     }
     for (const std::string& name : generated_)
-      member_drops_.add(kDdl.alter_table(table_.name, "DROP COLUMN " + kDdl.name(name)));
+      member_drops_.add(ddl_.alter_table(table_.name, "DROP COLUMN " + kDdl.name(name)));
   }
 
   [[nodiscard]] std::vector<Object> find_objects() const {
@@ -137,30 +140,16 @@ class SettingAside {
   }
 
   void drop(const Object& object) {
-    if (object.is_view()) {
-      carry_privileges(object.name, object.identity.substr(name_of(object.kind).size() + 1), false);
-    } else if (object.is_routine()) {
-      carry_privileges(object.name, signature_of(object), true);
-    }
+    if (object.is_view() || object.is_routine()) privileges_.add(remember_privileges(script_, object));
     drop_object(script_, object);
     if (object.is_view())
       script_.statements.back().hazards = {{HazardKind::rewrites, object.name, "the view is made again"}};
   }
 
-  /// Each database has its own roles, so the file reads them as it runs.
-  void carry_privileges(const std::string& name, const std::string& sql_name, bool is_routine) {
-    const std::string setting = kDdl.text("varve.grants_" + fingerprint(name));
-    const std::string source =
-        fmt::format(fmt::runtime(is_routine ? kRoutinePrivileges : kRelationPrivileges), kDdl.text(sql_name));
-    script_.add(fmt::format(fmt::runtime(kRememberPrivileges), fmt::arg("setting", setting),
-                            fmt::arg("kind", is_routine ? "ROUTINE" : "TABLE"), fmt::arg("source", source)),
-                {}, "Remember the owner and the privileges.");
-    privileges_.add(fmt::format("DO $$ BEGIN EXECUTE current_setting({}); END $$", setting));
-  }
-
   Script& script_;
   const Schema& schema_;
   const Table& table_;
+  Ddl ddl_;
   const std::string& column_;
   bool replaces_enum_;
   std::vector<std::string> generated_;  ///< The columns that are computed from the one that changes.
@@ -172,14 +161,22 @@ class SettingAside {
 
 }  // namespace
 
-void drop_object(Script& script, const Object& object) {
-  if (object.kind != ObjectKind::constraint) {
-    script.add(ChangeObject{.before = object});
-    return;
-  }
-  const std::string constraint = "CONSTRAINT " + kDdl.name(object.name);
-  const std::string table = object.identity.substr((constraint + " ON ").size());
-  script.add(phrase({"ALTER TABLE", table, "DROP", constraint}));
+std::string remember_privileges(Script& script, const std::string& name, const std::string& sql_name,
+                                bool is_routine) {
+  const std::string setting = kDdl.text("varve.grants_" + fingerprint(name));
+  const std::string source =
+      fmt::format(fmt::runtime(is_routine ? kRoutinePrivileges : kRelationPrivileges), kDdl.text(sql_name));
+  script.add(fmt::format(fmt::runtime(kRememberPrivileges), fmt::arg("setting", setting),
+                         fmt::arg("kind", is_routine ? "ROUTINE" : "TABLE"), fmt::arg("source", source)),
+             {}, "Remember the owner and the privileges.");
+  return fmt::format("DO $$ BEGIN EXECUTE current_setting({}); END $$", setting);
+}
+
+std::string remember_privileges(Script& script, const Object& object) {
+  return remember_privileges(
+      script, object.name,
+      object.is_routine() ? signature_of(object) : object.identity.substr(name_of(object.kind).size() + 1),
+      object.is_routine());
 }
 
 Script set_dependants_aside(Script& script, const Schema& schema, const AlterColumn& change) {

@@ -8,7 +8,12 @@
 
 namespace varve::postgres {
 
-void drop_object(Script& script, const Object& object);
+/// Each database has its own roles, so a file reads the owner and the privileges as it runs. This adds the
+/// statement that does so, and returns the one that gives them to the successor.
+std::string remember_privileges(Script& script, const std::string& name, const std::string& sql_name,
+                                bool is_routine);
+/// The same for a view or a routine.
+std::string remember_privileges(Script& script, const Object& object);
 
 /// Adds the drops to `script`, and returns the statements that undo them.
 Script set_dependants_aside(Script& script, const Schema& schema, const AlterColumn& change);

@@ -8,7 +8,9 @@
 #include "base/text.hpp"
 #include "base/values.hpp"
 #include "engine/common/working_schema.hpp"
+#include "engine/postgres/render/columns.hpp"
 #include "engine/postgres/render/conversion.hpp"
+#include "engine/postgres/render/counters.hpp"
 #include "engine/postgres/render/postgres.hpp"
 #include "sql/expression.hpp"
 
@@ -20,17 +22,10 @@ std::vector<std::string> forced_tables(const Schema& schema, const std::string& 
   std::vector<std::string> tables;
   for (const Object& object : schema.objects) {
     if (object.definition.ends_with("FORCE ROW LEVEL SECURITY") &&
-        mentions_table(Dialect::postgres, sql, object.table))
-      tables.push_back(kDdl.name(object.table));
+        mentions_table(Dialect::postgres, sql, object.table.substr(object.table.find('.') + 1)))
+      tables.push_back(ddl_for(schema, object.table).table_name(object.table));
   }
   return tables;
-}
-
-std::string block(const std::string& declarations, const std::string& body) {
-  std::string quote = "$varve$";
-  while ((declarations + body).find(quote) != std::string::npos) quote.insert(quote.size() - 1, "_");
-  return fmt::format("DO {0}\n#variable_conflict use_column\n{1}BEGIN\n{2}END {0}", quote, declarations,
-                     body);
 }
 
 /// One statement, so that no runner can leave a table unprotected.
@@ -46,7 +41,7 @@ void add_with_policies_lifted(Script& script, const std::vector<std::string>& ta
       "DECLARE\n  varve_table regclass;\n  varve_forced regclass[] := ARRAY(SELECT oid FROM pg_class\n"
       "    WHERE relforcerowsecurity AND oid = ANY (ARRAY[{}]::regclass[]));\n",
       join(tables, ", ", [](const std::string& table) { return kDdl.text(table); }));
-  script.add(block(declarations, for_each("NO FORCE") + body + for_each("FORCE")), {},
+  script.add(do_block(declarations, for_each("NO FORCE") + body + for_each("FORCE")), {},
              "Row security would hide rows, so it is lifted for the owner during this statement.");
 }
 
@@ -64,7 +59,7 @@ bool defers_checks(const Schema& schema, const std::string& table) {
 bool backfills(const Change& change) { return !backfill_of(change).empty(); }
 
 /// Fails if a row is left that the backfill has a value for. A required column has its NOT NULL for that.
-std::string proof_of_backfill(const AlterColumn& change) {
+std::string proof_of_backfill(const std::string& table, const AlterColumn& change) {
   const std::string& column = change.after.name;
   if (!change.after.nullable) return "";
   // Such a backfill may say otherwise when asked again, so it is only where an UPDATE can be stopped at all.
@@ -75,37 +70,53 @@ std::string proof_of_backfill(const AlterColumn& change) {
       "row_security_active(c.oid)\n"
       "    OR EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid AND NOT tgisinternal AND tgenabled <> "
       "'D')))\n  AND ",
-      kDdl.text(kDdl.name(change.table)));
+      kDdl.text(table));
   return fmt::format(
       "  IF {}EXISTS (SELECT FROM {} WHERE {} IS NULL AND ({}) IS NOT NULL) THEN\n"
       "    RAISE EXCEPTION USING MESSAGE = {},\n"
       "      HINT = 'disable the trigger or rule that stops the UPDATE, and migrate again';\n"
       "  END IF;\n",
-      when(may_vary, can_be_stopped), kDdl.name(change.table), kDdl.name(column), change.backfill,
+      when(may_vary, can_be_stopped), table, kDdl.name(column), change.backfill,
       kDdl.text(fmt::format("the backfill of {}.{} left rows unfilled", change.table, column)));
 }
 
 }  // namespace
 
+std::string do_block(const std::string& declarations, const std::string& body) {
+  std::string quote = "$varve$";
+  while ((declarations + body).find(quote) != std::string::npos) quote.insert(quote.size() - 1, "_");
+  return fmt::format("DO {0}\n#variable_conflict use_column\n{1}BEGIN\n{2}END {0}", quote, declarations,
+                     body);
+}
+
 void backfill(Script& script, const Schema& schema, const AlterColumn& change) {
+  const Ddl ddl = ddl_for(schema, change.table);
   std::vector<std::string> statements{
-      kDdl.backfill(change.table, change.after.name, backfill_value(table_in(schema, change.table), change))};
+      ddl.backfill(change.table, change.after.name, backfill_value(table_in(schema, change.table), change))};
   if (defers_checks(schema, change.table)) statements.emplace_back("SET CONSTRAINTS ALL IMMEDIATE");
-  const std::string proof = proof_of_backfill(change);
+  const std::string proof = proof_of_backfill(ddl.table_name(change.table), change);
   if (const std::vector<std::string> forced = forced_tables(schema, statements.front()); !forced.empty()) {
     add_with_policies_lifted(script, forced, "  " + join(statements, ";\n  ") + ";\n" + proof);
     return;
   }
   for (std::string& sql : statements) script.add(std::move(sql));
   if (!proof.empty())
-    script.add(block("", proof), {}, "Stop if a trigger or rule kept a row from its value.");
+    script.add(do_block("", proof), {}, "Stop if a trigger or rule kept a row from its value.");
 }
 
 void count_on_from_highest(Script& script, const Schema& schema, const AlterColumn& change) {
-  const std::string table = kDdl.name(change.table);
+  const std::string table = ddl_for(schema, change.table).table_name(change.table);
+  const std::string sequence = sequence_of(table, change.after);
+  const std::string column = kDdl.name(change.after.name);
   const std::string call =
-      fmt::format("setval(pg_get_serial_sequence({}, {}), greatest(max({}), 0) + 1, false) FROM {}",
-                  kDdl.text(table), kDdl.text(change.after.name), kDdl.name(change.after.name), table);
+      !change.after.extra.ends_with(')')
+          ? fmt::format("setval({}, greatest(max({}), 0) + 1, false) FROM {}", sequence, column, table)
+          : fmt::format(
+                "setval(seqrelid, CASE WHEN seqincrement > 0 THEN high ELSE low END)\n"
+                "  FROM pg_sequence, (SELECT max({1}) AS high, min({1}) AS low FROM {2}) AS used WHERE "
+                "seqrelid = {0}::regclass\n"
+                "  AND CASE WHEN seqincrement > 0 THEN high >= seqstart ELSE low <= seqstart END",
+                sequence, column, table);
   if (const std::vector<std::string> forced = forced_tables(schema, table); !forced.empty()) {
     add_with_policies_lifted(script, forced, "  PERFORM " + call + ";\n");
   } else {

@@ -9,6 +9,9 @@
 
 namespace varve::postgres {
 
+/// A DO statement. Both arguments are whole lines.
+std::string do_block(const std::string& declarations, const std::string& body);
+
 /// Gives the rows that hold NULL the value of the change's backfill, or fails.
 void backfill(Script& script, const Schema& schema, const AlterColumn& change);
 

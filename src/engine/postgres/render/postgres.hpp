@@ -8,6 +8,7 @@ namespace varve::postgres {
 class PostgresRules final : public Rules {
  public:
   [[nodiscard]] Table physical_form(const LogicalTable& logical) const override;
+  [[nodiscard]] bool changes_in_place(const Object& before, const Object& after) const override;
   [[nodiscard]] Script render(const Changes& changes, Schema schema, RenderOptions options) const override;
   [[nodiscard]] std::string type_sql(const ColumnType& type) const override;
   [[nodiscard]] std::string misfit_condition(const AlterColumn& change,
@@ -28,7 +29,8 @@ inline const PostgresRules kRules{};
 inline constexpr Ddl kDdl{Dialect::postgres};
 
 std::string create_enum(const std::string& name, const std::vector<std::string>& values);
-/// What comes before the first table when all of a schema is built.
-std::vector<Statement> preamble(const Schema& schema);
+/// `identity` is as in `Object`.
+void add_enum_values(Script& script, const std::string& identity, const std::vector<std::string>& before,
+                     const std::vector<std::string>& after);
 
 }  // namespace varve::postgres

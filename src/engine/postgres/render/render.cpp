@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <map>
+#include <set>
 #include <utility>
 
 #include "base/values.hpp"
@@ -6,73 +8,34 @@
 #include "engine/postgres/render/columns.hpp"
 #include "engine/postgres/render/dependants.hpp"
 #include "engine/postgres/render/every_row.hpp"
+#include "engine/postgres/render/objects.hpp"
 #include "engine/postgres/render/postgres.hpp"
+#include "engine/postgres/render/tables.hpp"
+#include "schema/dependencies.hpp"
 #include "schema/physical_names.hpp"
 
 namespace varve::postgres {
 namespace {
 
-/// What CREATE TABLE cannot say of a column.
-void finish_column(Script& script, const Table& table, const Column& column) {
-  const Ddl ddl{Dialect::postgres, table.schema};
-  const auto alter = [&](const std::string& action) {
-    script.add(ddl.alter_table(table.name, phrase({"ALTER COLUMN", ddl.name(column.name), action})));
-  };
-  if (contains(table.lineage.inherited, column.name)) {
-    if (!column.nullable) alter("SET NOT NULL");
-    if (column.generated.empty())
-      alter(column.default_sql.empty() ? "DROP DEFAULT" : "SET DEFAULT " + column.default_sql);
-  }
-  // A serial column's sequence is named after the table, which may have had another name then.
-  const std::string usual = table.name + "_" + column.name + "_seq";
-  const std::string bare = usual.substr(table.schema.empty() ? 0 : table.schema.size() + 1);
-  if (!column.sequence.empty() && column.sequence != bare && bare.size() <= kLongestName)
-    script.add(phrase({"ALTER SEQUENCE", ddl.table_name(usual), "RENAME TO", ddl.name(column.sequence)}));
-}
-
-/// With its indexes and constraints, and as a partition or an heir if it is one. Its enum types must exist.
-void create_table(Script& script, const Table& table) {
-  const Ddl ddl{Dialect::postgres, table.schema};
-  const Lineage& lineage = table.lineage;
-  std::vector<std::string> members;
-  Script after;
-  for (const Column& column : table.columns) {
-    if (!contains(lineage.inherited, column.name)) members.push_back(column_sql(column));
-    finish_column(after, table, column);
-  }
-  if (!table.primary_key.columns.empty()) members.push_back(ddl.constraint(table.primary_key));
-  for (const Check& check : table.checks) {
-    if (!contains(lineage.inherited, check.name)) members.push_back(ddl.constraint(check));
-  }
-  for (const Index& index : table.indexes) {
-    if (index.constraint) {
-      members.push_back(ddl.constraint(index));
-    } else {
-      after.add(ddl.create_index(table.name, index));
-    }
-  }
-  for (const ForeignKey& key : table.foreign_keys) {
-    if (key.target == table.name &&
-        key.target_columns != table.primary_key.columns) {  // It needs its index first.
-      after.add(ddl.alter_table(table.name, "ADD " + ddl.constraint(key)));
-    } else {
-      members.push_back(ddl.constraint(key));
-    }
-  }
-  // Attaching keeps the names of the partition's own indexes, which PARTITION OF would make up.
-  if (!lineage.bound.empty())
-    after.add(phrase(
-        {"ALTER TABLE", lineage.parents_sql, "ATTACH PARTITION", ddl.table_name(table.name), lineage.bound}));
-  const std::string inherits = lineage.bound.empty() ? clause("INHERITS", enclosed(lineage.parents_sql)) : "";
-  script.add(ddl.create_table(table.name, members, phrase({inherits, table.options})));
-  append(script.statements, std::move(after.statements));
-}
-
 class Renderer {
  public:
-  /// `concurrently` is for files that hold nothing but indexes, since those run outside a transaction.
-  Renderer(Schema schema, RenderOptions options, bool concurrently)
-      : schema_(std::move(schema)), options_(options), concurrently_(concurrently) {}
+  Renderer(Schema schema, RenderOptions options, const Changes& changes)
+      : schema_(std::move(schema)), options_(options) {
+    // Such a file runs outside a transaction.
+    concurrently_ = options.online && std::ranges::all_of(changes, [](const Change& change) {
+                      return std::holds_alternative<AddIndex>(change);
+                    });
+    bool defines_routines = false;
+    for (const Change& change : changes) {
+      const auto* object = std::get_if<ChangeObject>(&change);
+      if (object == nullptr) continue;
+      if (object->before && !object->after) dropped_.insert(object->before->id());
+      if (object->after && dropped_.contains(object->after->id())) remade_.insert(object->after->id());
+      defines_routines = defines_routines || (object->after && object->after->is_routine());
+    }
+    if (defines_routines)
+      script_.add("SET check_function_bodies = off", {}, "A function may name a table that is made later.");
+  }
 
   void render(const Change& change) {
     const bool drops =
@@ -109,11 +72,14 @@ class Renderer {
   /// Online, the scan is left to VALIDATE, which lets writers through.
   void add_validated(const Change& change, const std::string& name, const std::string& constraint) {
     const std::string& table = table_of(change);
-    if (!options_.online || (std::holds_alternative<AddForeignKey>(change) && is_partitioned(table))) {
+    if (constraint.ends_with("NOT VALID") || constraint.ends_with("NOT ENFORCED")) {
+      alter(table, "ADD " + constraint);
+    } else if (!options_.online || (std::holds_alternative<AddForeignKey>(change) && is_partitioned(table))) {
       alter(table, "ADD " + constraint, with_scan(change));
     } else {
       alter(table, "ADD " + constraint + " NOT VALID", hazards_of(change));
-      script_.validations.push_back({kDdl.alter_table(table, "VALIDATE CONSTRAINT " + kDdl.name(name))});
+      script_.validations.push_back(
+          {ddl_for(schema_, table).alter_table(table, "VALIDATE CONSTRAINT " + kDdl.name(name))});
     }
     restore_properties(script_, schema_, table, name);
   }
@@ -124,6 +90,7 @@ class Renderer {
       if (!enum_type_of(column).empty()) schema_.enums[column.type.name] = column.type.values;
     }
     create_table(script_, change.definition);
+    created_.insert(change.definition.name);
   }
 
   void write(const AddIndex& c) {
@@ -138,28 +105,81 @@ class Renderer {
   }
 
   void write(const ChangeObject& c) {
-    if (c.before) drop_object(script_, *c.before);
-    script_.add(ChangeObject{.after = c.after});
+    if (c.before && c.after) {
+      change_in_place(script_, schema_, *c.before, *c.after);
+    } else if (c.before) {
+      drop(*c.before);
+    } else if (c.after) {
+      create(*c.after);
+    }
   }
+
+  void drop(const Object& object) {
+    if (object.is_property()) {
+      // Privileges that stay are carried over to an object that is made again.
+      const ObjectId& subject = object.subject();
+      const bool goes_along = dropped_.contains(subject) &&
+                              !(object.is_local() && remade_.contains(subject)) &&
+                              object.aspect() != "OWNED BY of";
+      if (!goes_along) unset_property(script_, schema_, object);
+      return;
+    }
+    if (remade_.contains(object.id()) && (object.is_view() || object.is_routine()))
+      privileges_[object.id()] = remember_privileges(script_, object);
+    drop_object(script_, object);
+  }
+
+  void create(const Object& object) {
+    if (object.is_property() && !created_.contains(object.table)) {
+      set_property(script_, object);
+      return;
+    }
+    script_.add(ChangeObject{.after = object});
+    if (object.kind == ObjectKind::constraint && !created_.contains(object.table))
+      script_.statements.back().hazards.push_back(blocks_writes(object.table));
+    give_privileges_back(object.id());
+  }
+
+  void give_privileges_back(const ObjectId& id) {
+    if (auto statement = privileges_.extract(id)) script_.add(std::move(statement.mapped()));
+  }
+
+  void write(const CarryRows& c) {
+    const Table& table = table_in(schema_, c.table);
+    if (c.way == CarryRows::Way::out) {
+      privileges_[{ObjectKind::table, c.table}] = hold_rows(script_, table, c);
+      for (std::string& name : with_descendants(schema_, c.table)) held_.insert(std::move(name));
+    } else {
+      put_rows_back(script_, table, c);
+      give_privileges_back({ObjectKind::table, c.table});
+    }
+  }
+
+  void write(const AlterTable& c) { alter_table(script_, table_in(schema_, c.table), c); }
 
   void write(const DropIndex& c) {
     if (c.index.constraint) {
       drop_constraint(c.table, c.index.name);
     } else {
-      script_.add("DROP INDEX " + kDdl.name(c.index.name));
+      script_.add("DROP INDEX " + ddl_for(schema_, c.table).in_schema(c.index.name));
     }
   }
 
   void write(const RenameMember& c) {
-    const std::string names = phrase(
-        {kDdl.name(c.from), c.kind == RenameMember::Kind::index ? "RENAME TO" : "TO", kDdl.name(c.to)});
+    const Ddl ddl = ddl_for(schema_, c.table);
     script_.add(c.kind == RenameMember::Kind::index
-                    ? "ALTER INDEX " + names
-                    : kDdl.alter_table(c.table, "RENAME CONSTRAINT " + names));
+                    ? phrase({"ALTER INDEX", ddl.in_schema(c.from), "RENAME TO", ddl.name(c.to)})
+                    : ddl.alter_table(c.table,
+                                      phrase({"RENAME CONSTRAINT", ddl.name(c.from), "TO", ddl.name(c.to)})));
   }
 
-  void write(const DropTable& c) { script_.add("DROP TABLE " + kDdl.name(c.definition.name), hazards_of(c)); }
-  void write(const RenameTable& c) { script_.add(kDdl.rename_table(c)); }
+  void write(const DropTable& c) {
+    const std::string& name = c.definition.name;
+    script_.add("DROP TABLE " + ddl_for(schema_, name).table_name(name),
+                held_.contains(name) ? std::vector<Hazard>() : hazards_of(c));
+  }
+
+  void write(const RenameTable& c) { script_.add(ddl_for(schema_, c.from).rename_table(c)); }
   void write(const AddColumn& c) { add_column(script_, schema_, c); }
   void write(const AlterColumn& c) { alter_column(script_, schema_, c); }
   void write(const DropColumn& c) {
@@ -175,23 +195,19 @@ class Renderer {
 
   Schema schema_;
   RenderOptions options_;
-  bool concurrently_;
+  bool concurrently_ = false;
+  std::set<std::string> created_;  ///< The tables so far.
+  std::set<std::string> held_;     ///< The tables whose rows have been copied aside.
+  std::set<ObjectId> dropped_;     ///< Anywhere in the file.
+  std::set<ObjectId> remade_;
+  std::map<ObjectId, std::string> privileges_;  ///< The statement that gives back those that are remembered.
   Script script_;
 };
 
 }  // namespace
 
-std::vector<Statement> preamble(const Schema& schema) {
-  Script script;
-  if (std::ranges::any_of(schema.objects, &Object::is_routine))
-    script.add("SET check_function_bodies = off", {}, "A function may name a table that is made later.");
-  for (const auto& [name, values] : schema.enums) script.add(create_enum(name, values));
-  return script.statements;
-}
-
 Script PostgresRules::render(const Changes& changes, Schema schema, RenderOptions options) const {
-  const auto adds_index = [](const Change& change) { return std::holds_alternative<AddIndex>(change); };
-  Renderer renderer(std::move(schema), options, options.online && std::ranges::all_of(changes, adds_index));
+  Renderer renderer(std::move(schema), options, changes);
   for (const Change& change : with_backfills_before_dropped_keys(changes)) renderer.render(change);
   return renderer.take();
 }

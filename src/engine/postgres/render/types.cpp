@@ -1,5 +1,8 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
+#include "base/values.hpp"
 #include "engine/postgres/render/postgres.hpp"
 #include "schema/physical_names.hpp"
 
@@ -48,6 +51,17 @@ std::string PostgresRules::type_sql(const ColumnType& type) const {
       return type.name;
     default:
       return std::string(name_of(type.kind));
+  }
+}
+
+void add_enum_values(Script& script, const std::string& identity, const std::vector<std::string>& before,
+                     const std::vector<std::string>& after) {
+  const auto is_old = [&](const std::string& value) { return contains(before, value); };
+  for (auto value = after.begin(); value != after.end(); ++value) {
+    if (is_old(*value)) continue;
+    const auto next = std::find_if(value, after.end(), is_old);
+    script.add(phrase({"ALTER", identity, "ADD VALUE", kDdl.text(*value),
+                       next == after.end() ? "" : "BEFORE " + kDdl.text(*next)}));
   }
 }
 

@@ -86,6 +86,8 @@ std::string copied_value(const Table& before, const Column& column, std::span<co
 
 bool is_without_rowid(const Table& table) { return upper(table.options).find("ROWID") != std::string::npos; }
 
+bool is_strict(const Table& table) { return upper(table.options).find("STRICT") != std::string::npos; }
+
 bool has_hidden_rowid(const Table& table) {
   const auto stands_for_it = [&](const Column& column) {
     return equal_ignoring_case(column.name, "rowid") ||
@@ -117,14 +119,23 @@ std::string copy_rows(const Table& before, const Table& after, const std::string
 }
 
 /// Only what keeps rows and values. varve itself compares every definition before it runs the file.
-void guard_the_copy(GuardedBlock& block, const Table& before, const std::string& copy,
+void guard_the_copy(GuardedBlock& block, const Table& before, const Table& after, const std::string& copy,
                     std::span<const Change> changes) {
   block.guard_keys_off();
   block.guard("all_columns", fmt::format("SELECT count(*) = {} FROM pragma_table_xinfo({})",
                                          before.columns.size(), kDdl.text(before.name)));
   block.guard("all_rows", fmt::format("SELECT count(*) = (SELECT count(*) FROM {}) FROM {}",
                                       kDdl.name(before.name), kDdl.name(copy)));
-  for (const Change& change : changes) {
+  Changes conversions(changes.begin(), changes.end());
+  // Only in a STRICT table does ANY leave values as they are.
+  for (const Column& column : before.columns) {
+    const Column* kept = find_named(after.columns, column.name);
+    if (kept != nullptr && is_strict(before) && equal_ignoring_case(column.type.name, "ANY") &&
+        !(is_strict(after) && kept->type == column.type))
+      conversions.emplace_back(
+          AlterColumn{before.name, {.name = column.name, .type = {.kind = TypeKind::other}}, *kept});
+  }
+  for (const Change& change : conversions) {
     const auto* altered = std::get_if<AlterColumn>(&change);
     if (altered == nullptr) continue;
     const std::string value = old_value(before, altered->before.name);
@@ -212,7 +223,7 @@ void rebuild(Script& script, std::span<const Change> changes, Schema& schema) {
         kDdl.text(copy), kDdl.text(name)));
   }
   body.add(copy_rows(before, after, copy, changes), hazards_of_rebuild(name, changes));
-  guard_the_copy(block, before, copy, changes);
+  guard_the_copy(block, before, after, copy, changes);
   body.add("DROP TABLE " + kDdl.name(name));
   // Otherwise a view or trigger that names the table would stop the rename.
   body.add("PRAGMA legacy_alter_table = ON");

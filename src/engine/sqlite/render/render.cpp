@@ -23,7 +23,7 @@ bool is_never_rebuilt(const Change& change) {
 bool can_append(const AddColumn& change) {
   const Column& column = change.column;
   const bool constant = !column.default_sql.starts_with('(') && !column.default_sql.starts_with("CURRENT_");
-  return constant && change.backfill.empty() && !column.stored &&
+  return constant && change.backfill.empty() && !column.stored && column.extra.empty() &&
          (column.nullable || !column.default_sql.empty());
 }
 
@@ -127,7 +127,13 @@ class Renderer {
               add(kDdl.create_index(c.table, index));
               add("DROP INDEX " + kDdl.name(c.from));
             },
-            [&](const ChangeObject& c) { script_.add(c); },
+            [&](const ChangeObject& c) {
+              if (c.before && c.after && c.after->kind == ObjectKind::table) {
+                remake_virtual_table(script_, *c.before, *c.after);
+              } else {
+                script_.add(c);
+              }
+            },
             [](const AddForeignKey&) {},  // Declared with its column.
             // Only a rebuild makes these.
             [](const AlterColumn&) {},
@@ -136,6 +142,8 @@ class Renderer {
             [](const DropForeignKey&) {},
             [](const AddCheck&) {},
             [](const DropCheck&) {},
+            [](const AlterTable&) {},
+            [](const CarryRows&) {},
         },
         change);
   }

@@ -9,6 +9,7 @@ class SqliteRules final : public Rules {
  public:
   [[nodiscard]] Table physical_form(const LogicalTable& logical) const override;
   [[nodiscard]] bool stores_alike(const ColumnType& a, const ColumnType& b) const override;
+  [[nodiscard]] bool changes_in_place(const Object& before, const Object& after) const override;
   [[nodiscard]] Script render(const Changes& changes, Schema schema, RenderOptions options) const override;
   [[nodiscard]] std::string type_sql(const ColumnType& type) const override;
   [[nodiscard]] std::string misfit_condition(const AlterColumn& change,
@@ -32,6 +33,9 @@ std::string table_sql(const Table& table, const std::string& name);
 
 /// Creates the indexes that are not part of the table's own definition.
 void create_indexes(Script& script, const Table& table);
+
+/// Drops it and makes it again, with its rows.
+void remake_virtual_table(Script& script, const Object& before, const Object& after);
 
 /// The `method` of the index that holds what a `PrimaryKey` cannot: collations, DESC and ON CONFLICT.
 inline constexpr std::string_view kIndexOfKey = "PRIMARY KEY";

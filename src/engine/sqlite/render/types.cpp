@@ -25,18 +25,6 @@ ColumnType physical_type(const Column& column) {
   }
 }
 
-enum class Affinity : std::uint8_t { integer, text, none, real, numeric };
-
-/// SQLite's own rule.
-Affinity affinity_of(const ColumnType& type) {
-  const std::string name = upper(kRules.type_sql(type));
-  const auto has = [&](const char* part) { return name.find(part) != std::string::npos; };
-  if (has("INT")) return Affinity::integer;
-  if (has("CHAR") || has("CLOB") || has("TEXT")) return Affinity::text;
-  if (has("BLOB") || name.empty()) return Affinity::none;
-  return has("REAL") || has("FLOA") || has("DOUB") ? Affinity::real : Affinity::numeric;
-}
-
 std::string loses_digits(const std::string& value) {
   return fmt::format("typeof({0}) = 'real' AND CAST(CAST({0} AS TEXT) AS REAL) <> {0}", value);
 }

@@ -1,0 +1,169 @@
+#include "author/sql_author.hpp"
+
+#include <algorithm>
+
+#include "author/declaration.hpp"
+#include "author/request.hpp"
+#include "base/text.hpp"
+#include "base/values.hpp"
+#include "diff/changes_between.hpp"
+#include "diff/commits.hpp"
+#include "diff/hints.hpp"
+#include "diff/schedule.hpp"
+#include "diff/transition.hpp"
+#include "engine/common/working_schema.hpp"
+
+namespace varve {
+namespace {
+
+/// Renames, preparations, the changes themselves, and then one for each level of partitions.
+constexpr int kMostRounds = 8;
+
+Declaration with_given_renames(Declaration declared, const SqlRequest& request) {
+  Hints earlier;
+  for (const Change& change : request.amended) {
+    if (is_one_of<RenameTable, RenameColumn>(change)) earlier.add(change);
+  }
+  declared.hints.tables_renamed_from.merge(earlier.tables_renamed_from);
+  for (const auto& [column, hint] : earlier.columns) {
+    std::string& from = declared.hints.columns[column].renamed_from;
+    if (from.empty()) from = hint.renamed_from;
+  }
+  for (const std::string& flag : request.renames) add_rename(declared.hints, flag, {}, declared.schema);
+  return declared;
+}
+
+/// The table that a `--rename` flag ends up with.
+std::string table_in_flag(const std::string& flag) {
+  const std::size_t equals = std::min(flag.find('='), flag.size());
+  const std::size_t dot = flag.substr(0, equals).rfind('.');
+  return dot != std::string::npos ? flag.substr(0, dot) : flag.substr(std::min(equals + 1, flag.size()));
+}
+
+[[noreturn]] void refuse_remainder(const Changes& changes, const Origins& origins) {
+  throw Error(
+      {.code = "cannot-migrate",
+       .message = "the engine does not arrive at the declared schema, so nothing was written. Still to do: " +
+                  join(changes, "; ", summarize),
+       .hint = "make this change in a hand-written migration (`varve new`), and run `varve generate` again",
+       .location = declared_at(origins, table_of(changes.front()))});
+}
+
+}  // namespace
+
+SqlRequest make_sql_request(const Project& project, const Desired& models, SqlRecord recorded,
+                            GenerateOptions& options, RecordedSchema& last) {
+  const Keying keying{project.dialect()};
+  SqlRequest request{.models = models, .recorded = std::move(recorded)};
+  PartKeys& parts = request.recorded.parts;
+  std::erase_if(options.renames, [&](const std::string& flag) {
+    if (models.schema.tables.contains(table_in_flag(flag))) return false;
+    request.renames.push_back(flag);
+    return true;
+  });
+  std::erase_if(options.keep, [&](const std::string& table) {
+    const PartKey whole = keying.of_table(table);
+    return parts.contains(whole) &&
+           std::erase_if(parts, [&](const PartKey& key) { return key.table == whole.table; }) > 0;
+  });
+  const auto has_model = [&](const std::string& table) { return models.schema.tables.contains(table); };
+  if (std::ranges::all_of(last.order, has_model)) return request;
+  const SqlSource source = read_sql(project.dialect(), project.schema_files());
+  for (const std::string& name : source.order) {
+    const std::string* from = find_in(source.hints.tables_renamed_from, name);
+    const std::string& old = from != nullptr && !last.schema.tables.contains(name) ? *from : name;
+    if (has_model(old) || std::erase(last.order, old) == 0) continue;
+    parts.merge(keying.of_members(last.schema.tables.extract(old).mapped()));
+  }
+  return request;
+}
+
+SqlAuthor::SqlAuthor(const Project& project, Rehearsal& rehearsal, const SqlRequest& request)
+    : project_(project),
+      dialect_(project.dialect()),
+      rehearsal_(rehearsal),
+      request_(request),
+      source_(read_sql(dialect_, project.schema_files())),
+      merge_(dialect_,
+             with_given_renames(load_declaration(project, rehearsal, source_, request.models), request),
+             request.recorded, request.models.schema) {}
+
+Schema SqlAuthor::read_rehearsal() {
+  rehearsal_.db().prefer_spellings(source_.order);
+  return with_enums_as_objects(rehearsal_.db().introspect(), merge_.enums());
+}
+
+// Only the engine knows how a rename rewrites views, triggers and expressions, so renames go first and alone.
+std::vector<Changes> SqlAuthor::renames(const Schema& real, const Hints& of_models) const {
+  Hints hints = merge_.renames_in(real);
+  hints.tables_renamed_from.insert(of_models.tables_renamed_from.begin(),
+                                   of_models.tables_renamed_from.end());
+  for (const auto& [column, hint] : of_models.columns) {
+    if (!hint.renamed_from.empty()) hints.columns[column].renamed_from = hint.renamed_from;
+  }
+  if (hints.tables_renamed_from.empty() && hints.columns.empty()) return {};
+  return schedule(dialect_, changes_between(dialect_, real, renamed(dialect_, hints, real), hints), real, {},
+                  /*online=*/false);
+}
+
+void SqlAuthor::write(Drafter& drafter, std::vector<Changes> files, const Schema& real,
+                      RenderOptions options) {
+  for (Changes& file : files) {
+    for (Change& change : file) {
+      merge_.follow(change);
+      if (auto* create = std::get_if<CreateTable>(&change))
+        create->definition.options = options_as_stated(dialect_, create->definition, source_);
+    }
+  }
+  drafter.add(std::move(files), real, options);
+}
+
+Schema SqlAuthor::draft(Drafter& drafter, const ModelWork& models, RenderOptions options) {
+  drafter.declare_enums(merge_.enums());
+  drafter.retire(merge_.retired(request_.recorded));
+  Schema real = read_rehearsal();
+  const auto make = [&](std::vector<Changes> files, const Schema& target) {
+    Schema undeclared = real;
+    std::erase_if(undeclared.objects, [this](const Object& object) { return owns(object); });
+    models.check(undeclared, target, without_carried_drops(joined(files)));
+    write(drafter, std::move(files), real, options);
+    real = read_rehearsal();
+  };
+  if (std::vector<Changes> files = renames(real, models.hints); !files.empty()) make(std::move(files), real);
+
+  std::vector<std::string> order = models.order;
+  append(order, merge_.declared().order);
+  std::optional<Schema> with_models;  // The target of the round that made the models' changes.
+  std::vector<Changes> previous;
+  for (int round = 0;; ++round) {
+    Schema target = merge_.target_for(with_models ? real : models.merge(real));
+    std::vector<Changes> files = preparations(dialect_, real, target);
+    if (files.empty()) {
+      Hints hints = merge_.declared().hints;
+      if (!with_models) hints.columns.insert(models.hints.columns.begin(), models.hints.columns.end());
+      hints.tables_renamed_from.clear();
+      for (auto& [column, hint] : hints.columns) hint.renamed_from.clear();
+      files = transition(dialect_, real, target, std::move(hints), order, options.online);
+      if (!with_models) with_models = request_.models.order.empty() ? Schema() : target;
+    }
+    if (files.empty()) break;
+    if (round == kMostRounds || files == previous) refuse_remainder(joined(files), origins());
+    previous = files;
+    make(std::move(files), target);
+  }
+  for (const std::string& name : request_.models.order) {
+    if (Table* table = find_in(with_models->tables, name)) real.tables[name] = std::move(*table);
+  }
+  return real;
+}
+
+Changes SqlAuthor::outstanding() {
+  const Schema real = read_rehearsal();
+  std::vector<Changes> files = renames(real, {});
+  if (!files.empty()) return joined(files);
+  const Schema target = merge_.target_for(real);
+  files = preparations(dialect_, real, target);
+  return joined(files.empty() ? transition(dialect_, real, target, {}, {}, /*online=*/false) : files);
+}
+
+}  // namespace varve

@@ -1,0 +1,80 @@
+// diff/transition.hpp declares `preparations`.
+
+#include <algorithm>
+
+#include "base/values.hpp"
+#include "diff/postponement.hpp"
+#include "diff/transition.hpp"
+#include "engine/common/ddl.hpp"
+#include "engine/rules/rules.hpp"
+#include "schema/dependencies.hpp"
+
+namespace varve {
+namespace {
+
+/// An enum's new value is of no use until it is committed.
+Changes new_enum_values(Dialect dialect, const Schema& real, const SchemaIndex& wanted) {
+  Changes changes;
+  for (const Object& type : real.objects) {
+    const Object* after = type.kind == ObjectKind::type ? wanted.object(type.id()) : nullptr;
+    if (after != nullptr && after->definition != type.definition &&
+        type.definition.find(" AS ENUM (") != std::string::npos &&
+        rules_of(dialect).changes_in_place(type, *after))
+      changes.emplace_back(ChangeObject{type, *after});
+  }
+  return changes;
+}
+
+/// A serial column's sequence that is declared by itself from now on must outlive the column.
+Changes released_sequences(Dialect dialect, const Table& table, const SchemaIndex& wanted) {
+  const Ddl ddl{dialect, table.schema};
+  Changes changes;
+  for (const Column& column : table.columns) {
+    if (column.sequence.empty() || wanted.object(sequence_of(table, column)) == nullptr) continue;
+    Column plain = column;
+    plain.auto_increment = false;
+    plain.default_sql = "nextval(" + ddl.text(ddl.in_schema(std::exchange(plain.sequence, {}))) + ")";
+    changes.emplace_back(AlterColumn{table.name, column, std::move(plain)});
+  }
+  return changes;
+}
+
+bool must_leave_parents(Dialect dialect, const Table& table, const Schema& real, const Schema& target) {
+  const Lineage& lineage = table.lineage;
+  if (lineage.parents.empty()) return false;
+  const Table* wanted = find_in(target.tables, table.name);
+  if (wanted != nullptr && wanted->lineage.parents != lineage.parents) return true;
+  if (is_repartitioned(dialect, real, target, lineage.parents.front())) return false;
+  if (wanted != nullptr) return wanted->lineage.bound != lineage.bound;
+  // Tables are dropped last, and a new partition may need the bounds of this one.
+  return !lineage.bound.empty() && std::ranges::any_of(target.tables, [&](const auto& entry) {
+    const Table* old = find_in(real.tables, entry.first);
+    return entry.second.lineage.parents == lineage.parents &&
+           (old == nullptr || old->lineage != entry.second.lineage);
+  });
+}
+
+}  // namespace
+
+std::vector<Changes> preparations(Dialect dialect, const Schema& real, const Schema& target) {
+  const SchemaIndex wanted(target);
+  std::vector<Changes> files{new_enum_values(dialect, real, wanted)};
+  for (const auto& [name, table] : real.tables) {
+    Changes changes = released_sequences(dialect, table, wanted);
+    AlterTable alter{name, {table.options, table.lineage}, {table.options, table.lineage}};
+    if (must_leave_parents(dialect, table, real, target)) alter.after.lineage = {};
+    if (const Table* after = find_in(target.tables, name);
+        after != nullptr && after->options != table.options) {
+      Table but_options = *after;
+      but_options.options = table.options;
+      if (but_options != table)
+        alter.after.options = rules_of(dialect).options_meanwhile(table.options, after->options);
+    }
+    if (alter.before != alter.after) changes.emplace_back(std::move(alter));
+    files.push_back(std::move(changes));
+  }
+  std::erase(files, Changes());
+  return files;
+}
+
+}  // namespace varve

@@ -1,0 +1,368 @@
+#include "diff/transition.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <ranges>
+#include <set>
+
+#include "base/diagnostic.hpp"
+#include "base/values.hpp"
+#include "diff/changes_between.hpp"
+#include "diff/clearance.hpp"
+#include "diff/commits.hpp"
+#include "diff/obstacles.hpp"
+#include "diff/postponement.hpp"
+#include "diff/schedule.hpp"
+#include "engine/capabilities/capabilities.hpp"
+#include "engine/common/working_schema.hpp"
+#include "engine/rules/rules.hpp"
+#include "schema/dependencies.hpp"
+#include "schema/hazard.hpp"
+
+namespace varve {
+namespace {
+
+using Files = std::vector<Changes>;
+
+[[noreturn]] void refuse_transition(std::string message, std::string hint) {
+  throw Error({.code = "cannot-migrate", .message = std::move(message), .hint = std::move(hint)});
+}
+
+/// Only a change in place needs the shape.
+Object shapeless(Object object) {
+  object.shape.clear();
+  return object;
+}
+
+const Object& object_of(const Change& change) {
+  const auto& [before, after] = std::get<ChangeObject>(change);
+  return after ? *after
+               : before.value();  // NOLINT(bugprone-unchecked-optional-access): it has one of the two.
+}
+
+/// What the tables use, directly or through other objects.
+std::set<ObjectId> used_by(const Schema& schema, const SchemaIndex& index,
+                           const std::vector<std::string>& tables) {
+  std::vector<ObjectId> waiting;
+  for (const std::string& table : tables) {
+    if (const auto* uses = find_in(schema.table_uses, table)) append(waiting, *uses);
+  }
+  std::set<ObjectId> used;
+  while (!waiting.empty()) {
+    const ObjectId id = std::move(waiting.back());
+    waiting.pop_back();
+    const Object* object = index.object(id);
+    if (used.insert(id).second && object != nullptr) append(waiting, object->uses);
+  }
+  return used;
+}
+
+std::vector<std::string> tables_with_uses(const Schema& schema) {
+  const auto names = std::views::keys(schema.table_uses);
+  return {names.begin(), names.end()};
+}
+
+class Transition {
+ public:
+  Transition(Dialect dialect, Schema real, Schema target, Hints hints)
+      : dialect_(dialect),
+        engine_(capabilities_of(dialect)),
+        real_(without_adopted_sequences(std::move(real), target)),
+        target_(within_reach(dialect, real_, std::move(target))),
+        hints_(std::move(hints)),
+        present_(real_),
+        wanted_(target_) {}
+
+  Files files(const std::vector<std::string>& order, bool online) {
+    clear_the_way();
+    plan_objects();
+    Changes first = drops_before_tables();
+    Changes early = extract(creations_, can_precede_tables());
+    const bool has_objects = !first.empty() || !early.empty() || !creations_.empty() || !drops_.empty();
+    Files files =
+        schedule(dialect_, std::move(changes_), cleared_, in_order_of_use(order), online && !has_objects);
+    if (!has_objects) return files;
+    for (Changes& file : files) prepend_what_it_uses(file);
+    Changes last =
+        joined({std::move(returns_), engine_.records_dependencies ? Changes() : std::exchange(drops_, {}),
+                std::move(creations_), std::move(drops_)});
+    // What is dropped to be made again must come back in the same transaction.
+    const bool is_atomic = engine_.transactional_ddl && (!first.empty() || files.size() <= 1);
+    files.insert(files.begin(), {std::move(first), std::move(early)});
+    files.push_back(std::move(last));
+    if (is_atomic) files = {joined(std::move(files))};
+    std::erase(files, Changes());
+    return online ? cut_for_writers(std::move(files)) : files;
+  }
+
+ private:
+  /// A sequence that becomes a serial column's stays as it is.
+  static Schema without_adopted_sequences(Schema real, const Schema& target) {
+    for (const auto& [name, table] : target.tables) {
+      const Table* old = find_in(real.tables, name);
+      for (const Column& column : table.columns) {
+        const Column* before =
+            old != nullptr && !column.sequence.empty() ? find_named(old->columns, column.name) : nullptr;
+        if (before == nullptr || before->default_sql.find(column.sequence) == std::string::npos) continue;
+        const ObjectId id = sequence_of(table, column);
+        std::erase_if(real.objects, [&](const Object& object) {
+          return object.id() == id || (object.is_property() && object.subject() == id);
+        });
+      }
+    }
+    return real;
+  }
+
+  /// Clearing a table can disturb more objects, which more members may use.
+  void clear_the_way() {
+    const std::vector<Object> redefined = redefined_routines(real_, target_);
+    for (bool settled = false; !settled;) {
+      cleared_ = cleared(dialect_, real_, target_, obstacles_, redefined);
+      clearing_.clear();
+      const Changes removals = remove_repartitioned_tables();
+      keep_values_of_generated_columns();
+      changes_ = changes_between(dialect_, cleared_, target_, hints_);
+      append(clearing_, removals);
+      std::vector<Object> found = obstacles(dialect_, real_, target_, joined({clearing_, changes_}));
+      settled = found.size() <= obstacles_.size() || real_.table_uses.empty();
+      if (found.size() > obstacles_.size()) obstacles_ = std::move(found);
+    }
+    alter_cosmetics();
+  }
+
+  Changes remove_repartitioned_tables() {
+    std::vector<std::string> roots;
+    const auto is_remade = [this](const std::string& name) {
+      return is_repartitioned(dialect_, real_, target_, name);
+    };
+    for (auto& [name, table] : cleared_.tables) {
+      std::erase_if(table.foreign_keys, [&](const ForeignKey& key) { return is_remade(key.target); });
+      if (is_remade(name) && std::ranges::none_of(table.lineage.parents, is_remade)) roots.push_back(name);
+    }
+    if (cleared_.tables != real_.tables)
+      clearing_ =
+          joined(schedule(dialect_, changes_between(dialect_, real_, cleared_, {}), real_, {}, false));
+    Changes removals;
+    returns_.clear();
+    for (const std::string& root : roots) {
+      const std::vector<std::string> columns =
+          columns_to_carry(cleared_.tables.at(root), target_.tables.at(root));
+      removals.emplace_back(CarryRows{root, columns, CarryRows::Way::out});
+      returns_.emplace_back(CarryRows{root, columns, CarryRows::Way::back});
+      const std::vector<std::string> family = with_descendants(cleared_, root);
+      for (const std::string& name : std::views::reverse(family))
+        removals.emplace_back(DropTable{std::move(cleared_.tables.extract(name).mapped())});
+    }
+    return removals;
+  }
+
+  static std::vector<std::string> columns_to_carry(const Table& table, const Table& wanted) {
+    const auto refuse = [&](const Column& column) {
+      refuse_transition(
+          fmt::format("{} is made again to be partitioned in another way, and its column {} changes too",
+                      table.name, column.name),
+          "change the columns and run `varve generate`, and then change the partitioning");
+    };
+    std::vector<std::string> columns;
+    for (const Column& column : table.columns) {
+      const Column* after = find_named(wanted.columns, column.name);
+      if (after == nullptr || !holds_every_value(column.type, after->type)) refuse(column);
+      if (after->generated.empty()) columns.push_back(column.name);
+    }
+    for (const Column& column : wanted.columns) {
+      if (find_named(table.columns, column.name) == nullptr &&
+          !hazards_of(AddColumn{table.name, column}).empty())
+        refuse(column);
+    }
+    return columns;
+  }
+
+  /// A generated column that becomes a plain one is filled from its old expression.
+  void keep_values_of_generated_columns() {
+    for (const auto& [name, table] : real_.tables) {
+      const Table* wanted = find_in(target_.tables, name);
+      for (const Column& column : table.columns) {
+        const Column* after = wanted != nullptr && !column.generated.empty()
+                                  ? find_named(wanted->columns, column.name)
+                                  : nullptr;
+        if (after != nullptr && after->generated.empty())
+          hints_.columns[{name, column.name}].backfill = column.generated;
+      }
+    }
+  }
+
+  void alter_cosmetics() {
+    for (const auto& [name, table] : cleared_.tables) {
+      const Table* wanted = find_in(target_.tables, name);
+      for (const Column& column : table.columns) {
+        const Column* after = wanted != nullptr ? find_named(wanted->columns, column.name) : nullptr;
+        if (after != nullptr && *after == column && !are_identical(column, *after))
+          changes_.emplace_back(AlterColumn{name, column, *after});
+      }
+    }
+  }
+
+  void plan_objects() {
+    std::set<ObjectId> aside;
+    for (const Object& object : obstacles_) aside.insert(object.id());
+    for (const Object& object : target_.objects) {
+      const Object* old = present_.object(object.id());
+      if (old != nullptr && old->kind == ObjectKind::table && aside.contains(object.id())) {
+        refuse_transition(
+            fmt::format("the virtual table {} cannot be made again with its rows", object.name),
+            "declare it under another name, and fill that in a hand-written migration (`varve new`)");
+      }
+      if (old == nullptr || aside.contains(object.id())) {
+        creations_.emplace_back(ChangeObject{.after = shapeless(object)});
+      } else if (is_changed(*old, object)) {
+        creations_.emplace_back(ChangeObject{*old, object});
+      }
+    }
+    for (const Object& object : std::views::reverse(real_.objects)) {
+      // What is said of a table or its members goes with them.
+      const bool goes_along = object.is_property() && real_.tables.contains(object.table) &&
+                              present_.object(object.subject()) == nullptr;
+      if (aside.contains(object.id()) || (wanted_.object(object.id()) == nullptr && !goes_along))
+        drops_.emplace_back(ChangeObject{.before = shapeless(object)});
+    }
+    aside_ = std::move(aside);
+  }
+
+  /// What uses the tables goes before they are cleared, and what they use after. Without transactions, a view
+  /// or a trigger stays for as long as it can.
+  Changes drops_before_tables() {
+    Changes drops = extract(drops_, [this](const Change& change) {
+      const Object& object = object_of(change);
+      const bool loses_table = real_.tables.contains(object.table) && !target_.tables.contains(object.table);
+      return aside_.contains(object.id()) &&
+             (engine_.transactional_ddl || loses_table || target_.tables.contains(object.name));
+    });
+    const std::set<ObjectId> used = used_by(real_, present_, tables_with_uses(real_));
+    Changes used_ones =
+        extract(drops, [&](const Change& change) { return used.contains(object_of(change).id()); });
+    return joined({std::move(drops), std::move(clearing_), std::move(used_ones)});
+  }
+
+  /// Types, sequences and functions, which columns may use. A new body may need the new columns, though.
+  [[nodiscard]] std::function<bool(const Change&)> can_precede_tables() const {
+    std::set<ObjectId> late;
+    for (const Object& object : with_dependants(target_.objects, needs_a_table)) late.insert(object.id());
+    return [this, late, used = used_by(target_, wanted_, tables_with_uses(target_))](const Change& change) {
+      const Object& object = object_of(change);
+      if (!engine_.records_dependencies) return object.kind == ObjectKind::sequence;
+      const bool is_mapping =
+          object.is_property() && object.subject().kind == ObjectKind::text_search_configuration;
+      const bool has_new_body =
+          object.is_routine() && std::get<ChangeObject>(change).before && !used.contains(object.id());
+      return (object.kind < ObjectKind::table || is_mapping) && !late.contains(object.id()) && !has_new_body;
+    };
+  }
+
+  [[nodiscard]] std::vector<std::string> in_order_of_use(const std::vector<std::string>& order) const {
+    if (target_.table_uses.empty()) return order;
+    std::vector<Object> nodes = target_.objects;
+    for (const std::string& table : order) {
+      const auto* uses = find_in(target_.table_uses, table);
+      nodes.push_back({.kind = ObjectKind::table,
+                       .name = table,
+                       .uses = uses != nullptr ? *uses : std::vector<ObjectId>()});
+    }
+    std::vector<std::string> tables;
+    for (Object& node : in_dependency_order(std::move(nodes))) {
+      if (node.kind == ObjectKind::table) tables.push_back(std::move(node.name));
+    }
+    return tables;
+  }
+
+  /// The objects that need other tables.
+  void prepend_what_it_uses(Changes& file) {
+    const std::string table = table_of(file.front());
+    const std::set<ObjectId> used = used_by(target_, wanted_, {table});
+    const auto is_needed = [&](const Change& change) {
+      return used.contains(object_of(change).id()) && !uses_table(object_of(change), table);
+    };
+    if (!used.empty() && std::ranges::any_of(creations_, is_needed))
+      file = joined({extract(creations_, is_needed), std::move(file)});
+  }
+
+  /// Indexes move to files of their own, so what needs one waits until the end.
+  [[nodiscard]] Files cut_for_writers(Files whole) const {
+    Files files;
+    for (Changes& file : whole) {
+      Files parts = cut_at_commits(dialect_, std::move(file), real_, /*online=*/true);
+      const auto needs_a_member = [&](const Change& change) {
+        if (parts.size() == 1 || !is_one_of<ChangeObject>(change) || !std::get<ChangeObject>(change).after)
+          return false;
+        const Object& object = object_of(change);
+        const ObjectKind kind = object.is_property() ? object.subject().kind : object.kind;
+        return real_.tables.contains(object.table) &&
+               (kind == ObjectKind::constraint || kind == ObjectKind::index);
+      };
+      parts.push_back(parts.empty() ? Changes() : extract(parts.front(), needs_a_member));
+      append(files, std::move(parts));
+    }
+    std::erase(files, Changes());
+    return files;
+  }
+
+  Dialect dialect_;
+  const Capabilities& engine_;
+  const Schema real_;
+  const Schema target_;
+  Hints hints_;
+  SchemaIndex present_;
+  SchemaIndex wanted_;
+
+  std::vector<Object> obstacles_;
+  std::set<ObjectId> aside_;  ///< Their ids.
+  Schema cleared_;            ///< The tables, with nothing in the way.
+  Changes clearing_;          ///< From `real_` to those.
+  Changes changes_;           ///< From those to `target_`.
+  Changes returns_;           ///< Of the rows of tables that are made again.
+  Changes creations_;         ///< With the changes in place.
+  Changes drops_;
+};
+
+}  // namespace
+
+std::vector<Changes> transition(Dialect dialect, Schema real, Schema target, Hints hints,
+                                const std::vector<std::string>& order, bool online) {
+  return Transition(dialect, std::move(real), std::move(target), std::move(hints)).files(order, online);
+}
+
+Changes with_objects_remade(Dialect dialect, const Changes& changes, Schema schema) {
+  Changes result;
+  for (const Change& change : changes) {
+    Changes steps{change};
+    const auto* object = std::get_if<ChangeObject>(&change);
+    if (object != nullptr && object->before && object->after &&
+        !rules_of(dialect).changes_in_place(*object->before, *object->after)) {
+      Schema target = schema;
+      apply(change, target);
+      steps = joined(transition(dialect, schema, std::move(target), {}, {}, /*online=*/false));
+      // It must be as the file left it, and not just as it is.
+      for (Change& step : steps) {
+        auto* drop = std::get_if<ChangeObject>(&step);
+        if (drop != nullptr && drop->before && drop->before->id() == object->before->id())
+          drop->before = object->before;
+      }
+    }
+    for (const Change& step : steps) follow(dialect, step, schema);
+    append(result, std::move(steps));
+  }
+  return result;
+}
+
+Changes without_carried_drops(const Changes& changes) {
+  Changes rest;
+  bool held = false;
+  for (const Change& change : changes) {
+    const auto* carry = std::get_if<CarryRows>(&change);
+    held = (carry != nullptr && carry->way == CarryRows::Way::out) || (held && is_one_of<DropTable>(change));
+    if (!held) rest.push_back(change);
+  }
+  return rest;
+}
+
+}  // namespace varve

@@ -1,0 +1,17 @@
+#pragma once
+
+// The statements for a table as a whole.
+
+#include "engine/common/script.hpp"
+
+namespace varve::postgres {
+
+/// With its indexes and constraints, and as a partition or an heir if it is one. Its enum types must exist.
+void create_table(Script& script, const Table& table);
+void alter_table(Script& script, const Table& table, const AlterTable& change);
+
+/// Copies the rows aside. Returns the statement that gives the privileges back.
+std::string hold_rows(Script& script, const Table& table, const CarryRows& change);
+void put_rows_back(Script& script, const Table& table, const CarryRows& change);
+
+}  // namespace varve::postgres

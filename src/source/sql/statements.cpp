@@ -1,0 +1,145 @@
+#include "source/sql/statements.hpp"
+
+#include <algorithm>
+
+#include "base/hash.hpp"
+#include "base/text.hpp"
+#include "base/values.hpp"
+#include "engine/rules/rules.hpp"
+#include "source/sql/hint_comments.hpp"
+#include "source/sql/screening.hpp"
+#include "sql/cursor.hpp"
+
+namespace varve {
+namespace {
+
+/// A file of rows would otherwise give an error for each.
+constexpr std::size_t kMostMistakes = 20;
+
+class SourceReader {
+ public:
+  explicit SourceReader(Dialect dialect) : dialect_(dialect) {}
+
+  void read(const SchemaFile& file) {
+    source_.paths.push_back(file.path);
+    source_.settings.emplace_back();
+    lines_.clear();
+    Splitter splitter =
+        make_splitter(dialect_, [this](const SourceStatement& statement) { take(statement); });
+    splitter.ignore_markers();
+    splitter.feed(file.text);
+    if (const std::uint32_t line = splitter.finish().unclosed_line; line != 0)
+      mistakes_.emplace_back(unclosed_text(dialect_)).location = Location{.file = file.path, .line = line};
+    append(mistakes_, read_hints(dialect_, file, lines_, source_.hints));
+  }
+
+  SqlSource finish() {
+    throw_if_any(std::move(mistakes_));
+    return std::move(source_);
+  }
+
+ private:
+  void take(const SourceStatement& statement) {
+    const Effects effects = effects_of(dialect_, statement.sql);
+    SchemaStatement taken{source_.paths.size() - 1, statement.line, std::string(statement.sql),
+                          source_.settings.back().size()};
+    try {
+      switch (role_of(dialect_, effects)) {
+        case StatementRole::definition:
+          taken.subject = note_names(statement, effects);
+          source_.definitions.push_back(std::move(taken));
+          break;
+        case StatementRole::privilege:
+          source_.privileges.push_back(std::move(taken));
+          break;
+        case StatementRole::setting:
+          source_.settings.back().push_back(std::move(taken));
+          break;
+        case StatementRole::chatter:
+          break;
+      }
+    } catch (const Error& error) {
+      mistakes_.emplace_back(error.diagnostics().front()).location =
+          place_in(source_.paths.back(), statement);
+      if (mistakes_.size() >= kMostMistakes) throw_if_any(std::move(mistakes_));
+    }
+  }
+
+  /// Returns the statement's subject.
+  std::string note_names(const SourceStatement& statement, const Effects& effects) {
+    if (effects.changes.empty() || effects.verb.is("DROP")) return "";
+    const Effect& first = effects.changes.front();
+    const std::string table = label_of(dialect_, first.qualifier, first.table);
+    if (effects.verb.is("CREATE")) {
+      const std::string name =
+          first.kind == Effect::Kind::trigger ? first.name : label_of(dialect_, first.qualifier, first.name);
+      if (first.kind == Effect::Kind::index)
+        source_.origins[table].members.push_back({first.name, statement.line});
+      if (first.kind == Effect::Kind::table || !source_.creators.contains(name) ||
+          first.kind == Effect::Kind::view) {
+        source_.creators[name] = source_.definitions.size();
+        source_.origins[name].file = source_.paths.back();
+        source_.origins[name].line = statement.line;
+      }
+      if (effects.object != "virtual table" && first.kind == Effect::Kind::table)
+        note_table(statement, table, first.members);
+    }
+    for (const Effect& effect : effects.changes) {
+      if (effect.is(Effect::Verb::create, Effect::Kind::column))
+        note_column(table, effect.name, line_of(statement, effect.sql));
+    }
+    const bool adds_to_table = !first.table.empty() && first.kind != Effect::Kind::trigger;
+    return lower(adds_to_table ? first.table : first.name);
+  }
+
+  void note_table(const SourceStatement& statement, const std::string& table,
+                  const std::vector<std::string>& columns) {
+    source_.order.push_back(table);
+    lines_[statement.line].table = table;
+    Cursor sql(dialect_, statement.sql);
+    sql.skip_to({"("});
+    auto column = columns.begin();
+    SourceStatement rest = statement;
+    for (const std::string_view item : split_list(dialect_, sql.parenthesized().value_or(""))) {
+      if (column == columns.end() || Cursor(dialect_, item).name() != *column) continue;
+      rest = {item, line_of(rest, item)};
+      note_column(table, *column++, rest.line);
+    }
+  }
+
+  void note_column(const std::string& table, const std::string& column, std::uint32_t line) {
+    source_.origins[table].members.push_back({column, line});
+    lines_[line].columns.emplace_back(table, column);
+  }
+
+  /// `piece` is a view into the same text, at the statement's start or later.
+  static std::uint32_t line_of(const SourceStatement& statement, std::string_view piece) {
+    return statement.line +
+           static_cast<std::uint32_t>(std::count(statement.sql.begin(), piece.begin(), '\n'));
+  }
+
+  Dialect dialect_;
+  SqlSource source_;
+  std::map<std::uint32_t, LineSubjects> lines_;  ///< Of the file at hand.
+  std::vector<Diagnostic> mistakes_;
+};
+
+}  // namespace
+
+std::string digest_of(const std::vector<SchemaFile>& files) {
+  Sha256 hash;
+  for (const SchemaFile& file : files) hash.add_field(file.text);
+  return hash.finish();
+}
+
+Location SqlSource::place_of(const SchemaStatement& statement, std::optional<std::size_t> offset) const {
+  return place_in(paths.at(statement.file), {statement.sql, statement.line}, offset);
+}
+
+SqlSource read_sql(Dialect dialect, const std::vector<SchemaFile>& files) {
+  SourceReader reader(dialect);
+  for (const SchemaFile& file : files) reader.read(file);
+  return reader.finish();
+}
+
+}  // namespace varve
