@@ -39,7 +39,7 @@ varve_embed(varve_diagram
 set(starter ${CMAKE_CURRENT_SOURCE_DIR}/commands/starter)
 varve_embed(varve_commands
   kModelTypes=${starter}/model.d.ts kGlobalTypes=${starter}/globals.d.ts kStacksTypes=${starter}/stacks.d.ts
-  kFirstModel=${starter}/User.ts kCompilerSettings=${starter}/tsconfig.json)
+  kFirstModel=${starter}/User.ts kFirstTable=${starter}/users.sql kCompilerSettings=${starter}/tsconfig.json)
 
 target_include_directories(varve_engine_postgres SYSTEM PRIVATE ${VARVE_LIBPQ_HEADERS})
 target_include_directories(varve_engine_mysql SYSTEM PRIVATE ${VARVE_MARIADB_HEADERS})

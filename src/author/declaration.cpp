@@ -56,7 +56,7 @@ class DeclarationReader {
            .location = place_of(*object)});
     }
     take_own_part(std::move(whole), base);
-    for (const SchemaFile& file : project_.schema_files()) declared_.text += lower(file.text);
+    declared_.text = source_.text;
     for (Object& object : declared_.schema.objects) restate(object);
     take_names();
     throw_if_any(std::move(problems_));

@@ -1,6 +1,7 @@
 #include "author/sql_author.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "author/declaration.hpp"
 #include "author/request.hpp"
@@ -33,6 +34,17 @@ Declaration with_given_renames(Declaration declared, const SqlRequest& request) 
   return declared;
 }
 
+Declaration declaration_of(const Schema& whole, Hints hints) {
+  const auto enums = std::views::keys(whole.enums);
+  Declaration declared{
+      {.schema = with_enums_as_objects(whole, {enums.begin(), enums.end()}), .hints = std::move(hints)}};
+  // No name is to pass for one that the engine made up.
+  for (const auto& [name, table] : whole.tables) {
+    for (const Definition& part : parts_of(table)) declared.text += lower(name_of(part)) + " ";
+  }
+  return declared;
+}
+
 /// The table that a `--rename` flag ends up with.
 std::string table_in_flag(const std::string& flag) {
   const std::size_t equals = std::min(flag.find('='), flag.size());
@@ -54,7 +66,7 @@ std::string table_in_flag(const std::string& flag) {
 SqlRequest make_sql_request(const Project& project, const Desired& models, SqlRecord recorded,
                             GenerateOptions& options, RecordedSchema& last) {
   const Keying keying{project.dialect()};
-  SqlRequest request{.models = models, .recorded = std::move(recorded)};
+  SqlRequest request{.files = project.schema_files(), .models = models, .recorded = std::move(recorded)};
   PartKeys& parts = request.recorded.parts;
   std::erase_if(options.renames, [&](const std::string& flag) {
     if (models.schema.tables.contains(table_in_flag(flag))) return false;
@@ -68,7 +80,7 @@ SqlRequest make_sql_request(const Project& project, const Desired& models, SqlRe
   });
   const auto has_model = [&](const std::string& table) { return models.schema.tables.contains(table); };
   if (std::ranges::all_of(last.order, has_model)) return request;
-  const SqlSource source = read_sql(project.dialect(), project.schema_files());
+  const SqlSource source = read_sql(project.dialect(), request.files);
   for (const std::string& name : source.order) {
     const std::string* from = find_in(source.hints.tables_renamed_from, name);
     const std::string& old = from != nullptr && !last.schema.tables.contains(name) ? *from : name;
@@ -78,15 +90,20 @@ SqlRequest make_sql_request(const Project& project, const Desired& models, SqlRe
   return request;
 }
 
-SqlAuthor::SqlAuthor(const Project& project, Rehearsal& rehearsal, const SqlRequest& request)
-    : project_(project),
-      dialect_(project.dialect()),
+SqlAuthor::SqlAuthor(const Project& project, Rehearsal& rehearsal, SqlRequest request)
+    : dialect_(project.dialect()),
       rehearsal_(rehearsal),
-      request_(request),
-      source_(read_sql(dialect_, project.schema_files())),
+      request_(std::move(request)),
+      source_(read_sql(dialect_, request_.files)),
       merge_(dialect_,
-             with_given_renames(load_declaration(project, rehearsal, source_, request.models), request),
-             request.recorded, request.models.schema) {}
+             with_given_renames(load_declaration(project, rehearsal, source_, request_.models), request_),
+             request_.recorded, request_.models.schema) {}
+
+SqlAuthor::SqlAuthor(Rehearsal& rehearsal, const Schema& whole, Hints hints)
+    : dialect_(rehearsal.dialect()),
+      rehearsal_(rehearsal),
+      merge_(dialect_, declaration_of(whole, std::move(hints)),
+             SqlMerge(dialect_, declaration_of(rehearsal.db().introspect(), {}), {}, {}).record(""), {}) {}
 
 Schema SqlAuthor::read_rehearsal() {
   rehearsal_.db().prefer_spellings(source_.order);

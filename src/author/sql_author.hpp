@@ -12,6 +12,7 @@ namespace varve {
 
 /// What a schema in SQL asks of the history.
 struct SqlRequest {
+  std::vector<SchemaFile> files;
   Desired models;  ///< All of them.
   SqlRecord recorded;
   std::vector<std::string> renames;  ///< The flags that are about its tables.
@@ -26,15 +27,19 @@ SqlRequest make_sql_request(const Project& project, const Desired& models, SqlRe
 class SqlAuthor {
  public:
   /// Loads the files, which empties the rehearsal. It must be started afterwards.
-  SqlAuthor(const Project& project, Rehearsal& rehearsal, const SqlRequest& request);
+  SqlAuthor(const Project& project, Rehearsal& rehearsal, SqlRequest request);
+
+  /// For a squash: declares all of `whole`, and owns all that the rehearsal has now.
+  SqlAuthor(Rehearsal& rehearsal, const Schema& whole, Hints hints);
 
   /// What the models add to each round.
   struct ModelWork {
     Hints hints;
     std::vector<std::string> order;
-    std::function<Schema(Schema real)> merge;
+    std::function<Schema(Schema real)> merge = [](Schema real) { return real; };
     /// May throw. `real` lacks the objects that the SQL owns, whose fate is declared.
-    std::function<void(const Schema& real, const Schema& target, const Changes& changes)> check;
+    std::function<void(const Schema& real, const Schema& target, const Changes& changes)> check =
+        [](const auto&...) {};
   };
 
   /// Returns what the history then builds, with the models' tables as they were meant to become.
@@ -45,17 +50,16 @@ class SqlAuthor {
   [[nodiscard]] bool owns(const Object& object) const { return merge_.owns(object); }
   [[nodiscard]] const Origins& origins() const { return merge_.declared().origins; }
   /// Holds once nothing is outstanding.
-  [[nodiscard]] SqlRecord record() const { return merge_.record(project_.schema_digest()); }
+  [[nodiscard]] SqlRecord record() const { return merge_.record(digest_of(request_.files)); }
 
  private:
   Schema read_rehearsal();
   [[nodiscard]] std::vector<Changes> renames(const Schema& real, const Hints& of_models) const;
   void write(Drafter& drafter, std::vector<Changes> files, const Schema& real, RenderOptions options);
 
-  const Project& project_;
   Dialect dialect_;
   Rehearsal& rehearsal_;
-  const SqlRequest& request_;
+  SqlRequest request_;
   SqlSource source_;
   SqlMerge merge_;
 };

@@ -9,6 +9,7 @@
 #include "author/hand_edits.hpp"
 #include "author/ownership.hpp"
 #include "author/rows.hpp"
+#include "author/sql_author.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
 #include "diff/changes_between.hpp"
@@ -43,7 +44,7 @@ class Squash {
         rehearsal_(project),
         hints_(hints_from(range.replaced)) {}
 
-  Drafts run(const RecordedSchema& recorded) {
+  Drafts run(const RecordedSchema& recorded, const SqlRecord& sql) {
     const Schema& declared = recorded.schema;
     const Schema& spelled = rehearsal_.spell(declared, table_names(declared));
     RowsOfReplay old_rows;
@@ -65,7 +66,8 @@ class Squash {
       if (!table.lineage.parents.empty() && fork.tables.contains(name) && !declared.tables.contains(name))
         table = fork.tables.at(name);
     }
-    Drafts drafts = draft(fork, target, recorded.order);
+    Drafts drafts =
+        sql.parts.empty() ? draft(fork, target, recorded.order) : draft_in_rounds(old, recorded.order);
 
     RowsOfReplay new_rows;
     const std::vector<Difference> changed = differences(replay(drafts.files, new_rows), old, exact_);
@@ -111,6 +113,13 @@ class Squash {
     return drafter.take();
   }
 
+  /// A schema in SQL has objects to change and to drop, and not only to create.
+  Drafts draft_in_rounds(const Schema& old, const std::vector<std::string>& order) {
+    Drafter drafter(exact_.dialect, history_, &rehearsal_);
+    SqlAuthor(rehearsal_, old, hints_).draft(drafter, {.order = order}, {});
+    return drafter.take();
+  }
+
   const History& history_;
   SquashRange range_;
   Likeness exact_;
@@ -132,8 +141,8 @@ SquashRange after_boundary(Dialect dialect, std::span<const ApplicationFile> fil
 }
 
 Drafts squash(const Project& project, const History& history, SquashRange range,
-              const RecordedSchema& recorded) {
-  return Squash(project, history, range).run(recorded);
+              const RecordedSchema& recorded, const SqlRecord& sql) {
+  return Squash(project, history, range).run(recorded, sql);
 }
 
 }  // namespace varve

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "author/drafter.hpp"
+#include "history/state.hpp"
 #include "schema/desired.hpp"
 
 namespace varve {
@@ -21,6 +22,6 @@ SquashRange after_boundary(Dialect dialect, std::span<const ApplicationFile> fil
 /// same schema as the old, and to the same rows from the kept files. Where `recorded` says the same
 /// as the engine, its plainer spelling is used.
 Drafts squash(const Project& project, const History& history, SquashRange range,
-              const RecordedSchema& recorded);
+              const RecordedSchema& recorded, const SqlRecord& sql);
 
 }  // namespace varve

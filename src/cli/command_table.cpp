@@ -146,7 +146,12 @@ constexpr std::array kSchema{
     Flag{.name = "html", .help = "As one self-contained page"},
 };
 
+constexpr std::array kInit{
+    Flag{.name = "sql", .help = "Declare the schema in SQL, alone or beside models"},
+};
+
 constexpr std::array kPull{
+    Flag{.name = "sql", .help = "Write a folder of SQL files, one for each table and object, and no models"},
     Flag{.name = "table", .value = "NAME", .help = "Only this table", .repeats = true},
     Flag{.name = "no-privileges", .help = "Leave owners, grants and definers out of the baseline"},
 };
@@ -154,13 +159,14 @@ constexpr std::array kPull{
 constexpr std::array kCommands{
     Command{.name = "init",
             .summary = "Start a project",
-            .description =
-                "Writes varve.toml, a first model and types for your editor. Nothing that exists is changed.",
-            .examples = "varve init\nvarve init --dialect postgres",
+            .description = "Writes varve.toml, and a first model with types for your editor, or a first "
+                           "table in SQL. No file that exists is replaced.",
+            .examples = "varve init\nvarve init --sql --dialect postgres",
+            .flags = kInit,
             .run = run_init},
     Command{.name = "generate",
             .aliases = "generate:migrations",
-            .summary = "Write the migrations that the models call for",
+            .summary = "Write the migrations that the schema calls for",
             .description =
                 "Compares the models with what was last generated, rehearses the SQL on a scratch database "
                 "and appends "
@@ -245,20 +251,20 @@ constexpr std::array kCommands{
             .run = run_regenerate},
     Command{
         .name = "schema",
-        .summary = "Print the schema that the models describe",
+        .summary = "Print the declared schema",
         .description =
             "Prints a listing, SQL or a diagram. With --json it prints the plan that the snapshot holds.",
         .examples = "varve schema\nvarve schema --sql --dialect postgres\nvarve schema --html > schema.html",
         .flags = kSchema,
         .run = run_schema},
-    Command{
-        .name = "pull",
-        .summary = "Write models for the tables of a live database",
-        .description = "Writes a model for each table, and a baseline migration that this database is "
-                       "recorded as having.",
-        .examples = "varve pull --url postgres://app@localhost/app\nvarve pull --table users --table orders",
-        .flags = kPull,
-        .run = run_pull},
+    Command{.name = "pull",
+            .summary = "Write models, or a schema in SQL, from a live database",
+            .description = "Writes a model for each table, and a baseline migration that this database is "
+                           "recorded as having.",
+            .examples = "varve pull --url postgres://app@localhost/app\nvarve pull --table users --table "
+                        "orders\nvarve pull --sql",
+            .flags = kPull,
+            .run = run_pull},
     Command{
         .name = "completions",
         .operand = "SHELL",

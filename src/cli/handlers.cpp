@@ -123,7 +123,9 @@ Diagnostic failed_status(const StatusResult& result) {
 
 }  // namespace
 
-Report run_init(const Call& call) { return report(call, init(call.context)); }
+Report run_init(const Call& call) {
+  return report(call, init(call.context, {.sql = call.arguments.has("sql")}));
+}
 
 Report run_generate(const Call& call) {
   call.arguments.allow_one_of({"check", "dry-run"});
@@ -267,7 +269,8 @@ Report run_schema(const Call& call) {
 
 Report run_pull(const Call& call) {
   return report(call, pull(call.context, {.tables = call.arguments.values("table"),
-                                          .privileges = !call.arguments.has("no-privileges")}));
+                                          .privileges = !call.arguments.has("no-privileges"),
+                                          .sql = call.arguments.has("sql")}));
 }
 
 Report run_completions(const Call& call) { return document(call, completions(call.arguments.operand)); }

@@ -116,7 +116,7 @@ void write_members(JsonWriter& json, const RegenerateResult& result) {
 
 void write_members(JsonWriter& json, const PullResult& result) {
   json.key("models").strings(result.models).key("baseline").string(result.baseline);
-  json.key("unexpressed").strings(result.unexpressed);
+  json.key("schemaFiles").strings(result.schema_files).key("unexpressed").strings(result.unexpressed);
 }
 
 }  // namespace varve::cli

@@ -125,7 +125,7 @@ std::string help(const Command& command, const Style& style) {
 std::string man_page() {
   std::string text = fmt::format(
       ".TH VARVE 1 \"\" \"varve {}\" \"User Commands\"\n"
-      ".SH NAME\nvarve \\- append-only SQL migrations from models\n"
+      ".SH NAME\nvarve \\- append-only SQL migrations from a declared schema\n"
       ".SH SYNOPSIS\n.B varve\n.I command\n.RI [ flag ...]\n"
       ".SH DESCRIPTION\n{}\n.SH OPTIONS\nThese go before or after the command.\n{}.SH COMMANDS\n",
       version(), roff(kPurpose), roff(global_flags()));

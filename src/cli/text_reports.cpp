@@ -153,12 +153,14 @@ std::string describe(const RegenerateResult& result, const TextOptions& options)
 }
 
 std::string describe(const PullResult& result, const TextOptions& options) {
-  std::string text = lines("wrote ", result.models);
+  std::string text = lines("wrote ", result.models) + lines("wrote ", result.schema_files);
   if (!result.baseline.empty())
     text +=
         fmt::format("wrote {}{}\n", result.baseline, result.recorded ? ", and recorded it as applied" : "");
   text += section("only in the SQL, since models cannot express it", result.unexpressed);
-  return text + summary(options, "pulled " + counted(result.models.size(), "model"));
+  return text + summary(options, "pulled " + (result.schema_files.empty()
+                                                  ? counted(result.models.size(), "model")
+                                                  : counted(result.schema_files.size(), "file")));
 }
 
 }  // namespace varve::cli

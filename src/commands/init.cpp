@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <string_view>
+#include <utility>
 
+#include "commands/sql_starter.hpp"
 #include "io/files.hpp"
 #include "project/buddy_steps.hpp"
 #include "project/model_files.hpp"
@@ -50,7 +52,7 @@ bool wants_first_model(const Project& project) {
 
 }  // namespace
 
-InitResult init(const Context& context) {
+InitResult init(const Context& context, const InitOptions& options) {
   const Project project(context);
   InitResult result;
   const auto offer = [&](const std::string& folder, std::string_view name, std::string_view text) {
@@ -63,10 +65,24 @@ InitResult init(const Context& context) {
   const std::string& models = project.models_folder();
   const bool in_stacks = !project.profile().empty();
   offer(project.root(), kSettingsFile, settings_text(project, context));
-  if (wants_first_model(project)) offer(models, "User.ts", kFirstModel);
-  offer(models, "varve.d.ts", std::string(kModelTypes).append(in_stacks ? kStacksTypes : kGlobalTypes));
-  // An editor only sees the declarations from a model when a tsconfig.json takes in both.
-  if (!is_file(join_path(project.root(), "tsconfig.json"))) offer(models, "tsconfig.json", kCompilerSettings);
+  if (options.sql || project.has_sql_schema()) {
+    if (add_schema_setting(project) && result.written.empty())
+      result.written = std::exchange(result.kept, {});
+    const std::string path = join_path(project.root(), schema_path_of(project));
+    const bool is_first = wants_first_model(project);
+    const std::string_view text = is_first ? kFirstTable : kFirstTable.substr(0, kFirstTable.find("CREATE"));
+    if (path.ends_with(".sql")) {
+      offer(parent_of(path), path.substr(path.rfind('/') + 1), text);
+    } else if (list_folder(path).empty()) {
+      offer(path, is_first ? kFirstTableFile : "schema.sql", text);
+    }
+  } else {
+    if (wants_first_model(project)) offer(models, "User.ts", kFirstModel);
+    offer(models, "varve.d.ts", std::string(kModelTypes).append(in_stacks ? kStacksTypes : kGlobalTypes));
+    // An editor only sees the declarations from a model when a tsconfig.json takes in both.
+    if (!is_file(join_path(project.root(), "tsconfig.json")))
+      offer(models, "tsconfig.json", kCompilerSettings);
+  }
   for (const Diagnostic& step : buddy_steps(project)) project.observer().warn(step);
   return result;
 }

@@ -7,6 +7,10 @@
 
 namespace varve {
 
+struct InitOptions {
+  bool sql = false;  ///< Start a schema in SQL, and not models.
+};
+
 /// Paths are relative to the project's root.
 struct InitResult {
   std::vector<std::string> written;
@@ -14,6 +18,6 @@ struct InitResult {
 };
 
 /// Writes whichever of `varve.toml`, a first model and the editor's types is missing.
-InitResult init(const Context& context);
+InitResult init(const Context& context, const InitOptions& options = {});
 
 }  // namespace varve

@@ -10,10 +10,13 @@
 
 #include "apply/migrator.hpp"
 #include "author/pulled_baseline.hpp"
+#include "author/pulled_sql.hpp"
 #include "author/rehearsal.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
+#include "commands/sql_starter.hpp"
 #include "diff/compare.hpp"
+#include "diff/part_keys.hpp"
 #include "engine/connect.hpp"
 #include "engine/rules/rules.hpp"
 #include "history/ordinals.hpp"
@@ -21,6 +24,7 @@
 #include "io/files.hpp"
 #include "project/last_generated.hpp"
 #include "project/model_files.hpp"
+#include "source/sql/pulled_files.hpp"
 #include "source/typescript/file_rules.hpp"
 #include "source/typescript/pull/model_text.hpp"
 #include "source/typescript/read_models.hpp"
@@ -36,7 +40,7 @@ constexpr std::string_view kStacksImports =
 
 std::unique_ptr<Connection> open_database(const Project& project) {
   std::unique_ptr<Connection> db = connect_if_exists(project.target());
-  if (db && !db->table_names().empty()) return db;
+  if (db && (!db->table_names().empty() || !db->introspect().tables.empty())) return db;
   throw Error({.code = "nothing-to-pull",
                .message = db ? "the database has no tables" : "the database does not exist",
                .hint = "name the one to read with --url, or in the DB_* variables"});
@@ -61,10 +65,14 @@ class Pull {
     warn_of_roles(baseline);
     std::optional<Migration> file;
     if (!baseline.empty()) file = draft_baseline(baseline);
+    const bool has_models = !project_.model_files().empty();
+    if (options_.sql || (project_.has_sql_schema() && !has_models)) {
+      pull_sql(file, has_models);
+      return std::move(result_);
+    }
     for (const Object& object : baseline.objects) {
       if (!object.is_property()) result_.unexpressed.push_back(object.title());
     }
-
     remove_starter();
     name_key_targets(live_);
     draft_models();
@@ -105,12 +113,62 @@ class Pull {
          .hint = "varve makes no roles; --no-privileges writes a baseline without owners and grants"}));
   }
 
+  void pull_sql(const std::optional<Migration>& baseline, bool has_models) {
+    const std::string folder =
+        relative_to(project_.root(), real_path(join_path(project_.root(), schema_path_of(project_))));
+    const std::string starter = join_path(folder, kFirstTableFile);
+    std::vector<SchemaFile> files = existing_schema_files(folder);
+    const bool has_starter = !last_.exists() && std::erase_if(files, [&](const SchemaFile& file) {
+                                                  return file.path == starter && file.text == kFirstTable;
+                                                }) > 0;
+    const Desired models = has_models && !(remove_starter() && project_.model_files().empty())
+                               ? project_.read_models().desired
+                               : Desired();
+    HistoryUpdate update{.state = store_.state(),
+                         .schema = schema_json(last_.recorded.schema, last_.recorded.order)};
+    Schema pulled =
+        undeclared_part(dialect_, live_, others_, models.schema, update.state.sql, options_.tables);
+    if (!options_.privileges) remove_privileges(pulled);
+    std::erase_if(pulled.objects,
+                  [](const Object& object) { return object.kind == ObjectKind::unsupported; });
+    for (SchemaFile& file : files_for(dialect_, pulled, folder)) {
+      SchemaFile* namesake =
+          find_where(files, [&](const SchemaFile& each) { return each.path == file.path; });
+      if (namesake != nullptr) file.text = namesake->text += "\n" + file.text;
+      if (namesake == nullptr) files.push_back(file);
+      result_.schema_files.push_back(file.path);
+      drafts_[file.path] = std::move(file.text);
+    }
+    if (!baseline && drafts_.empty()) return;
+    if (baseline) update.added.push_back(*baseline);
+    std::vector<Migration> history = as_migrations(store_.history().application);
+    append(history, update.added);
+    update.state.sql = record_of_pulled(project_, rehearsal_.get(), history, std::move(files), pulled, models,
+                                        update.state.sql);
+    if (has_starter) remove_path(join_path(project_.root(), starter));
+    add_schema_setting(project_);
+    write(std::move(update));
+    if (baseline) record(*baseline);
+  }
+
+  [[nodiscard]] std::vector<SchemaFile> existing_schema_files(const std::string& folder) const {
+    const std::string path = join_path(project_.root(), folder);
+    if (is_file(path) || (!project_.has_sql_schema() && !list_folder(path).empty())) {
+      throw Error(
+          {.code = "no-schema",
+           .message = fmt::format("`pull --sql` writes a folder of files, and {} is in its way", folder),
+           .hint = "let `schema` in varve.toml name a folder, and put in it what is to stay in the schema"});
+    }
+    return list_folder(path).empty() ? std::vector<SchemaFile>() : project_.schema_files();
+  }
+
   /// The model that `init` made up, untouched and never generated, describes nothing in this database.
-  void remove_starter() const {
+  bool remove_starter() const {
     const std::string path = join_path(project_.models_folder(), "User.ts");
-    if (last_.exists() || read_text(path) != kFirstModel) return;
+    if (last_.exists() || read_text(path) != kFirstModel) return false;
     remove_path(path);
     project_.observer().progress("removed the example " + relative_to(project_.root(), path));
+    return true;
   }
 
   /// What the history builds, with the tables that a framework makes around it.
@@ -126,13 +184,15 @@ class Pull {
       project_.observer().warn(warning);
       return {};
     }
-    for (std::string& table : rehearsal_->given_tables(history.in_order())) others_.insert(std::move(table));
+    const std::vector<std::string> given = rehearsal_->given_tables(history.in_order());
     rehearsal_->start(as_migrations(history.application), as_migrations(history.packages));
-    const std::vector<std::string> own = rehearsal_->db().table_names();
+    Schema own = rehearsal_->db().introspect();
+    for (const std::string& table : given) own.tables.erase(table);
     for (const PackageFile& file : history.packages) rehearsal_->run(file);
     rehearsal_->finish();
-    std::ranges::set_difference(rehearsal_->db().table_names(), own, std::inserter(others_, others_.end()));
-    return rehearsal_->db().introspect();
+    Schema built = rehearsal_->db().introspect();
+    others_ = baseline_of(built, own, {});
+    return built;
   }
 
   Migration draft_baseline(const Schema& baseline) {
@@ -171,7 +231,9 @@ class Pull {
     if (!taken.empty()) existing_ = project_.read_models();
     const std::string_view imports = project_.profile().empty() ? "" : kStacksImports;
     for (const auto& [name, table] : live_.tables) {
-      const bool wanted = options_.tables.empty() ? !others_.contains(name) : contains(options_.tables, name);
+      const bool wanted =
+          options_.tables.empty() ? !others_.tables.contains(name) : contains(options_.tables, name);
+      if (store_.state().sql.parts.contains(Keying{dialect_}.of_table(name))) continue;
       if (!wanted || (existing_ && existing_->desired.schema.tables.contains(name))) continue;
       if (const std::string reason = why_no_model(table); !reason.empty()) {
         result_.unexpressed.push_back(fmt::format("table {} has no model: {}", name, reason));
@@ -241,8 +303,8 @@ class Pull {
   LastGenerated last_;
   std::optional<Models> existing_;
   std::unique_ptr<Rehearsal> rehearsal_;       ///< Null when there is no scratch database.
-  std::set<std::string> others_;               ///< The tables of packages and of the framework.
-  std::map<std::string, std::string> drafts_;  ///< The text of each new model file.
+  Schema others_;                              ///< What packages and the framework make.
+  std::map<std::string, std::string> drafts_;  ///< The text of each new file.
   PullResult result_;
 };
 

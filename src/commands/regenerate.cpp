@@ -84,11 +84,12 @@ std::optional<RegenerateResult> squash_history(const Context& context, const Reg
   if (last.trust != Trust::none) update.schema = schema_json(last.recorded.schema, last.recorded.order);
   if (last.exists() && !options.only_existing_tables) {
     Models models = project.read_models();
-    if (!store.snapshot_record().text) update.snapshot = models.plan.snapshot(last.recorded, {});
+    if (!store.snapshot_record().text && !last.recorded.order.empty())
+      update.snapshot = models.plan.snapshot(last.recorded, {});
     warn_of_models_ahead(project, store, std::move(models));
   }
 
-  Drafts drafts = squash(project, history, range, last.recorded);
+  Drafts drafts = squash(project, history, range, last.recorded, store.state().sql);
   update.added = std::move(drafts.files);
   Regeneration& record = update.state.regenerations.emplace_back(Regeneration{.replaced = result.archived});
   for (const Migration& file : update.added) record.written.push_back(file.name);

@@ -7,6 +7,7 @@
 #include "author/merged_records.hpp"
 #include "author/notes.hpp"
 #include "author/ownership.hpp"
+#include "author/sql_author.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
 #include "history/header.hpp"
@@ -110,9 +111,17 @@ ResolveResult rewrite_records(const Project& project, const Models& models) {
 
   const Schema& wanted = models.desired.schema;
   Rehearsal rehearsal(project);
+  const SqlRequest of_sql{
+      .files = project.schema_files(), .models = models.desired, .recorded = records.state.sql};
+  std::optional<SqlAuthor> sql;
+  if (project.has_sql_schema()) sql.emplace(project, rehearsal, of_sql);
   const Schema& spelled = rehearsal.spell(wanted, table_names(wanted));
   replay_merged(rehearsal, history, result.overlaps);
   const Schema built = rehearsal.db().introspect();
+  if (sql) {
+    for (const Change& change : sql->outstanding()) result.pending.push_back(summarize(change));
+    if (result.pending.empty()) records.state.sql = sql->record();
+  }
 
   std::vector<Difference> unmade;
   for (Difference& difference : shortfalls(built, spelled, {project.dialect(), Strictness::meaning})) {
@@ -122,10 +131,11 @@ ResolveResult rewrite_records(const Project& project, const Models& models) {
     if (!is_adopted(records.state, difference)) unmade.push_back(std::move(difference));
   }
   const RecordedSchema recorded = reconciled(models.desired, records.schemas, built, unmade);
-  result.rewritten = store.commit(
-      {.state = std::move(records.state),
-       .schema = schema_json(recorded.schema, recorded.order),
-       .snapshot = models.plan.snapshot(recorded, {store.snapshot_record().name, records.snapshot})});
+  HistoryUpdate update{.state = std::move(records.state),
+                       .schema = schema_json(recorded.schema, recorded.order)};
+  if (!wanted.tables.empty() || !records.snapshot.empty())
+    update.snapshot = models.plan.snapshot(recorded, {store.snapshot_record().name, records.snapshot});
+  result.rewritten = store.commit(std::move(update));
   return result;
 }
 

@@ -4,9 +4,13 @@
 #include <utility>
 
 #include "apply/source.hpp"
+#include "author/declaration.hpp"
+#include "author/sql_outline.hpp"
+#include "base/json_writer.hpp"
 #include "base/values.hpp"
 #include "diagram/diagram.hpp"
 #include "diff/compare.hpp"
+#include "diff/sql_merge.hpp"
 #include "engine/rules/rules.hpp"
 #include "io/files.hpp"
 #include "project/last_generated.hpp"
@@ -85,8 +89,10 @@ void add_model(std::map<std::string, DrawnTable>& tables, const TableOutline& ta
   drawn = {.table = table,
            .owner = is_default ? "framework" : "application",
            .file = origin.file,
+           .parents = table.sources,
            .migrations = std::move(drawn.migrations),
            .pending = in_history ? Pending::nothing : Pending::added};
+  if (table.kind.ends_with("view")) drawn.owner = "view";
   for (const ColumnOutline& column : table.columns) {
     if (!column.parent.empty() && !contains(drawn.parents, column.parent)) {
       drawn.parents.push_back(column.parent);
@@ -122,6 +128,45 @@ void mark_changes(std::map<std::string, DrawnTable>& tables, const Project& proj
   }
 }
 
+/// The record of a schema in SQL has only names, so only additions can be told.
+void mark_undeclared_so_far(std::map<std::string, DrawnTable>& tables, Dialect dialect,
+                            const Declaration& sql, const SqlRecord& recorded) {
+  const Keying keying{dialect};
+  const auto pending_of = [&](const PartKey& key) {
+    return recorded.parts.contains(key) ? Pending::nothing : Pending::added;
+  };
+  for (const Object& object : sql.schema.objects) {
+    if (object.is_view() || object.kind == ObjectKind::table)
+      tables.at(object.name).pending = pending_of(keying.of(object));
+  }
+  for (const auto& [name, table] : sql.schema.tables) {
+    DrawnTable& drawn = tables.at(name);
+    if (!sql.extended.contains(name)) drawn.pending = pending_of(keying.of_table(name));
+    for (const Column& column : table.columns) {
+      if (drawn.pending == Pending::added || pending_of(keying.of(name, column)) == Pending::nothing)
+        continue;
+      drawn.pending = Pending::changed;
+      drawn.pending_columns[column.name] = Pending::added;
+    }
+  }
+}
+
+/// The plan of the models, with one more key.
+std::string json_with(const Models& models, const Declaration& sql) {
+  std::string plan = models.plan.to_json();
+  if (sql.schema.empty()) return plan;
+  JsonWriter json(JsonWriter::Layout::compact);
+  json.begin_array();
+  const auto add = [&](ObjectKind kind, const std::string& name) {
+    json.begin_object().key("kind").string(name_of(kind)).key("name").string(name).end();
+  };
+  for (const auto& [name, table] : sql.schema.tables) {
+    if (!sql.extended.contains(name)) add(ObjectKind::table, name);
+  }
+  for (const Object& object : sql.schema.objects) add(object.kind, object.name);
+  return plan.insert(plan.find_last_not_of("\n", plan.size() - 2) + 1, ",\n  \"sql\": " + json.end().take());
+}
+
 /// Only the snapshot still has a removed column in the words of its model.
 void describe_removed_columns(std::map<std::string, DrawnTable>& tables, const FileText& snapshot) {
   for (const TableOutline& earlier : outline_of_snapshot(snapshot)) {
@@ -135,8 +180,9 @@ void describe_removed_columns(std::map<std::string, DrawnTable>& tables, const F
   }
 }
 
-/// Every table that the models or the migrations know of, by name. It needs no database.
-std::vector<DrawnTable> survey_tables(const Project& project, const Models& models) {
+/// Every table that the schema or the migrations know of, by name.
+std::vector<DrawnTable> survey_tables(const Project& project, const Models& models,
+                                      const std::vector<TableOutline>& outlines, const Declaration& sql) {
   const HistoryStore store(project, HistoryStore::Access::read);
   TablesInHistory in_history;
   for (const ApplicationFile& file : store.history().application)
@@ -148,8 +194,12 @@ std::vector<DrawnTable> survey_tables(const Project& project, const Models& mode
   const std::string last_root = project.model_roots().back();
   const std::string framework =
       last_root == project.models_folder() ? "" : relative_to(project.root(), last_root);
-  for (const TableOutline& table : models.plan.outline())
-    add_model(tables, table, models.desired.origins.at(table.name), framework);
+  for (const TableOutline& table : outlines) {
+    const Origin* model = find_in(models.desired.origins, table.name);
+    const Origin* origin = model != nullptr ? model : find_in(sql.origins, table.name);
+    add_model(tables, table, origin != nullptr ? *origin : Origin(), framework);
+  }
+  mark_undeclared_so_far(tables, project.dialect(), sql, store.state().sql);
   const LastGenerated last = last_generated(store, models.plan);
   if (last.exists()) mark_changes(tables, project, last.recorded.schema, models.desired);
   if (const std::optional<FileText> snapshot = store.snapshot()) describe_removed_columns(tables, *snapshot);
@@ -167,11 +217,27 @@ std::string show_schema(const Context& context, SchemaFormat format) {
   const Models models = project.read_models();
   for (const Diagnostic& warning : models.warnings) project.observer().warn(warning);
   const Dialect dialect = project.dialect();
-  if (format == SchemaFormat::json) return models.plan.to_json() + "\n";
-  if (format == SchemaFormat::sql) return to_sql(dialect, render_schema(dialect, models.desired.schema));
-  if (format == SchemaFormat::mermaid) return to_mermaid(models.plan.outline());
-  if (format == SchemaFormat::html) return to_page(survey_tables(project, models), dialect);
-  return to_listing(models.plan.outline());
+  std::vector<TableOutline> outlines = models.plan.outline();
+  Declaration sql;
+  if (project.has_sql_schema()) {
+    Rehearsal rehearsal(project);
+    sql = load_declaration(project, rehearsal, read_sql(dialect, project.schema_files()), models.desired);
+    add_outlines(outlines, sql, rehearsal.db());
+  }
+  if (format == SchemaFormat::json) return json_with(models, sql) + "\n";
+  if (format == SchemaFormat::sql)
+    return to_sql(
+        dialect,
+        render_schema(dialect,
+                      SqlMerge(dialect, sql, {}, models.desired.schema).target_for(models.desired.schema)));
+  if (format == SchemaFormat::mermaid) return to_mermaid(outlines);
+  if (format == SchemaFormat::html) return to_page(survey_tables(project, models, outlines, sql), dialect);
+  std::string others;
+  for (const Object& object : sql.schema.objects) {
+    if (object.table.empty() && !object.is_property() && find_named(outlines, object.name) == nullptr)
+      others += object.title() + "\n";
+  }
+  return to_listing(outlines) + (others.empty() ? "" : "\n") + others;
 }
 
 }  // namespace varve

@@ -11,6 +11,7 @@
 #include "author/notes.hpp"
 #include "author/ownership.hpp"
 #include "author/references.hpp"
+#include "author/sql_author.hpp"
 #include "base/values.hpp"
 #include "history/ordinals.hpp"
 #include "project/buddy_steps.hpp"
@@ -99,7 +100,7 @@ class Verification {
 
   void check_models() {
     // A history that is all written by hand has no models to compare with.
-    if (std::ranges::none_of(project_.model_roots(), is_folder) &&
+    if (!project_.has_sql_schema() && std::ranges::none_of(project_.model_roots(), is_folder) &&
         !last_generated(store_, ModelPlan(project_.dialect())).exists())
       return;
     Models models = project_.read_models();
@@ -107,12 +108,15 @@ class Verification {
     for (const Diagnostic& problem :
          ownership_violations(project_.dialect(), history_.packages, models.desired))
       report(problem);
-    request_ =
-        make_request(project_, history_, std::move(models.desired), last_generated(store_, models.plan), {},
-                     Scope::every_table, Notes(project_, store_.state()).steps());
+    LastGenerated last = last_generated(store_, models.plan);
+    GenerateOptions options;
+    if (project_.has_sql_schema())
+      sql_ = make_sql_request(project_, models.desired, store_.state().sql, options, last.recorded);
+    request_ = make_request(project_, history_, std::move(models.desired), std::move(last), options,
+                            Scope::every_table, Notes(project_, store_.state()).steps());
     for (const Change& change : request_->has_before ? request_->changes() : Changes()) {
       report({.code = "out-of-date",
-              .message = "no migration makes this change yet: " + describe(change),
+              .message = "no migration makes this change yet: " + summarize(change),
               .hint = "run `varve generate`",
               .location = declared_at(request_->origins, table_of(change))});
       pending_tables_.push_back(table_of(change));
@@ -121,16 +125,36 @@ class Verification {
 
   void check_replay() {
     Rehearsal rehearsal(project_);
+    std::optional<SqlAuthor> sql;
+    if (sql_) attempt([&] { sql.emplace(project_, rehearsal, *sql_); });
     const Schema* spelled = request_ ? &rehearsal.spell(request_->intent.wanted, request_->order) : nullptr;
     attempt([&] { check_references(rehearsal); });
     rehearsal.check_definitions();
     rehearsal.start(as_migrations(history_.application), as_migrations(history_.packages));
+    if (sql && pending_tables_.empty()) attempt([&] { check_sql(*sql); });
     run_packages(rehearsal, history_.packages);
     if (!request_) return;
     rehearsal.finish();
     for (const Difference& difference :
          shortfalls(rehearsal.db().introspect(), *spelled, {project_.dialect(), Strictness::meaning})) {
       if (!contains(pending_tables_, difference.table)) report_difference(difference, *request_);
+    }
+  }
+
+  void check_sql(SqlAuthor& sql) {
+    const bool is_generated = store_.state().sql.digest == project_.schema_digest();
+    for (const Change& change : sql.outstanding()) {
+      const std::optional<Location> place = declared_at(sql.origins(), table_of(change));
+      report(is_generated ? Diagnostic{.code = "history-differs",
+                                       .message = "to match the schema, the history would have to " +
+                                                  summarize(change),
+                                       .hint = "declare what the history builds, or `varve generate "
+                                               "--catch-up` writes a migration",
+                                       .location = place}
+                          : Diagnostic{.code = "out-of-date",
+                                       .message = "no migration makes this change yet: " + summarize(change),
+                                       .hint = "run `varve generate`",
+                                       .location = place});
     }
   }
 
@@ -175,6 +199,7 @@ class Verification {
   HistoryStore store_;
   const History& history_;
   std::optional<Request> request_;
+  std::optional<SqlRequest> sql_;
   std::vector<std::string> pending_tables_;
   VerifyResult result_;
 };

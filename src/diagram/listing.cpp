@@ -16,7 +16,11 @@ std::string list_table(const TableOutline& table) {
     name_width = std::max(name_width, character_count(column.name));
     type_width = std::max(type_width, column.type.size());
   }
-  std::string text = table.name + "\n";
+  std::string text = table.name;
+  if (!table.kind.empty())
+    text +=
+        fmt::format(" ({}{}{})", table.kind, table.sources.empty() ? "" : " of ", join(table.sources, ", "));
+  text += "\n";
   for (const ColumnOutline& column : table.columns) {
     const std::string line =
         fmt::format("{:{}}  {:{}}  {}", column.name, name_width, column.type, type_width, column.remarks);
@@ -26,6 +30,8 @@ std::string list_table(const TableOutline& table) {
     text += fmt::format("  index {}: {}\n", index.name, index.definition);
   for (const ConstraintOutline& check : table.checks)
     text += fmt::format("  check {}: {}\n", check.name, check.definition);
+  for (const ConstraintOutline& each : table.attachments)
+    text += fmt::format("  {} {}\n", each.definition, each.name);
   return text;
 }
 

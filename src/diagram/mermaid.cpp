@@ -27,13 +27,21 @@ std::string as_word(std::string name) {
   return is_key_mark || is_digit(name.front()) ? "_" + name : name;
 }
 
+/// Nor can a type.
+std::string as_type(const std::string& type) {
+  std::string word = replace_all(replace_all(type, ",", "-"), "\"", "");
+  std::ranges::replace_if(
+      word, [](char c) { return !is_word_character(c) && !contains(std::string_view("()[]-"), c); }, '_');
+  return word.empty() || !(is_capital(word.front()) || is_small_letter(word.front())) ? "any" + word : word;
+}
+
 std::string attribute_line(const ColumnOutline& column) {
   std::vector<std::string_view> keys;
   if (column.is_key) keys.emplace_back("PK");
   if (!column.parent.empty()) keys.emplace_back("FK");
   if (column.is_unique && !column.is_key) keys.emplace_back("UK");
   const std::string word = as_word(column.name);
-  std::string line = fmt::format("    {} {}", replace_all(column.type, ",", "-"), word);
+  std::string line = fmt::format("    {} {}", as_type(column.type), word);
   if (!keys.empty()) line += " " + join(keys, ", ");
   if (word != column.name) line += " " + quoted(column.name);
   return line + "\n";
@@ -46,6 +54,9 @@ std::string to_mermaid(const std::vector<TableOutline>& tables) {
   std::string relations;
   for (const TableOutline& table : tables) {
     entities += fmt::format("  {} {{\n{}  }}\n", quoted(table.name), join(table.columns, "", attribute_line));
+    for (const std::string& source : table.sources)
+      relations +=
+          fmt::format("  {} }}o..o{{ {} : {}\n", quoted(source), quoted(table.name), quoted(table.kind));
     for (const ColumnOutline& column : table.columns) {
       if (column.parent.empty()) continue;
       const bool at_most_one =

@@ -45,6 +45,7 @@ void write_table(JsonWriter& json, const DrawnTable& drawn) {
   for (const ConstraintOutline& index : drawn.table.indexes) json.strings({index.name, index.definition});
   for (const ConstraintOutline& check : drawn.table.checks)
     json.strings({check.name, "check " + check.definition});
+  for (const ConstraintOutline& each : drawn.table.attachments) json.strings({each.name, each.definition});
   json.end().end();
 }
 

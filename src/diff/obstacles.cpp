@@ -1,19 +1,14 @@
 #include "diff/obstacles.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <set>
 
-#include "base/text.hpp"
 #include "base/values.hpp"
 #include "engine/capabilities/capabilities.hpp"
 #include "engine/common/working_schema.hpp"
 #include "engine/rules/rules.hpp"
 #include "engine/rules/unchecked_sql.hpp"
 #include "schema/dependencies.hpp"
-#include "sql/cursor.hpp"
-#include "sql/expression.hpp"
 
 namespace varve {
 namespace {
@@ -22,16 +17,10 @@ std::string_view without_arguments(const Object& object) {
   return std::string_view(object.name).substr(0, object.name.find('('));
 }
 
-/// The triggers of a table that answer to the same event, by the words that say so.
-std::map<std::string, std::vector<std::string>> firing_orders(Dialect dialect, const Schema& schema) {
-  std::map<std::string, std::vector<std::string>> orders;
+std::map<std::string, std::vector<ObjectId>> firing_orders(Dialect dialect, const Schema& schema) {
+  std::map<std::string, std::vector<ObjectId>> orders;
   for (const Object& object : schema.objects) {
-    if (object.kind != ObjectKind::trigger) continue;
-    Cursor sql(dialect, object.definition);
-    sql.skip_to({"BEFORE", "AFTER"});
-    const std::string_view timing = sql.next().text;
-    orders[fmt::format("{} {} {}", object.table, upper(timing), upper(sql.next().text))].push_back(
-        object.name);
+    if (object.kind == ObjectKind::trigger) orders[firing_event(dialect, object)].push_back(object.id());
   }
   return orders;
 }
@@ -91,14 +80,12 @@ class ObstacleFinder {
   /// A trigger can be put only last, so all that come after a new or changed one are made again.
   void note_triggers_out_of_turn() {
     auto before = firing_orders(dialect_, real_);
-    for (const auto& [event, names] : firing_orders(dialect_, target_)) {
-      const std::vector<std::string>& old = before[event];
-      const std::string table = event.substr(0, event.rfind(' ', event.rfind(' ') - 1));
+    for (const auto& [event, triggers] : firing_orders(dialect_, target_)) {
+      const std::vector<ObjectId>& old = before[event];
       auto next = old.begin();
       bool in_turn = true;
-      for (const std::string& name : names) {
-        const ObjectId id{ObjectKind::trigger, name, table};
-        next = std::find(next, old.end(), name);
+      for (const ObjectId& id : triggers) {
+        next = std::find(next, old.end(), id);
         in_turn = in_turn && next != old.end() && !is_changed(*present_.object(id), *wanted_.object(id));
         if (!in_turn) out_of_turn_.insert(id);
       }

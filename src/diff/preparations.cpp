@@ -39,6 +39,15 @@ Changes released_sequences(Dialect dialect, const Table& table, const SchemaInde
   return changes;
 }
 
+bool changes_keys_or_types(const Table& table, const Table& wanted) {
+  return table.primary_key != wanted.primary_key || table.indexes != wanted.indexes ||
+         table.foreign_keys != wanted.foreign_keys ||
+         std::ranges::any_of(table.columns, [&](const Column& column) {
+           const Column* after = find_named(wanted.columns, column.name);
+           return after == nullptr || after->type != column.type;
+         });
+}
+
 bool must_leave_parents(Dialect dialect, const Table& table, const Schema& real, const Schema& target) {
   const Lineage& lineage = table.lineage;
   if (lineage.parents.empty()) return false;
@@ -63,13 +72,9 @@ std::vector<Changes> preparations(Dialect dialect, const Schema& real, const Sch
     Changes changes = released_sequences(dialect, table, wanted);
     AlterTable alter{name, {table.options, table.lineage}, {table.options, table.lineage}};
     if (must_leave_parents(dialect, table, real, target)) alter.after.lineage = {};
-    if (const Table* after = find_in(target.tables, name);
-        after != nullptr && after->options != table.options) {
-      Table but_options = *after;
-      but_options.options = table.options;
-      if (but_options != table)
-        alter.after.options = rules_of(dialect).options_meanwhile(table.options, after->options);
-    }
+    const Table* after = find_in(target.tables, name);
+    if (after != nullptr && after->options != table.options && changes_keys_or_types(table, *after))
+      alter.after.options = rules_of(dialect).options_meanwhile(table.options, after->options);
     if (alter.before != alter.after) changes.emplace_back(std::move(alter));
     files.push_back(std::move(changes));
   }

@@ -28,6 +28,9 @@ struct TableOutline {
   std::vector<ColumnOutline> columns;
   std::vector<ConstraintOutline> indexes;  ///< Such as `unique (team, lower(email)) where active`.
   std::vector<ConstraintOutline> checks;
+  std::vector<ConstraintOutline> attachments;  ///< Triggers and policies, each with its kind.
+  std::string kind;                            ///< Such as `view`. Empty for a plain table.
+  std::vector<std::string> sources;            ///< What a view reads, or a partition is part of.
 };
 
 }  // namespace varve

@@ -16,7 +16,7 @@ const MOST_LINES = 15
 const SIGNS = { added: '+ ', changed: '~ ', removed: '− ' }
 
 function colourOf(owner) {
-  const known = { 'application': '#2f81f7', 'framework': '#a371f7', 'no model': '#8b949e' }
+  const known = { 'application': '#2f81f7', 'framework': '#a371f7', 'no model': '#8b949e', 'view': '#3fb950' }
   return known[owner] ?? `hsl(${(170 + 137 * owners.indexOf(owner)) % 360} 60% 42%)`
 }
 

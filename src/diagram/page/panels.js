@@ -63,7 +63,10 @@ function showMatches() {
 function showLegend() {
   const count = test => tables.filter(test).length
   const pending = Object.keys(SIGNS).filter(kind => count(table => table.pending === kind) > 0)
-  document.getElementById('summary').textContent = `${tables.length} ${tables.length === 1 ? 'table' : 'tables'} · ${dialect}`
+  const counted = (number, noun) => `${number} ${noun}${number === 1 ? '' : 's'}`
+  const views = count(table => table.owner === 'view')
+  const parts = [counted(tables.length - views, 'table'), views > 0 && counted(views, 'view'), dialect]
+  document.getElementById('summary').textContent = parts.filter(Boolean).join(' · ')
   document.getElementById('legend').append(
     ...owners.map(owner => html('li', {}, swatch(owner), `${owner} (${count(table => table.owner === owner)})`)),
     ...pending.map(kind => html('li', {}, `${count(table => table.pending === kind)} pending:`, badge(kind))),

@@ -103,6 +103,8 @@ class Rules {
     return value;
   }
   [[nodiscard]] virtual const LedgerSql& ledger_sql() const = 0;
+  /// A query for the name and the type of each of a view's columns.
+  [[nodiscard]] virtual std::string columns_query(const Object& view) const = 0;
 
   // Additions that may have been made already.
 

@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "base/values.hpp"
 #include "engine/capabilities/capabilities.hpp"
+#include "sql/cursor.hpp"
 #include "sql/lexer.hpp"
 
 namespace varve {
@@ -68,6 +69,13 @@ bool is_given_rows_of(const Object& object, const std::string& table) {
 
 bool follows_renames(Dialect dialect, const Object& object) {
   return capabilities_of(dialect).renames_reach_triggers && object.kind != ObjectKind::table;
+}
+
+std::string firing_event(Dialect dialect, const Object& trigger) {
+  Cursor sql(dialect, trigger.definition);
+  sql.skip_to({"BEFORE", "AFTER"});
+  const std::string timing = upper(sql.next().text);
+  return trigger.table + " " + timing + " " + upper(sql.next().text);
 }
 
 bool may_use(Dialect dialect, const Object& object, const std::string& table) {

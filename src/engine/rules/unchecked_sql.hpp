@@ -12,6 +12,9 @@ namespace varve {
 /// Whether the engine rewrites the object's text when a table or a column is renamed.
 bool follows_renames(Dialect dialect, const Object& object);
 
+/// The same for all of a table's triggers that fire at one moment.
+std::string firing_event(Dialect dialect, const Object& trigger);
+
 /// Whether that text may use the table, other than by being attached to it.
 bool may_use(Dialect dialect, const Object& object, const std::string& table);
 

@@ -22,6 +22,7 @@ class SourceReader {
 
   void read(const SchemaFile& file) {
     source_.paths.push_back(file.path);
+    source_.text += lower(file.text);
     source_.settings.emplace_back();
     lines_.clear();
     Splitter splitter =
@@ -35,6 +36,13 @@ class SourceReader {
 
   SqlSource finish() {
     throw_if_any(std::move(mistakes_));
+    // Default privileges at the very end are meant for nothing here, whatever has to wait for its turn.
+    std::vector<SchemaStatement>& definitions = source_.definitions;
+    std::vector<SchemaStatement> last;
+    for (; !definitions.empty() && Cursor(dialect_, definitions.back().sql).at("ALTER DEFAULT PRIVILEGES");
+         definitions.pop_back())
+      last.insert(last.begin(), std::move(definitions.back()));
+    append(source_.privileges, std::move(last));
     return std::move(source_);
   }
 

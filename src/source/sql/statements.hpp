@@ -29,6 +29,7 @@ struct SchemaStatement {
 
 struct SqlSource {
   std::vector<std::string> paths;
+  std::string text;                                    ///< Of all the files, in lower case.
   std::vector<std::vector<SchemaStatement>> settings;  ///< By file: SET and the like, which last to its end.
   std::vector<SchemaStatement> definitions;
   std::vector<SchemaStatement> privileges;  ///< GRANT and REVOKE, which may be about ALL TABLES.

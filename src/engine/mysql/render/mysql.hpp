@@ -20,6 +20,7 @@ class MysqlRules final : public Rules {
   [[nodiscard]] std::string typed(const std::string& value, const ColumnType& type) const override;
   [[nodiscard]] std::string collated(const std::string& value, const std::string& collation) const override;
   [[nodiscard]] const LedgerSql& ledger_sql() const override;
+  [[nodiscard]] std::string columns_query(const Object& view) const override;
   [[nodiscard]] std::vector<std::string> with_guard(const std::string& statement) const override;
   [[nodiscard]] std::optional<std::string> without_guard(std::string_view statement) const override;
   [[nodiscard]] std::unique_ptr<SplittingRules> splitting_rules() const override;

@@ -39,9 +39,10 @@ void change_object(Script& script, const ChangeObject& change) {
     return;
   }
   std::string definition = with_definer(*change.after);
-  if (change.before) {
-    // ALTER keeps a sequence's position, and CREATE OR REPLACE needs no right beyond those for a new view.
-    const bool is_view = change.after->is_view();
+  const bool is_view = change.after->is_view();
+  if (change.before && !is_view && change.after->kind != ObjectKind::sequence) {
+    script.add(ChangeObject{.before = change.before});
+  } else if (change.before) {
     if (!is_view) definition.resize(Cursor(Dialect::mysql, definition).skip_to({"ENGINE"}).size());
     definition.replace(0, std::string_view("CREATE").size(), is_view ? "CREATE OR REPLACE" : "ALTER");
   }
@@ -60,8 +61,9 @@ bool names_columns(const Change& change) { return change.index() > Change(Rename
 
 }  // namespace
 
+// Nothing holds on to a routine or an event. A trigger would lose its turn among its table's.
 bool MysqlRules::changes_in_place(const Object& before, const Object& /*after*/) const {
-  return before.is_view() || before.kind == ObjectKind::sequence;
+  return before.table.empty();
 }
 
 Script MysqlRules::render(const Changes& changes, Schema schema, RenderOptions options) const {

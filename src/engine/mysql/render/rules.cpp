@@ -35,6 +35,12 @@ bool stands_alone(const Cursor& sql) {
 
 const LedgerSql& MysqlRules::ledger_sql() const { return kLedgerSql; }
 
+std::string MysqlRules::columns_query(const Object& view) const {
+  return "SELECT column_name, column_type FROM information_schema.columns WHERE table_schema = DATABASE() "
+         "AND table_name = " +
+         kDdl.text(view.name) + " ORDER BY ordinal_position";
+}
+
 // CAST takes few of the types that a column can have.
 std::string MysqlRules::typed(const std::string& value, const ColumnType& /*type*/) const { return value; }
 

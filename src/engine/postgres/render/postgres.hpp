@@ -14,6 +14,7 @@ class PostgresRules final : public Rules {
   [[nodiscard]] std::string misfit_condition(const AlterColumn& change,
                                              const std::string& value) const override;
   [[nodiscard]] const LedgerSql& ledger_sql() const override;
+  [[nodiscard]] std::string columns_query(const Object& view) const override;
   [[nodiscard]] std::string if_missing(const std::string& statement) const override;
   [[nodiscard]] std::unique_ptr<SplittingRules> splitting_rules() const override;
   [[nodiscard]] bool depends_on_a_commit(const StatementHead& statement) const override;

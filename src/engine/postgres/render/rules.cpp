@@ -56,6 +56,12 @@ std::string PostgresRules::if_missing(const std::string& statement) const {
 
 const LedgerSql& PostgresRules::ledger_sql() const { return kLedgerSql; }
 
+std::string PostgresRules::columns_query(const Object& view) const {
+  return "SELECT attname, format_type(atttypid, atttypmod) FROM pg_catalog.pg_attribute WHERE attrelid = " +
+         kDdl.text(view.identity.substr(name_of(view.kind).size() + 1)) +
+         "::regclass AND attnum > 0 ORDER BY attnum";
+}
+
 // A new enum value is of no use until it is committed, and validating in the transaction that added the
 // constraint would scan under the strong lock. The rest last until their transaction ends.
 bool PostgresRules::depends_on_a_commit(const StatementHead& statement) const {

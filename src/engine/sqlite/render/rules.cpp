@@ -27,6 +27,10 @@ bool stands_alone(Cursor sql) {
 
 const LedgerSql& SqliteRules::ledger_sql() const { return kLedgerSql; }
 
+std::string SqliteRules::columns_query(const Object& view) const {
+  return "SELECT name, type FROM pragma_table_info(" + kDdl.text(view.name) + ")";
+}
+
 std::string SqliteRules::typed(const std::string& value, const ColumnType& type) const {
   return type.kind == TypeKind::other ? value : Rules::typed(value, type);
 }

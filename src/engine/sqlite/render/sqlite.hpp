@@ -16,6 +16,7 @@ class SqliteRules final : public Rules {
                                              const std::string& value) const override;
   [[nodiscard]] std::string typed(const std::string& value, const ColumnType& type) const override;
   [[nodiscard]] const LedgerSql& ledger_sql() const override;
+  [[nodiscard]] std::string columns_query(const Object& view) const override;
   [[nodiscard]] std::unique_ptr<SplittingRules> splitting_rules() const override;
 
  private:
