@@ -9,6 +9,7 @@
 #include "base/text.hpp"
 #include "base/values.hpp"
 #include "diff/part_keys.hpp"
+#include "diff/partition_indexes.hpp"
 #include "engine/capabilities/capabilities.hpp"
 #include "engine/common/ddl.hpp"
 #include "engine/common/working_schema.hpp"
@@ -40,6 +41,7 @@ class DeclarationReader {
             two_sources("the table " + table, table, models_, declared_at(source_.origins, table)));
     }
     throw_if_any(std::move(problems_));
+    for (const Diagnostic& warning : source_.warnings) project_.observer().warn(warning);
     rehearsal.build(models_.schema, models_.order);
     Connection& db = rehearsal.db();
     const Schema base = db.introspect();
@@ -58,6 +60,16 @@ class DeclarationReader {
     take_own_part(std::move(whole), base);
     declared_.text = source_.text;
     for (Object& object : declared_.schema.objects) restate(object);
+    for (const auto& [name, table] : declared_.schema.tables) {
+      if (const std::optional<std::string> index = index_not_handed_down(table, declared_.schema)) {
+        problems_.push_back(
+            {.code = "cannot-migrate",
+             .message = fmt::format("the index {} is invalid, since the partition {} has no part of it",
+                                    *index, name),
+             .hint = "leave out ONLY, or attach an index of each partition",
+             .location = declared_at(source_.origins, table.lineage.parents.front(), *index)});
+      }
+    }
     take_names();
     throw_if_any(std::move(problems_));
     return std::move(declared_);

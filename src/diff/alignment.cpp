@@ -60,7 +60,8 @@ void Alignment::align_members(Table& declared, const Table& real, std::vector<Me
                               const std::function<bool(const Member&)>& is_owned, std::string_view text) {
   const bool may_be_numbered =
       !std::is_same_v<Member, Column> &&
-      !(std::is_same_v<Member, Index> && capabilities_of(dialect_).index_names_per_table);
+      !(std::is_same_v<Member, Index> &&
+        (capabilities_of(dialect_).index_names_per_table || !declared.lineage.bound.empty()));
   const auto is_made_up = [&](const Member& member) {
     return may_be_numbered && !member.name.empty() && text.find(lower(member.name)) == std::string_view::npos;
   };
@@ -96,8 +97,7 @@ void Alignment::align(Table& declared, const Table& real, std::string_view text,
   });
   if (matches(TableOptions{declared.options}, TableOptions{real.options})) declared.options = real.options;
   declared.remarks = real.remarks;
-  if (declared.lineage.parents == real.lineage.parents && declared.lineage.bound == real.lineage.bound)
-    declared.lineage = real.lineage;
+  if (declared.lineage.parents == real.lineage.parents) declared.lineage.inherited = real.lineage.inherited;
 }
 
 void Alignment::align(Object& declared, const Object& real) {

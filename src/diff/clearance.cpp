@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "base/values.hpp"
+#include "diff/partition_indexes.hpp"
 #include "diff/soundness.hpp"
 #include "engine/capabilities/capabilities.hpp"
 #include "engine/rules/impact.hpp"
@@ -32,17 +33,22 @@ class Clearing {
         dropped_(dropped),
         redefined_(redefined) {}
 
-  Schema run(Schema schema) {
+  Schema run(const Schema& real) {
+    Schema schema = real;
     note_wanted_names(schema);
     for (auto& [name, table] : schema.tables) {
       const Table* wanted = find_in(target_.tables, name);
       const auto* uses = find_in(schema.table_uses, name);
       used_dropped_ = used_among(dropped_, uses);
       used_redefined_ = used_among(redefined_, uses);
-      if (used_dropped_.empty() && used_redefined_.empty() && wanted != nullptr && *wanted == table) continue;
+      const bool is_in_a_family = table.options.starts_with("PARTITION BY") || !table.lineage.bound.empty();
+      if (used_dropped_.empty() && used_redefined_.empty() && wanted != nullptr && *wanted == table &&
+          !is_in_a_family)
+        continue;
       const Table before = table;
       // The engine carries its parent's changes over to a partition.
       if (table.lineage.bound.empty()) clear_table(table, wanted);
+      if (engine_.records_dependencies) clear_misattached_indexes(table, real, target_);
       give_up_names(table);
       if (table.indexes != before.indexes || table.primary_key != before.primary_key) lost_keys_.insert(name);
     }
@@ -185,9 +191,9 @@ bool refers_to(Dialect dialect, std::string_view sql, const Object& object) {
                   : mentions_table(dialect, sql, object.bare_name());
 }
 
-Schema cleared(Dialect dialect, Schema real, const Schema& target, const std::vector<Object>& dropped,
+Schema cleared(Dialect dialect, const Schema& real, const Schema& target, const std::vector<Object>& dropped,
                const std::vector<Object>& redefined) {
-  return Clearing(dialect, target, dropped, redefined).run(std::move(real));
+  return Clearing(dialect, target, dropped, redefined).run(real);
 }
 
 }  // namespace varve

@@ -15,7 +15,7 @@ bool refers_to(Dialect dialect, std::string_view sql, const Object& object);
 /// The tables of `real` without what stands in the way of `target`. Members that use one of the `dropped`
 /// objects are gone, and columns of such a type hold text. So are the indexes and generated columns whose
 /// values came from a `redefined` routine, and whatever has a name that another table wants.
-Schema cleared(Dialect dialect, Schema real, const Schema& target, const std::vector<Object>& dropped,
+Schema cleared(Dialect dialect, const Schema& real, const Schema& target, const std::vector<Object>& dropped,
                const std::vector<Object>& redefined);
 
 }  // namespace varve

@@ -207,9 +207,16 @@ void foresee(Dialect dialect, Change change, Schema& live) {
 }
 
 /// Engines rewrite objects after a rename or a change of type, and drop comments and the like with a column.
-bool depends_on_running(const Mismatch& mismatch, const Changes& not_yet_run) {
+/// They carry changes over to partitions, and a table's options reach into its columns.
+bool depends_on_running(const Mismatch& mismatch, const Schema& live, const Changes& not_yet_run) {
+  const Table* table = find_in(live.tables, mismatch.table);
+  const auto reaches_it = [&](const Change& change) {
+    return is_one_of<AlterTable, CarryRows>(change) || (table != nullptr && !table->lineage.parents.empty());
+  };
+  if (std::ranges::any_of(not_yet_run, reaches_it)) return true;
   const auto* object = std::get_if<Object>(&mismatch.definition());
   if (object == nullptr) return false;
+  if (std::ranges::any_of(not_yet_run, is_one_of<ChangeObject>)) return true;
   const bool outlasts_changes =
       object->is_view() || object->is_routine() || object->kind == ObjectKind::trigger;
   if (!mismatch.expected && outlasts_changes) return false;
@@ -293,7 +300,7 @@ std::vector<Mismatch> mismatches(Dialect dialect, const Header& header, Schema l
   std::vector<Mismatch> found =
       ExpectationCheck(dialect, header, live, not_yet_run.empty() ? before_the_file : ahead_of_other_files)
           .run(*header.expectations);
-  std::erase_if(found, [&](const Mismatch& each) { return depends_on_running(each, not_yet_run); });
+  std::erase_if(found, [&](const Mismatch& each) { return depends_on_running(each, live, not_yet_run); });
   return found;
 }
 

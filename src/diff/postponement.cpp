@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "base/values.hpp"
 #include "diff/clearance.hpp"
+#include "diff/partition_indexes.hpp"
 #include "diff/soundness.hpp"
 #include "engine/capabilities/capabilities.hpp"
 #include "engine/common/ddl.hpp"
@@ -13,14 +14,17 @@
 namespace varve {
 namespace {
 
-/// The engine carries a table's changes over to its partitions and heirs, so theirs can be told only
-/// afterwards.
+bool has_same_members(const Table& a, const Table& b) {
+  return std::tie(a.columns, a.primary_key, a.indexes, a.checks) ==
+         std::tie(b.columns, b.primary_key, b.indexes, b.checks);
+}
+
 bool has_changing_ancestor(const Table& table, const Schema& real, const Schema& target) {
   return std::ranges::any_of(table.lineage.parents, [&](const std::string& name) {
     const Table* parent = find_in(real.tables, name);
     const Table* wanted = find_in(target.tables, name);
     return parent != nullptr && wanted != nullptr &&
-           (*parent != *wanted || has_changing_ancestor(*parent, real, target));
+           (!has_same_members(*parent, *wanted) || has_changing_ancestor(*parent, real, target));
   });
 }
 
@@ -53,7 +57,7 @@ class Postponement {
   [[nodiscard]] Table within_reach(Table table) const {
     const Table* old =
         is_repartitioned(dialect_, real_, target_, table.name) ? nullptr : find_in(real_.tables, table.name);
-    if (old != nullptr && has_changing_ancestor(*old, real_, target_)) return *old;
+    if (old != nullptr) put_off_unready_indexes(table, real_, target_);
     const auto* uses = find_in(target_.table_uses, table.name);
     for (const Object& routine : late_routines_) {
       if (uses != nullptr && contains(*uses, routine.id()) && uses_table(routine, table.name))
@@ -106,11 +110,18 @@ bool is_repartitioned(Dialect dialect, const Schema& real, const Schema& target,
   return !old->lineage.bound.empty() && is_repartitioned(dialect, real, target, old->lineage.parents.front());
 }
 
-Schema within_reach(Dialect dialect, const Schema& real, Schema target) {
+Schema within_reach(Dialect dialect, const Schema& real, const Schema& target,
+                    std::vector<std::string>& frozen) {
   if (!capabilities_of(dialect).records_dependencies) return target;
   Schema reachable = target;
   const Postponement postponement(dialect, real, target);
   for (auto& [name, table] : reachable.tables) table = postponement.within_reach(std::move(table));
+  for (const auto& [name, table] : real.tables) {
+    if (reachable.tables.contains(name) && has_changing_ancestor(table, real, reachable) &&
+        !is_repartitioned(dialect, real, target, name))
+      frozen.push_back(name);
+  }
+  for (const std::string& name : frozen) reachable.tables[name] = real.tables.at(name);
   const SchemaIndex whole(target);
   const SchemaIndex part(reachable);
   std::vector<Object> objects;

@@ -16,7 +16,10 @@ ObjectId sequence_of(const Table& table, const Column& column);
 /// statement. It is then made again with its partitions.
 bool is_repartitioned(Dialect dialect, const Schema& real, const Schema& target, const std::string& table);
 
-/// As much of `target` as can be reached from `real` at once.
-Schema within_reach(Dialect dialect, const Schema& real, Schema target);
+/// As much of `target` as can be reached from `real` at once. The engine carries a table's changes over to
+/// its partitions and heirs, so theirs can be told only afterwards: those are left as they are, and listed in
+/// `frozen`.
+Schema within_reach(Dialect dialect, const Schema& real, const Schema& target,
+                    std::vector<std::string>& frozen);
 
 }  // namespace varve

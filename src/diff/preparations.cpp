@@ -55,12 +55,17 @@ bool must_leave_parents(Dialect dialect, const Table& table, const Schema& real,
   if (wanted != nullptr && wanted->lineage.parents != lineage.parents) return true;
   if (is_repartitioned(dialect, real, target, lineage.parents.front())) return false;
   if (wanted != nullptr) return wanted->lineage.bound != lineage.bound;
-  // Tables are dropped last, and a new partition may need the bounds of this one.
-  return !lineage.bound.empty() && std::ranges::any_of(target.tables, [&](const auto& entry) {
-    const Table* old = find_in(real.tables, entry.first);
-    return entry.second.lineage.parents == lineage.parents &&
-           (old == nullptr || old->lineage != entry.second.lineage);
-  });
+  // Tables are dropped last, and a new partition may need the bounds of this one. Nor can a partition be
+  // dropped while a key points at its parent.
+  return !lineage.bound.empty() && target.tables.contains(lineage.parents.front()) &&
+         std::ranges::any_of(target.tables, [&](const auto& entry) {
+           const Table* old = find_in(real.tables, entry.first);
+           const Lineage& other = entry.second.lineage;
+           return (other.parents == lineage.parents &&
+                   (old == nullptr || old->lineage.bound != other.bound)) ||
+                  std::ranges::count(entry.second.foreign_keys, lineage.parents.front(),
+                                     &ForeignKey::target) > 0;
+         });
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include "diff/backfill_order.hpp"
 #include "diff/commits.hpp"
 #include "engine/capabilities/capabilities.hpp"
+#include "schema/dependencies.hpp"
 
 namespace varve {
 namespace {
@@ -82,7 +83,15 @@ class Scheduler {
       return in_the_way;
     });
     early.push_back(std::move(keys));
-    for (const ForeignKey& key : table.foreign_keys) order_drop(key.target, early);
+    for (const ForeignKey& key : table.foreign_keys) {
+      order_drop(key.target, early);
+      // A key holds on to each partition of its target.
+      if (const Table* parent = find_in(schema_.tables, key.target);
+          parent != nullptr && parent->options.starts_with("PARTITION BY")) {
+        for (const std::string& partition : with_descendants(schema_, key.target))
+          order_drop(partition, early);
+      }
+    }
     for (const std::string& parent : table.lineage.parents) order_drop(parent, early);
     open_.erase(name);
     drops_.push_back({DropTable{std::move(table)}});

@@ -11,6 +11,7 @@
 #include "diff/changes_between.hpp"
 #include "diff/clearance.hpp"
 #include "diff/commits.hpp"
+#include "diff/compare.hpp"
 #include "diff/obstacles.hpp"
 #include "diff/postponement.hpp"
 #include "diff/schedule.hpp"
@@ -69,7 +70,8 @@ class Transition {
       : dialect_(dialect),
         engine_(capabilities_of(dialect)),
         real_(without_adopted_sequences(std::move(real), target)),
-        target_(within_reach(dialect, real_, std::move(target))),
+        goal_(std::move(target)),
+        target_(within_reach(dialect, real_, goal_, frozen_)),
         hints_(std::move(hints)),
         present_(real_),
         wanted_(target_) {}
@@ -82,6 +84,7 @@ class Transition {
     const bool has_objects = !first.empty() || !early.empty() || !creations_.empty() || !drops_.empty();
     Files files =
         schedule(dialect_, std::move(changes_), cleared_, in_order_of_use(order), online && !has_objects);
+    if (!has_objects && files.empty()) require_nothing_left();
     if (!has_objects) return files;
     for (Changes& file : files) prepend_what_it_uses(file);
     Changes last =
@@ -114,11 +117,27 @@ class Transition {
     return real;
   }
 
+  /// What was put off, and what no statement changes, must not pass for done.
+  void require_nothing_left() const {
+    for (const auto& [name, wanted] : goal_.tables) {
+      const Table* table = find_in(real_.tables, name);
+      if (table == nullptr || *table == wanted) continue;
+      const auto has_share = [&](const auto& share) { return contains(table->lineage.attached, share); };
+      if (differences(*table, wanted, {dialect_, Strictness::structure}).empty() &&
+          std::ranges::all_of(wanted.lineage.attached, has_share))
+        continue;
+      refuse_transition(
+          fmt::format("varve finds no statements that give {} its declared indexes and constraints", name),
+          "make this change in a hand-written migration (`varve new`), and run `varve generate` again");
+    }
+  }
+
   /// Clearing a table can disturb more objects, which more members may use.
   void clear_the_way() {
     const std::vector<Object> redefined = redefined_routines(real_, target_);
     for (bool settled = false; !settled;) {
-      cleared_ = cleared(dialect_, real_, target_, obstacles_, redefined);
+      cleared_ = cleared(dialect_, real_, goal_, obstacles_, redefined);
+      for (const std::string& name : frozen_) target_.tables[name] = cleared_.tables.at(name);
       clearing_.clear();
       const Changes removals = remove_repartitioned_tables();
       keep_values_of_generated_columns();
@@ -140,6 +159,7 @@ class Transition {
       std::erase_if(table.foreign_keys, [&](const ForeignKey& key) { return is_remade(key.target); });
       if (is_remade(name) && std::ranges::none_of(table.lineage.parents, is_remade)) roots.push_back(name);
     }
+    for (const std::string& root : roots) release_sequences_of(real_.tables.at(root));
     if (cleared_.tables != real_.tables)
       clearing_ =
           joined(schedule(dialect_, changes_between(dialect_, real_, cleared_, {}), real_, {}, false));
@@ -155,6 +175,19 @@ class Transition {
         removals.emplace_back(DropTable{std::move(cleared_.tables.extract(name).mapped())});
     }
     return removals;
+  }
+
+  /// A former partition still draws from them.
+  void release_sequences_of(const Table& owner) {
+    for (auto& [name, table] : cleared_.tables) {
+      for (Column& column : table.columns) {
+        const auto is_drawn_from = [&](const Column& serial) {
+          return !serial.sequence.empty() && column.default_sql.find(serial.sequence) != std::string::npos;
+        };
+        if (table.lineage.bound.empty() && std::ranges::any_of(owner.columns, is_drawn_from))
+          column.default_sql.clear();
+      }
+    }
   }
 
   static std::vector<std::string> columns_to_carry(const Table& table, const Table& wanted) {
@@ -309,7 +342,9 @@ class Transition {
   Dialect dialect_;
   const Capabilities& engine_;
   const Schema real_;
-  const Schema target_;
+  const Schema goal_;
+  std::vector<std::string> frozen_;
+  Schema target_;  ///< Of this round.
   Hints hints_;
   SchemaIndex present_;
   SchemaIndex wanted_;

@@ -99,12 +99,28 @@ void spell_members(Line& line, std::string_view phrase, std::vector<Member>& mem
   });
 }
 
+void spell_new_name(Line& line, std::string& name) {
+  line.words("to");
+  line.text(name);
+}
+
+void spell_pairs(Line& line, std::string_view phrase, std::map<std::string, std::string>& entries) {
+  if (!line.clause(phrase, !entries.empty())) return;
+  std::vector<std::pair<std::string, std::string>> pairs(entries.begin(), entries.end());
+  line.list(pairs, [&](auto& pair) {
+    line.text(pair.first);
+    spell_new_name(line, pair.second);
+  });
+  entries.insert(pairs.begin(), pairs.end());
+}
+
 void spell(Line& line, Lineage& lineage) {
   if (!line.clause("under", !lineage.parents.empty())) return;
   line.names(lineage.parents);
   line.text(lineage.parents_sql);
   line.option("bound", lineage.bound);
   line.names(lineage.inherited);
+  spell_pairs(line, "attaching", lineage.attached);
 }
 
 void spell_table(Line& line, Table& table, bool in_full) {
@@ -119,21 +135,6 @@ void spell_table(Line& line, Table& table, bool in_full) {
   line.option("options", table.options);
   line.option("in schema", table.schema);
   spell(line, table.lineage);
-}
-
-void spell_new_name(Line& line, std::string& name) {
-  line.words("to");
-  line.text(name);
-}
-
-void spell_pairs(Line& line, std::string_view phrase, std::map<std::string, std::string>& entries) {
-  if (!line.clause(phrase, !entries.empty())) return;
-  std::vector<std::pair<std::string, std::string>> pairs(entries.begin(), entries.end());
-  line.list(pairs, [&](auto& pair) {
-    line.text(pair.first);
-    spell_new_name(line, pair.second);
-  });
-  entries.insert(pairs.begin(), pairs.end());
 }
 
 // The statement below a new table's line defines it, but only its line remembers a dropped one.

@@ -80,7 +80,7 @@ void each_field(MaybeConst<Check> auto& check, auto& field) {
 void each_field(MaybeConst<Table> auto& table, auto& field) {
   auto& [name, columns, primary_key, indexes, foreign_keys, checks, options, remarks, schema, lineage] =
       table;
-  auto& [parents, parents_sql, bound, inherited] = lineage;
+  auto& [parents, parents_sql, bound, inherited, attached] = lineage;
   auto& [key_name, key_columns] = primary_key;
   field("name", name);
   field("columns", columns);
@@ -95,7 +95,7 @@ void each_field(MaybeConst<Table> auto& table, auto& field) {
   field("parents", parents);
   field("parentsSql", parents_sql);
   field("bound", bound);
-  field("inherited", inherited);
+  field("inherited", inherited);  // Only a catalog has `attached`.
 }
 
 /// Leaves out what is empty, zero or as usual.

@@ -45,6 +45,14 @@ bool are_identical(const Column& a, const Column& b) {
          a.type.display_width.value == b.type.display_width.value;
 }
 
+std::vector<Index> all_indexes_of(const Table& table) {
+  std::vector<Index> indexes = table.indexes;
+  if (!table.primary_key.columns.empty())
+    indexes.emplace_back(plain_index(table.primary_key.name, table.primary_key.columns, /*unique=*/true))
+        .constraint = true;
+  return indexes;
+}
+
 std::vector<std::string> columns_of(const Index& index) {
   std::vector<std::string> columns;
   for (const IndexPart& part : index.parts) {

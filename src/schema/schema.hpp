@@ -125,6 +125,8 @@ struct Lineage {
   std::string parents_sql;             ///< The same, as a list in SQL.
   std::string bound;                   ///< Of a partition: FOR VALUES, or DEFAULT.
   std::vector<std::string> inherited;  ///< The columns and checks that an heir does not declare itself.
+  /// Of a partition: its indexes that are part of one of its parent's, each with that one's name.
+  std::map<std::string, std::string> attached;
   bool operator==(const Lineage&) const = default;
 };
 
@@ -169,6 +171,9 @@ Index plain_index(std::string name, const std::vector<std::string>& columns, boo
 bool has_counter(const Column& column);
 /// Whether two columns are equal even in what is `Cosmetic`.
 bool are_identical(const Column& a, const Column& b);
+
+/// The table's indexes, with that of its primary key.
+std::vector<Index> all_indexes_of(const Table& table);
 
 /// The plain columns among an index's parts.
 std::vector<std::string> columns_of(const Index& index);

@@ -161,6 +161,10 @@ void read_tables(Session& db, TableFilter wanted, Schema& schema) {
     table.lineage.parents_sql += (table.lineage.parents.empty() ? "" : ", ") + field(row, 2);
     table.lineage.parents.push_back(field(row, 1));
   });
+  if (std::ranges::any_of(schema.tables,
+                          [](const auto& entry) { return !entry.second.lineage.bound.empty(); }))
+    for_each_row(kAttachedIndexes,
+                 [](Table& table, const Row& row) { table.lineage.attached[field(row, 1)] = field(row, 2); });
   for_each_row(kColumns, [&](Table& table, const Row& row) {
     table.columns.push_back(to_column(row, schema));
     if (field(row, 9) == "f") table.lineage.inherited.push_back(field(row, 1));

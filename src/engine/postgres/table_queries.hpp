@@ -42,6 +42,11 @@ inline constexpr std::string_view kParents = R"(
 SELECT t.name, p.name, p.sql_name FROM pg_inherits JOIN tables t ON t.oid = inhrelid JOIN relations p ON p.oid = inhparent
 ORDER BY inhseqno)";
 
+/// A partition, one of its indexes, and the index of its parent that this is part of.
+inline constexpr std::string_view kAttachedIndexes = R"(
+SELECT t.name, i.relname, p.relname FROM tables t JOIN pg_index ON indrelid = t.oid JOIN pg_inherits ON inhrelid = indexrelid
+JOIN pg_class i ON i.oid = inhrelid JOIN pg_class p ON p.oid = inhparent WHERE t.relispartition)";
+
 /// Name, value. The value is NULL for a type that has none. Those of other schemas are objects.
 inline constexpr std::string_view kEnums = R"(
 SELECT t.typname, e.enumlabel FROM types t LEFT JOIN pg_enum e ON e.enumtypid = t.oid

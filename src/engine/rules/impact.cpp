@@ -397,7 +397,13 @@ class ImpactFinder {
 
   void examine(const DropIndex& change) {
     const Index* index = note_dropped(table_->indexes, change.index);
-    if (index != nullptr && index->unique) note_keys_needing(columns_of(*index));
+    if (index == nullptr || !index->unique) return;
+    // A partition's copy goes with it.
+    const Table* holder = table_;
+    for (const std::string& name : with_descendants(schema_, table_->name)) {
+      table_ = &schema_.tables.at(name);
+      if (table_ == holder || !table_->lineage.bound.empty()) note_keys_needing(columns_of(*index));
+    }
   }
 
   void examine(const DropPrimaryKey& change) {

@@ -104,6 +104,7 @@ StatementRole role_of(Dialect dialect, const Effects& statement) {
   }
   require_visible(dialect, statement);
   const Cursor sql(dialect, statement.sql);
+  if (sql.at("PRAGMA")) return StatementRole::pragma;
   if (sql.at_any({"GRANT", "REVOKE"})) return StatementRole::privilege;
   if (sql.at_any({"SET", "RESET", "SELECT set_config (", "SELECT pg_catalog . set_config ("})) {
     for (const SettingChange& setting : statement.settings) {

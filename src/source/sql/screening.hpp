@@ -11,6 +11,7 @@ enum class StatementRole : std::uint8_t {
   definition,
   privilege,
   setting,
+  pragma,   ///< It is about the file or the connection.
   chatter,  ///< What a dump has around its definitions, and that says nothing of the schema.
 };
 

@@ -63,6 +63,13 @@ class SourceReader {
         case StatementRole::setting:
           source_.settings.back().push_back(std::move(taken));
           break;
+        case StatementRole::pragma:
+          source_.warnings.push_back(
+              as_warning({.code = "ignored-pragma",
+                          .message = "a pragma is no part of the schema, so no migration will make it",
+                          .hint = "move it to a hand-written migration (`varve new`), or to the application",
+                          .location = source_.place_of(taken)}));
+          break;
         case StatementRole::chatter:
           break;
       }

@@ -38,6 +38,7 @@ struct SqlSource {
   Origins origins;                              ///< Of objects too.
   std::vector<std::string> order;               ///< The tables.
   std::map<std::string, std::size_t> creators;  ///< By name, the definition that creates it.
+  std::vector<Diagnostic> warnings;
 
   [[nodiscard]] Location place_of(const SchemaStatement& statement,
                                   std::optional<std::size_t> offset = {}) const;

@@ -59,6 +59,18 @@ class Renderer {
     return table != nullptr && table->options.starts_with("PARTITION BY");
   }
 
+  /// Such a constraint cannot go before the index, nor the index without it.
+  [[nodiscard]] bool backs_a_partitions_constraint(const DropIndex& change) const {
+    return std::ranges::any_of(schema_.tables, [&](const auto& entry) {
+      const Lineage& lineage = entry.second.lineage;
+      return contains(lineage.parents, change.table) &&
+             std::ranges::any_of(all_indexes_of(entry.second), [&](const Index& index) {
+               const std::string* parent = find_in(lineage.attached, index.name);
+               return index.constraint && parent != nullptr && *parent == change.index.name;
+             });
+    });
+  }
+
   void drop_constraint(const std::string& table, const std::string& name) {
     alter(table, "DROP CONSTRAINT " + kDdl.name(name));
   }
@@ -161,7 +173,8 @@ class Renderer {
     if (c.index.constraint) {
       drop_constraint(c.table, c.index.name);
     } else {
-      script_.add("DROP INDEX " + ddl_for(schema_, c.table).in_schema(c.index.name));
+      script_.add("DROP INDEX " + ddl_for(schema_, c.table).in_schema(c.index.name) +
+                  (backs_a_partitions_constraint(c) ? " CASCADE" : ""));
     }
   }
 

@@ -69,21 +69,34 @@ void create_table(Script& script, const Table& table) {
     if (!contains(lineage.inherited, column.name)) members.push_back(column_sql(column));
     finish_column(after, table, column);
   }
-  if (!table.primary_key.columns.empty()) members.push_back(ddl.constraint(table.primary_key));
+  // Attaching takes any index that fits one of the parent's, so a partition's other indexes come afterwards.
+  Script local;
+  const auto is_local = [&](const std::string& index) {
+    return !lineage.attached.empty() && !lineage.attached.contains(index);
+  };
+  const auto add_constraint = [&](const std::string& name, std::string sql) {
+    if (is_local(name)) {
+      local.add(ddl.alter_table(table.name, "ADD " + sql));
+    } else {
+      members.push_back(std::move(sql));
+    }
+  };
+  if (!table.primary_key.columns.empty())
+    add_constraint(table.primary_key.name, ddl.constraint(table.primary_key));
   for (const Check& check : table.checks) {
     if (!contains(lineage.inherited, check.name)) members.push_back(ddl.constraint(check));
   }
   for (const Index& index : table.indexes) {
     if (index.constraint) {
-      members.push_back(ddl.constraint(index));
+      add_constraint(index.name, ddl.constraint(index));
     } else {
-      after.add(ddl.create_index(table.name, index));
+      (is_local(index.name) ? local : after).add(ddl.create_index(table.name, index));
     }
   }
   for (const ForeignKey& key : table.foreign_keys) {
     if (key.target == table.name &&
         key.target_columns != table.primary_key.columns) {  // It needs its index first.
-      after.add(ddl.alter_table(table.name, "ADD " + ddl.constraint(key)));
+      local.add(ddl.alter_table(table.name, "ADD " + ddl.constraint(key)));
     } else {
       members.push_back(ddl.constraint(key));
     }
@@ -95,6 +108,7 @@ void create_table(Script& script, const Table& table) {
   const std::string inherits = lineage.bound.empty() ? clause("INHERITS", enclosed(lineage.parents_sql)) : "";
   script.add(ddl.create_table(table.name, members, phrase({inherits, table.options})));
   append(script.statements, std::move(after.statements));
+  append(script.statements, std::move(local.statements));
 }
 
 void alter_table(Script& script, const Table& table, const AlterTable& change) {
