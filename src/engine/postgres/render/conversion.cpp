@@ -208,7 +208,11 @@ std::string PostgresRules::misfit_condition(const AlterColumn& change, const std
     case Family::other:
       break;
   }
-  return fmt::format("{} IS DISTINCT FROM {}", text_of(after, converted(change, operand)), text);
+  std::string kept = text_of(after, converted(change, operand));
+  // A time gains a zone in its text, and is still the same when it is read back.
+  if (before.name.starts_with("time") && after.name.starts_with("time"))
+    kept = enclosed(kept + "::" + before.name) + "::text";
+  return fmt::format("{} IS DISTINCT FROM {}", kept, text);
 }
 
 std::string backfill_value(const Table& table, const AlterColumn& change) {

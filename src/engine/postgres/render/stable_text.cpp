@@ -7,8 +7,8 @@
 namespace varve::postgres {
 namespace {
 
-/// Takes an array of varchar literals that is cast to text, as a whole or item by item, and gives the
-/// same array of text literals.
+/// Takes an array of varchar literals that is cast to text, as a whole or item by item, and gives it
+/// with each item cast.
 std::optional<std::string> read_text_array(Cursor& sql) {
   const bool enclosed = sql.accept("(");
   if (!sql.accept("ARRAY [")) return std::nullopt;
@@ -19,7 +19,7 @@ std::optional<std::string> read_text_array(Cursor& sql) {
     const Token literal = sql.next();
     if (literal.kind != Token::Kind::string || !sql.accept(":: character varying")) return std::nullopt;
     each_is_cast = sql.accept(item_enclosed ? ") :: text" : ":: text") && each_is_cast;
-    items += (items.empty() ? "" : ", ") + std::string(literal.text) + "::text";
+    items += (items.empty() ? "" : ", ") + ("(" + std::string(literal.text) + "::character varying)::text");
   } while (sql.accept(","));
   const bool is_text = each_is_cast ? !enclosed && sql.accept("]")
                                     : sql.accept(enclosed ? "] ) :: text [ ]" : "] :: text [ ]");
