@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import growth, stall, tables
+from bench import growth, sql_order, stall, tables
 from bench.measure import BenchError
 from bench.peers import PACKAGES, QUERY_BUILDER, Peers
 from bench.setting import Setting
@@ -14,6 +14,7 @@ from bench.works import Works
 ROWS = {
     **{name: f"{row.work}, beside {row.peer}" for name, row in tables.COMPARISONS.items()},
     "scale": "growth from the last size to ten times as many models (slow)",
+    "sql-order": "growth of a schema in SQL in its worst order, from a quarter of the last size",
     "stream": "one huge data migration",
     "stall": "the longest write stall on PostgreSQL, with and without --online",
 }
@@ -81,6 +82,8 @@ def run(arguments: argparse.Namespace, setting: Setting) -> None:
     if compared := [row for row in tables.COMPARISONS if row in rows]:
         setting.peers.install()
         tables.compare(compared, [Works(setting, models) for models in arguments.models], setting.runs)
+    if "sql-order" in rows:
+        sql_order.worst_order(setting, arguments.models[-1])
     if "stream" in rows:
         tables.stream(setting, arguments.megabytes)
     if "stall" in rows:

@@ -7,7 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 QUERY_BUILDER = "bun-query-builder@0.2.70"
-PACKAGES = ("bun@1.5.0", "dbmate@2.36.0", "@stacksjs/ts-validation@0.4.10")
+PACKAGES = (
+    "bun@1.5.0",
+    "dbmate@2.36.0",
+    "@stacksjs/ts-validation@0.4.10",
+    "drizzle-kit@0.31.11",
+    "drizzle-orm@0.45.4",
+)
 
 # The generator runs without the framework around it, which only makes it quicker than `buddy`.
 FILES = {
@@ -63,6 +69,9 @@ class Peers:
 
     def generate(self) -> list[str | Path]:
         return [self.bun(), "--no-install", self.folder / "generate.ts"]
+
+    def drizzle_kit(self) -> Path:
+        return self.folder / "node_modules/.bin/drizzle-kit"
 
     def dbmate(self) -> Path:
         return self._native("@dbmate/*/bin/dbmate")

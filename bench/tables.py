@@ -56,6 +56,18 @@ COMPARISONS = {
     "alter": Comparison(
         "`generate`, one more column", BUILDER, _pair(Works.one_more_column, Works.their_one_more_column)
     ),
+    "sql-idle": Comparison(
+        "`generate` from SQL, nothing to do",
+        "drizzle-kit",
+        _pair(Works.idle_sql_generate, Works.idle_drizzle_generate),
+        20,
+    ),
+    "sql-alter": Comparison(
+        "`generate` from SQL, one more column",
+        "drizzle-kit",
+        _pair(Works.one_more_sql_column, Works.one_more_drizzle_column),
+        3,
+    ),
     "idle-migrate": Comparison(
         "`migrate`, nothing to do", "dbmate", _pair(Works.idle_migrate, Works.idle_dbmate), 3
     ),
@@ -73,7 +85,7 @@ COMPARISONS = {
 
 def compare(rows: Sequence[str], sizes: Sequence[Works], runs: int) -> None:
     print_heading(
-        f"Side by side, as {UNITS}:", "Work", "Models", "varve", "Peer", "Its cost", "Ratio", "Target"
+        f"Side by side, as {UNITS}:", "Work", "Tables", "varve", "Peer", "Its cost", "Ratio", "Target"
     )
     peak = 0.0
     for row in (COMPARISONS[name] for name in rows):

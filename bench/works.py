@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 
-from bench import workload
+from bench import sql_workload, workload
 from bench.measure import Command, Trial, require
 from bench.setting import Setting, cache_of, migrations_of, remove, remove_sqlite
 
@@ -23,6 +23,14 @@ def _add_column(project: Path) -> None:
     workload.add_attribute(project, 0, f"note{len(migrations_of(project))}")
 
 
+def _add_sql_column(project: Path) -> None:
+    sql_workload.add_sql_column(project, f"note{len(migrations_of(project))}")
+
+
+def _add_drizzle_column(project: Path) -> None:
+    sql_workload.add_drizzle_column(project, f"note{len(migrations_of(project))}")
+
+
 class Works:
     """The projects of one size. Each is made when a row first needs it."""
 
@@ -32,9 +40,14 @@ class Works:
         self.folder.mkdir()
         (self.folder / "node_modules").symlink_to(setting.peers.folder / "node_modules")
 
-    def _generated(self, name: str, generate: Callable[[Path], Command]) -> Path:
+    def _generated(
+        self,
+        name: str,
+        generate: Callable[[Path], Command],
+        write: Callable[[Path, int], None] = workload.write_project,
+    ) -> Path:
         project = self.folder / name
-        workload.write_project(project, self.models)
+        write(project, self.models)
         generate(project).run()
         return project
 
@@ -44,6 +57,10 @@ class Works:
     def _their_generate(self, project: Path) -> Command:
         return Command(self.setting.peers.generate(), project)
 
+    def _drizzle_generate(self, project: Path) -> Command:
+        words = ["generate", "--dialect=sqlite", "--schema=schema/*.ts", "--out=database/migrations"]
+        return Command([self.setting.peers.drizzle_kit(), *words], project)
+
     @cached_property
     def ours(self) -> Path:
         return self._generated("varve", self._our_generate)
@@ -51,6 +68,18 @@ class Works:
     @cached_property
     def theirs(self) -> Path:
         return self._generated("builder", self._their_generate)
+
+    @cached_property
+    def in_sql(self) -> Path:
+        return self._generated("sql", self._our_generate, sql_workload.write_sql)
+
+    @cached_property
+    def in_drizzle(self) -> Path:
+        project = self._generated("drizzle", self._drizzle_generate, sql_workload.write_drizzle)
+        # drizzle-kit exits 0 after some errors.
+        created = sum(file.read_text().count("CREATE TABLE") for file in migrations_of(project))
+        require(created == self.models, f"drizzle-kit wrote {created} of {self.models} tables")
+        return project
 
     @cached_property
     def script(self) -> Path:
@@ -132,6 +161,18 @@ class Works:
 
     def their_one_more_column(self) -> Trial:
         return self._growing(self.theirs, self._their_generate, _add_column)
+
+    def idle_sql_generate(self) -> Trial:
+        return Trial(self._our_generate(self.in_sql), check=self._adds_files(self.in_sql, 0))
+
+    def idle_drizzle_generate(self) -> Trial:
+        return Trial(self._drizzle_generate(self.in_drizzle), check=self._adds_files(self.in_drizzle, 0))
+
+    def one_more_sql_column(self) -> Trial:
+        return self._growing(self.in_sql, self._our_generate, _add_sql_column)
+
+    def one_more_drizzle_column(self) -> Trial:
+        return self._growing(self.in_drizzle, self._drizzle_generate, _add_drizzle_column)
 
     def idle_migrate(self) -> Trial:
         return Trial(self.setting.varve(self.ours, "migrate", url=f"sqlite:{self.migrated}"))
