@@ -1,0 +1,7 @@
+export default defineModel({
+  name: 'PriceChange',
+  belongsTo: ['Product'],
+  attributes: {
+    oldCents: { type: 'integer', required: true },
+  },
+})

@@ -1,0 +1,5 @@
+CREATE TABLE books (
+  id INTEGER PRIMARY KEY,
+  title TEXT NOT NULL,
+  copies INTEGER NOT NULL DEFAULT 1 CHECK (copies >= 0)
+) STRICT;
