@@ -14,6 +14,9 @@ PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), *ROOT.glob("exam
 GUIDES = ROOT / "docs/guides"
 FIRST_GUIDE = GUIDES / "add-a-model.md"
 POSTGRES_GUIDE = GUIDES / "two-dialects.md"
+SQL_GUIDE = GUIDES / "declare-in-sql.md"
+DRIZZLE_GUIDE = GUIDES / "drizzle.md"  # It needs npm, so scripts/check-drizzle runs it.
+SQL_EXAMPLES = (ROOT / "examples/sql-only", ROOT / "examples/models-and-sql")
 GIT_IDENTITY = {
     f"GIT_{role}_{field}": value
     for role in ("AUTHOR", "COMMITTER")
@@ -43,7 +46,7 @@ def documented_flags(heading: str) -> set[str]:
     return {flag for line in lines if line.startswith("|") for flag in FLAG.findall(line)}
 
 
-class Manual(unittest.TestCase):
+class Reader(unittest.TestCase):
     def setUp(self) -> None:
         self.project = self.enterContext(Project())
 
@@ -74,6 +77,8 @@ class Manual(unittest.TestCase):
         pieces = [piece for line in expected for piece in line.split("...")]
         self.assertRegex(outcome.stdout, "(?s)" + ".*".join(map(re.escape, pieces)), command)
 
+
+class Manual(Reader):
     def parses(self, line: str) -> None:
         for command in re.findall(r"(?:^|\$ |\(|run: npx )varve ([^|>)#<&;\n]*)", line, re.MULTILINE):
             self.project.varve(*shlex.split(command), "--help")
@@ -88,9 +93,12 @@ class Manual(unittest.TestCase):
         self.follow(ROOT / "README.md")
 
     def test_guides(self) -> None:
-        for guide in sorted({*GUIDES.glob("*.md")} - {FIRST_GUIDE, POSTGRES_GUIDE}):
+        for guide in sorted({*GUIDES.glob("*.md")} - {FIRST_GUIDE, POSTGRES_GUIDE, SQL_GUIDE, DRIZZLE_GUIDE}):
             with self.subTest(guide=guide.name), Project() as self.project:
                 self.follow(FIRST_GUIDE, guide)
+
+    def test_sql_guide(self) -> None:
+        self.follow(SQL_GUIDE)
 
     @on_engines("postgres")
     def test_two_dialects_guide(self, server: Project) -> None:
@@ -108,6 +116,22 @@ class Manual(unittest.TestCase):
     def test_packages_page(self) -> None:
         shutil.copytree(ROOT / "examples/with-package", self.project.root, dirs_exist_ok=True)
         self.follow(ROOT / "docs/packages.md")
+
+    def test_sql_examples(self) -> None:
+        for example in SQL_EXAMPLES:
+            with self.subTest(example=example.name), Project() as self.project:
+                shutil.copytree(example, self.project.root, dirs_exist_ok=True)
+                self.project.varve("verify")
+                self.follow(example / "README.md")
+
+    def test_sql_examples_have_the_migrations_that_generate_writes(self) -> None:
+        for example in SQL_EXAMPLES:
+            with self.subTest(example=example.name), Project() as project:
+                shutil.copytree(example, project.root, dirs_exist_ok=True)
+                committed = project.tree()
+                shutil.rmtree(project.history_folder())
+                project.varve("generate")
+                self.assertEqual(project.tree(), committed)
 
     def test_demo(self) -> None:
         outcome = self.project.finish(
