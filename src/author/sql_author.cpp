@@ -7,10 +7,8 @@
 #include "author/request.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
-#include "diff/changes_between.hpp"
 #include "diff/commits.hpp"
-#include "diff/hints.hpp"
-#include "diff/schedule.hpp"
+#include "diff/renaming.hpp"
 #include "diff/transition.hpp"
 #include "engine/common/working_schema.hpp"
 
@@ -50,6 +48,13 @@ std::string table_in_flag(const std::string& flag) {
   const std::size_t equals = std::min(flag.find('='), flag.size());
   const std::size_t dot = flag.substr(0, equals).rfind('.');
   return dot != std::string::npos ? flag.substr(0, dot) : flag.substr(std::min(equals + 1, flag.size()));
+}
+
+[[noreturn]] void refuse_circle(const Change& rename, const Origins& origins) {
+  throw Error({.code = "bad-hint",
+               .message = "the renames lead in a circle: " + summarize(rename),
+               .hint = "delete the hints of renames that a migration has made",
+               .location = declared_at(origins, table_of(rename))});
 }
 
 [[noreturn]] void refuse_remainder(const Changes& changes, const Origins& origins) {
@@ -118,9 +123,8 @@ std::vector<Changes> SqlAuthor::renames(const Schema& real, const Hints& of_mode
   for (const auto& [column, hint] : of_models.columns) {
     if (!hint.renamed_from.empty()) hints.columns[column].renamed_from = hint.renamed_from;
   }
-  if (hints.tables_renamed_from.empty() && hints.columns.empty()) return {};
-  return schedule(dialect_, changes_between(dialect_, real, renamed(dialect_, hints, real), hints), real, {},
-                  /*online=*/false);
+  return next_renames(dialect_, real, std::move(hints),
+                      [this](const Object& object) { return owns(object); });
 }
 
 void SqlAuthor::write(Drafter& drafter, std::vector<Changes> files, const Schema& real,
@@ -146,7 +150,13 @@ Schema SqlAuthor::draft(Drafter& drafter, const ModelWork& models, RenderOptions
     write(drafter, std::move(files), real, options);
     real = read_rehearsal();
   };
-  if (std::vector<Changes> files = renames(real, models.hints); !files.empty()) make(std::move(files), real);
+  // Tables may have to go before their columns. Any more is a circle.
+  for (int round = 0;; ++round) {
+    std::vector<Changes> files = renames(real, models.hints);
+    if (files.empty()) break;
+    if (round == 2) refuse_circle(files.front().back(), origins());
+    make(std::move(files), real);
+  }
 
   std::vector<std::string> order = models.order;
   append(order, merge_.declared().order);

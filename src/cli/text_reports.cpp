@@ -158,6 +158,7 @@ std::string describe(const PullResult& result, const TextOptions& options) {
     text +=
         fmt::format("wrote {}{}\n", result.baseline, result.recorded ? ", and recorded it as applied" : "");
   text += section("only in the SQL, since models cannot express it", result.unexpressed);
+  if (text.empty()) return "nothing to pull: all of the database is declared\n";
   return text + summary(options, "pulled " + (result.schema_files.empty()
                                                   ? counted(result.models.size(), "model")
                                                   : counted(result.schema_files.size(), "file")));

@@ -155,7 +155,7 @@ class Pull {
     const std::string path = join_path(project_.root(), folder);
     if (is_file(path) || (!project_.has_sql_schema() && !list_folder(path).empty())) {
       throw Error(
-          {.code = "no-schema",
+          {.code = "bad-option",
            .message = fmt::format("`pull --sql` writes a folder of files, and {} is in its way", folder),
            .hint = "let `schema` in varve.toml name a folder, and put in it what is to stay in the schema"});
     }

@@ -325,6 +325,11 @@ std::string describe(const Change& change) {
 std::string summarize(const Change& change) {
   if (const auto* drop = std::get_if<DropTable>(&change))
     return describe(DropTable{{.name = drop->definition.name}});
+  if (const auto* create = std::get_if<CreateTable>(&change)) {
+    CreateTable named = *create;
+    std::erase_if(named.definition.indexes, [](const Index& index) { return index.name.empty(); });
+    return describe(named);
+  }
   const auto* object = std::get_if<ChangeObject>(&change);
   if (object == nullptr) return describe(change);
   if (object->after) return (object->before ? "change " : "create ") + object->after->title();

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/diagnostic.hpp"
 #include "base/encoding.hpp"
 #include "base/text.hpp"
@@ -22,7 +24,7 @@ bool is_schema_file_name(std::string_view name) {
 std::vector<std::string> paths_of_schema(const Project& project) {
   const Settings& settings = project.settings();
   const auto refuse = [&](std::string_view problem, std::string hint) {
-    throw Error({.code = "no-schema",
+    throw Error({.code = "missing-schema",
                  .message = fmt::format("{} {}", settings.schema, problem),
                  .hint = std::move(hint),
                  .location = settings.schema_set_at});
@@ -46,6 +48,13 @@ std::vector<std::string> paths_of_schema(const Project& project) {
                .location = Location{.file = std::move(file)}});
 }
 
+/// For MySQL, `drizzle-kit export` first lists its input, up to an empty line.
+std::string without_drizzles_greeting(std::string text) {
+  if (!text.starts_with("Reading schema files:\n")) return text;
+  const std::string_view greeting = std::string_view(text).substr(0, text.find("\n\n"));
+  return text.replace(0, greeting.size(), static_cast<std::size_t>(std::ranges::count(greeting, '\n')), '\n');
+}
+
 std::vector<SchemaFile> read_schema_files(const Project& project) {
   const std::vector<std::string> paths = paths_of_schema(project);
   if (paths.size() > kMostSchemaFiles)
@@ -58,7 +67,7 @@ std::vector<SchemaFile> read_schema_files(const Project& project) {
     try {
       std::optional<std::string> text = read_text(path, room);
       if (!text) fail_with_errno("read", path);
-      file.text = with_line_feeds(std::move(*text));
+      file.text = without_drizzles_greeting(with_line_feeds(std::move(*text)));
     } catch (const Error& error) {
       if (error.diagnostics().front().code != "too-large") throw;
       refuse_size("with this file the schema has more than 16 MiB", file.path);

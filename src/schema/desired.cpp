@@ -11,7 +11,10 @@ std::optional<Location> declared_at(const Origins& origins, std::string_view tab
   const Origin* origin = find_in(origins, table);
   if (origin == nullptr) return std::nullopt;
   const Origin::Member* own = find_named(origin->members, member);
-  return Location{.file = origin->file, .line = own != nullptr ? own->line : origin->line};
+  if (own != nullptr)
+    return Location{.file = own->file.empty() ? origin->file : own->file, .line = own->line};
+  return origin->file.empty() ? std::nullopt
+                              : std::optional(Location{.file = origin->file, .line = origin->line});
 }
 
 void RecordedSchema::add(Table table) {

@@ -22,6 +22,7 @@ struct Origin {
   struct Member {
     std::string name;
     std::uint32_t line = 0;
+    std::string file;  ///< Empty for that of its table.
   };
   std::vector<Member> members;
 };

@@ -89,7 +89,7 @@ class SourceReader {
       const std::string name =
           first.kind == Effect::Kind::trigger ? first.name : label_of(dialect_, first.qualifier, first.name);
       if (first.kind == Effect::Kind::index)
-        source_.origins[table].members.push_back({first.name, statement.line});
+        source_.origins[table].members.push_back({first.name, statement.line, source_.paths.back()});
       if (first.kind == Effect::Kind::table || !source_.creators.contains(name) ||
           first.kind == Effect::Kind::view) {
         source_.creators[name] = source_.definitions.size();
@@ -123,7 +123,7 @@ class SourceReader {
   }
 
   void note_column(const std::string& table, const std::string& column, std::uint32_t line) {
-    source_.origins[table].members.push_back({column, line});
+    source_.origins[table].members.push_back({column, line, source_.paths.back()});
     lines_[line].columns.emplace_back(table, column);
   }
 

@@ -13,10 +13,10 @@ concept OneOf = (std::is_same_v<std::remove_const_t<T>, Options> || ...);
 /// that is added to one of these stops the build here instead of going missing from the cache.
 template <class T, class Visit>
 void with_fields(T& value, Visit& visit) {
-  if constexpr (OneOf<T, Literal, Likes, Origin::Member>) {
+  if constexpr (OneOf<T, Literal, Likes>) {
     auto& [a, b] = value;
     visit(a, b);
-  } else if constexpr (OneOf<T, Place, Origin, Check>) {
+  } else if constexpr (OneOf<T, Place, Origin, Origin::Member, Check>) {
     auto& [a, b, c] = value;
     visit(a, b, c);
   } else if constexpr (OneOf<T, Reference, IndexPart>) {

@@ -236,11 +236,11 @@ std::string column_sql(const Column& column) {
   // Without explicit_defaults_for_timestamp, a TIMESTAMP is required unless it says otherwise.
   const bool says_null = column.nullable && is_timestamp(column.type) && column.generated.empty();
   const std::string_view storage = column.stored ? "STORED" : "VIRTUAL";
-  return phrase({kDdl.name(column.name), kRules.type_sql(column.type), clause("COLLATE", column.collation),
-                 clause("GENERATED ALWAYS AS", enclosed(column.generated)),
-                 when(!column.generated.empty(), storage), when(!column.nullable, "NOT NULL"), when(says_null, "NULL"),
-                 clause("DEFAULT", column.default_sql), when(column.auto_increment, "AUTO_INCREMENT"),
-                 when(column.invisible, "INVISIBLE"), column.extra});
+  return phrase(
+      {kDdl.name(column.name), kRules.type_sql(column.type), clause("COLLATE", column.collation),
+       clause("GENERATED ALWAYS AS", enclosed(column.generated)), when(!column.generated.empty(), storage),
+       when(!column.nullable, "NOT NULL"), when(says_null, "NULL"), clause("DEFAULT", column.default_sql),
+       when(column.auto_increment, "AUTO_INCREMENT"), when(column.invisible, "INVISIBLE"), column.extra});
 }
 
 std::string index_sql(const Index& index) {

@@ -1,0 +1,96 @@
+#include "diff/renaming.hpp"
+
+#include <algorithm>
+#include <ranges>
+#include <set>
+#include <span>
+
+#include "base/text.hpp"
+#include "base/values.hpp"
+#include "diff/changes_between.hpp"
+#include "diff/commits.hpp"
+#include "diff/hints.hpp"
+#include "diff/schedule.hpp"
+#include "engine/capabilities/capabilities.hpp"
+#include "engine/rules/unchecked_sql.hpp"
+#include "sql/cursor.hpp"
+#include "sql/quote.hpp"
+
+namespace varve {
+namespace {
+
+bool is_broken_by(Dialect dialect, const Object& view, const Change& change) {
+  if (const auto* rename = std::get_if<RenameTable>(&change)) return may_use(dialect, view, rename->from);
+  const auto* rename = std::get_if<RenameColumn>(&change);
+  return rename != nullptr && may_use(dialect, view, rename->table, rename->from);
+}
+
+/// With the new names after NEW and OLD, which are all that the engine looks at when it creates a trigger.
+Object with_rows_renamed(Dialect dialect, Object trigger, const Changes& changes) {
+  const std::string text = std::exchange(trigger.definition, {});
+  const char* copied = text.data();
+  for (Cursor sql(dialect, text); !sql.at_end();) {
+    const bool is_of_row = sql.accept_any({"NEW .", "OLD ."});
+    const Token token = sql.next();
+    for (const Change& change : is_of_row ? std::span(changes) : std::span<const Change>()) {
+      const auto* rename = std::get_if<RenameColumn>(&change);
+      if (rename == nullptr || rename->table != trigger.table ||
+          !equal_ignoring_case(rename->from, value_of(dialect, token)))
+        continue;
+      trigger.definition.append(copied, token.text.data()).append(quote_name(dialect, rename->to));
+      copied = token.text.end();
+      break;
+    }
+  }
+  trigger.definition.append(copied);
+  return trigger;
+}
+
+/// A later round declares them anew. Until then no write slips past a trigger, and each file can be reversed.
+Changes around_objects(Dialect dialect, const Schema& real, Changes renames,
+                       const std::function<bool(const Object&)>& is_declared) {
+  std::set<std::string> stale_tables;
+  for (const Object& object : real.objects) {
+    if (object.kind == ObjectKind::trigger && is_declared(object) &&
+        with_rows_renamed(dialect, object, renames) != object)
+      stale_tables.insert(object.table);
+  }
+  Changes drops;
+  Changes creations;
+  for (const Object& object : real.objects) {
+    const bool is_stale_view =
+        object.is_view() && is_declared(object) && std::ranges::any_of(renames, [&](const Change& change) {
+          return is_broken_by(dialect, object, change);
+        });
+    // All of the table's, to keep their order.
+    const bool is_stale_trigger = object.kind == ObjectKind::trigger && stale_tables.contains(object.table);
+    if (is_stale_view || is_stale_trigger) drops.insert(drops.begin(), ChangeObject{.before = object});
+    if (is_stale_trigger)
+      creations.emplace_back(ChangeObject{.after = with_rows_renamed(dialect, object, renames)});
+  }
+  return joined({std::move(drops), std::move(renames), std::move(creations)});
+}
+
+}  // namespace
+
+std::vector<Changes> next_renames(Dialect dialect, const Schema& real, Hints hints,
+                                  const std::function<bool(const Object&)>& is_declared) {
+  std::erase_if(hints.tables_renamed_from,
+                [&](const auto& each) { return !real.tables.contains(each.second); });
+  std::erase_if(hints.columns, [](const auto& each) { return each.second.renamed_from.empty(); });
+  if (hints.tables_renamed_from.empty() && hints.columns.empty()) return {};
+  for (auto& [column, hint] : hints.columns) hint = {.renamed_from = hint.renamed_from};
+  const bool leaves_objects_behind = !capabilities_of(dialect).renames_reach_views && !real.objects.empty();
+  const auto files_for = [&](const Hints& some) {
+    return schedule(dialect, changes_between(dialect, real, renamed(dialect, some, real), some), real, {},
+                    /*online=*/false);
+  };
+  if (!leaves_objects_behind) return files_for(hints);
+  // The engine does give a trigger its table's new name, which must be read back first.
+  std::vector<Changes> files = files_for({.tables_renamed_from = hints.tables_renamed_from});
+  if (files.empty()) files = files_for(hints);
+  if (files.empty()) return {};
+  return {around_objects(dialect, real, joined(std::move(files)), is_declared)};
+}
+
+}  // namespace varve
