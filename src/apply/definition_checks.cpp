@@ -146,6 +146,30 @@ std::vector<Diagnostic> losses_by_name(const Header& header, const Schema& schem
   return problems;
 }
 
+/// MySQL can replace a routine only by dropping it.
+std::vector<Diagnostic> lost_privileges(const Header& header, const Schema& live,
+                                        const std::vector<std::string>& overwrite, std::string_view file) {
+  std::vector<Diagnostic> problems;
+  for (const Object& routine : live.objects) {
+    const auto replaces_it = [&](const Change& change) {
+      const auto* object = std::get_if<ChangeObject>(&change);
+      return object != nullptr && object->after && object->after->id() == routine.id();
+    };
+    if (routine.grantees.empty() || contains(overwrite, routine.name) ||
+        std::ranges::none_of(header.changes, replaces_it))
+      continue;
+    problems.push_back(
+        {.code = "would-lose-privileges",
+         .message = fmt::format("the file makes the {} again, so {} would lose the privileges on it",
+                                routine.title(), join(routine.grantees, " and ")),
+         .hint = fmt::format("go ahead with `--overwrite {}`, and then grant them again; privileges on the "
+                             "whole database stay",
+                             routine.name),
+         .location = Location{.file = std::string(file)}});
+  }
+  return problems;
+}
+
 }  // namespace
 
 Schema read_affected_tables(Connection& db, const Changes& changes, const Changes& not_yet_run) {
@@ -177,8 +201,12 @@ std::vector<Diagnostic> DefinitionChecker::check(const Header& header, std::stri
   db_.prefer_spellings(tables_named_in(header));
   Schema live =
       with_enums_as_objects(read_affected_tables(db_, header.changes, not_yet_run), header.declared_enums);
-  if (header.expectations)
-    return judge(mismatches(db_.dialect(), header, live, not_yet_run), header, file, not_yet_run);
+  if (header.expectations) {
+    std::vector<Diagnostic> problems =
+        judge(mismatches(db_.dialect(), header, live, not_yet_run), header, file, not_yet_run);
+    append(problems, lost_privileges(header, live, overwrite_, file));
+    return problems;
+  }
   for (const Change& change : not_yet_run) apply(change, live);
   return losses_by_name(header, live, file);
 }

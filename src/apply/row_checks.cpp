@@ -11,6 +11,7 @@
 #include "base/values.hpp"
 #include "engine/rules/rules.hpp"
 #include "schema/hazard.hpp"
+#include "sql/cursor.hpp"
 #include "sql/expression.hpp"
 #include "sql/quote.hpp"
 
@@ -39,6 +40,31 @@ bool binds_existing_rows(std::string_view clauses) {
   return !clauses.ends_with("NOT VALID") && !clauses.ends_with("NOT ENFORCED");
 }
 
+/// A declared enum type is made again while its columns hold text. For the rows, that is one conversion.
+Changes with_enums_converted_at_once(Dialect dialect, Changes changes) {
+  std::map<std::string, std::vector<std::string>> before;
+  std::map<std::string, std::vector<std::string>> after;
+  for (const Change& change : changes) {
+    const auto* object = std::get_if<ChangeObject>(&change);
+    if (object == nullptr || object->before.has_value() == object->after.has_value()) continue;
+    const Object& type = object->before ? *object->before : *object->after;
+    Cursor sql(dialect, type.definition);
+    sql.skip_to({"AS ENUM"});
+    if (sql.accept("AS ENUM"))
+      (object->before ? before : after)[quote_name(dialect, type.name)] =
+          names_in(dialect, sql.parenthesized().value_or(""));
+  }
+  for (Change& change : changes) {
+    auto* alter = std::get_if<AlterColumn>(&change);
+    const std::string type = alter != nullptr ? alter->before.type.name + alter->after.type.name : "";
+    if (!before.contains(type) || !after.contains(type)) continue;
+    const bool is_first = !alter->before.type.name.empty();
+    alter->before.type = {.kind = TypeKind::enumeration, .values = (is_first ? before : after).at(type)};
+    alter->after.type = {.kind = TypeKind::enumeration, .values = after.at(type)};
+  }
+  return changes;
+}
+
 class RowCheckPlanner {
  public:
   RowCheckPlanner(Dialect dialect, const Schema& live) : dialect_(dialect) {
@@ -52,6 +78,12 @@ class RowCheckPlanner {
                    [&](const CreateTable& c) { put(FutureRows(dialect_, c.definition.name)); },
                    [&](const DropTable& c) { tables_.erase(c.definition.name); },
                    [&](const RenameTable& c) { rename(c); },
+                   [&](const CarryRows& c) {
+                     auto& from = c.way == CarryRows::Way::out ? tables_ : held_;
+                     auto& to = c.way == CarryRows::Way::out ? held_ : tables_;
+                     to.erase(c.table);
+                     to.insert(from.extract(c.table));
+                   },
                    [&](const ChangeObject& c) {
                      if (c.after && c.after->kind < ObjectKind::table)
                        new_objects_.emplace_back(c.after->bare_name());
@@ -299,7 +331,7 @@ RowChecks plan_row_checks(Dialect dialect, const Schema& live, const Changes& ea
                           const Changes& changes) {
   RowCheckPlanner planner(dialect, live);
   for (const Change& change : earlier) planner.follow(change);
-  for (const Change& change : changes) planner.examine(change);
+  for (const Change& change : with_enums_converted_at_once(dialect, changes)) planner.examine(change);
   return planner.take();
 }
 

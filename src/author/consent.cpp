@@ -32,7 +32,7 @@ std::vector<std::string> possible_new_names(const Change& drop, const Changes& c
   for (const Change& change : changes) {
     const auto* column = std::get_if<AddColumn>(&change);
     if (std::holds_alternative<DropColumn>(drop) && column != nullptr && column->table == table_of(drop) &&
-        !column->column.invisible) {
+        !column->column.invisible && column->column.name != std::get<DropColumn>(drop).column.name) {
       names.push_back(column->column.name);
     }
     if (std::holds_alternative<DropTable>(drop) && std::holds_alternative<CreateTable>(change))
@@ -101,13 +101,14 @@ void check_allowances(const GenerateOptions& options) {
 void obtain_consent(const Changes& changes, const GenerateOptions& options, const Request& request,
                     const Origins& sql_origins, Observer& observer) {
   std::vector<Diagnostic> refusals;
+  std::vector<Hazard> settled = request.granted;
   for (const Change& change : changes) {
     const std::string& table = table_of(change);
     const bool in_sql = !sql_origins.empty() && !request.origins.contains(table) &&
                         !request.intent.before.tables.contains(table);
     for (const Hazard& hazard : hazards_on(request.intent.dialect, change)) {
-      if (!needs_consent(hazard.kind) || is_allowed(hazard, options) || contains(request.granted, hazard))
-        continue;
+      if (!needs_consent(hazard.kind) || is_allowed(hazard, options) || contains(settled, hazard)) continue;
+      settled.push_back(hazard);
       // After one no there is nothing left to ask for.
       if (!refusals.empty() || !is_granted(hazard, observer))
         refusals.push_back(in_sql ? refusal(hazard, change, changes, sql_origins, kSqlAdvice)

@@ -50,6 +50,20 @@ std::string table_in_flag(const std::string& flag) {
   return dot != std::string::npos ? flag.substr(0, dot) : flag.substr(std::min(equals + 1, flag.size()));
 }
 
+/// The last diagnostic of a failed rehearsal lists the file's changes. A backfill is the likeliest cause.
+std::vector<Diagnostic> with_place_in_schema(std::vector<Diagnostic> errors, const Changes& changes,
+                                             const Origins& origins) {
+  Diagnostic& last = errors.back();
+  for (const Change& change : changes) {
+    if (last.code != "rehearsal-failed" || last.message.find(summarize(change)) == std::string::npos)
+      continue;
+    const auto* add = std::get_if<AddColumn>(&change);
+    if (!last.location || !backfill_of(change).empty())
+      last.location = declared_at(origins, table_of(change), add != nullptr ? add->column.name : "");
+  }
+  return errors;
+}
+
 [[noreturn]] void refuse_circle(const Change& rename, const Origins& origins) {
   throw Error({.code = "bad-hint",
                .message = "the renames lead in a circle: " + summarize(rename),
@@ -136,7 +150,12 @@ void SqlAuthor::write(Drafter& drafter, std::vector<Changes> files, const Schema
         create->definition.options = options_as_stated(dialect_, create->definition, source_);
     }
   }
-  drafter.add(std::move(files), real, options);
+  const Changes changes = joined(files);
+  try {
+    drafter.add(std::move(files), real, options);
+  } catch (const Error& error) {
+    throw Error(with_place_in_schema(error.diagnostics(), changes, origins()));
+  }
 }
 
 Schema SqlAuthor::draft(Drafter& drafter, const ModelWork& models, RenderOptions options) {

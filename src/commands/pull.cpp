@@ -59,7 +59,8 @@ class Pull {
 
   PullResult run() {
     refuse_if_unready();
-    Schema baseline = baseline_of(live_, replay_history(), options_.tables);
+    const Schema built = replay_history();
+    Schema baseline = baseline_of(live_, built, options_.tables);
     if (!options_.privileges) remove_privileges(baseline);
     refuse_unsupported(baseline);
     warn_of_roles(baseline);
@@ -67,6 +68,7 @@ class Pull {
     if (!baseline.empty()) file = draft_baseline(baseline);
     const bool has_models = !project_.model_files().empty();
     if (options_.sql || (project_.has_sql_schema() && !has_models)) {
+      warn_of_members_left_behind(built);
       pull_sql(file, has_models);
       return std::move(result_);
     }
@@ -111,6 +113,21 @@ class Pull {
          .message =
              "the baseline's owners and grants need these roles, wherever it runs: " + join(roles, ", "),
          .hint = "varve makes no roles; --no-privileges writes a baseline without owners and grants"}));
+  }
+
+  void warn_of_members_left_behind(const Schema& built) const {
+    std::vector<Difference> extras = differences(live_, built, {dialect_, Strictness::structure});
+    std::erase_if(extras, [](const Difference& each) {
+      return each.kind != Difference::Kind::extra || each.part == Difference::Part::table ||
+             each.part == Difference::Part::object;
+    });
+    if (extras.empty()) return;
+    project_.observer().warn(
+        as_warning({.code = "not-pulled",
+                    .message = "the baseline leaves alone the tables that the history builds, in which " +
+                               join(extras, "; ", [](const Difference& each) { return describe(each); }),
+                    .hint = "to give other databases the same, make it in a hand-written migration (`varve "
+                            "new`) with IF NOT EXISTS"}));
   }
 
   void pull_sql(const std::optional<Migration>& baseline, bool has_models) {

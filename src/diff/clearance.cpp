@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "base/values.hpp"
 #include "diff/partition_indexes.hpp"
+#include "diff/postponement.hpp"
 #include "diff/soundness.hpp"
 #include "engine/capabilities/capabilities.hpp"
 #include "engine/rules/impact.hpp"
@@ -49,6 +50,7 @@ class Clearing {
       // The engine carries its parent's changes over to a partition.
       if (table.lineage.bound.empty()) clear_table(table, wanted);
       if (engine_.records_dependencies) clear_misattached_indexes(table, real, target_);
+      if (must_be_detached(before, real)) table.lineage = {};
       give_up_names(table);
       if (table.indexes != before.indexes || table.primary_key != before.primary_key) lost_keys_.insert(name);
     }
@@ -121,6 +123,23 @@ class Clearing {
     if (is_bound(table.primary_key, "")) table.primary_key = {};
     append(converted, std::move(gone));
     for (std::string& name : converted) unsettled_.emplace(table.name, std::move(name));
+  }
+
+  /// To get other bounds; or since tables are dropped last, and another partition may need its bounds. Nor
+  /// can a partition be dropped while a key points at its parent.
+  [[nodiscard]] bool must_be_detached(const Table& table, const Schema& real) const {
+    const Lineage& lineage = table.lineage;
+    if (lineage.bound.empty() || !target_.tables.contains(lineage.parents.front()) ||
+        is_repartitioned(dialect_, real, target_, table.name))
+      return false;
+    if (const Table* wanted = find_in(target_.tables, table.name))
+      return wanted->lineage.bound != lineage.bound;
+    return std::ranges::any_of(target_.tables, [&](const auto& entry) {
+      const Table* old = find_in(real.tables, entry.first);
+      const Lineage& other = entry.second.lineage;
+      return (other.parents == lineage.parents && (old == nullptr || old->lineage.bound != other.bound)) ||
+             std::ranges::count(entry.second.foreign_keys, lineage.parents.front(), &ForeignKey::target) > 0;
+    });
   }
 
   /// The lists of a table whose names must be unique in all of its schema.

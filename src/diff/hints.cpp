@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "base/values.hpp"
+#include "engine/capabilities/capabilities.hpp"
 #include "engine/common/working_schema.hpp"
 
 namespace varve {
@@ -28,7 +29,12 @@ Changes rename_tables(Dialect dialect, const Hints& hints, Schema& schema) {
   return make_renames(dialect, hints.tables_renamed_from, schema,
                       [&](const std::string& to, const std::string& from) -> std::optional<Change> {
                         if (!schema.tables.contains(from) || schema.tables.contains(to)) return std::nullopt;
-                        return RenameTable{from, to};
+                        const std::size_t dot =
+                            capabilities_of(dialect).has_schemas ? to.find('.') : std::string::npos;
+                        const std::string& old_schema = schema.tables.at(from).schema;
+                        const std::string new_schema = dot == std::string::npos ? "" : to.substr(0, dot);
+                        return old_schema == new_schema ? RenameTable{from, to}
+                                                        : RenameTable{from, to, old_schema, new_schema};
                       });
 }
 

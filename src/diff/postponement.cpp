@@ -117,8 +117,9 @@ Schema within_reach(Dialect dialect, const Schema& real, const Schema& target,
   const Postponement postponement(dialect, real, target);
   for (auto& [name, table] : reachable.tables) table = postponement.within_reach(std::move(table));
   for (const auto& [name, table] : real.tables) {
-    if (reachable.tables.contains(name) && has_changing_ancestor(table, real, reachable) &&
-        !is_repartitioned(dialect, real, target, name))
+    const Table* wanted = find_in(reachable.tables, name);
+    if (wanted != nullptr && wanted->lineage.bound == table.lineage.bound &&
+        has_changing_ancestor(table, real, reachable) && !is_repartitioned(dialect, real, target, name))
       frozen.push_back(name);
   }
   for (const std::string& name : frozen) reachable.tables[name] = real.tables.at(name);

@@ -48,23 +48,16 @@ bool changes_keys_or_types(const Table& table, const Table& wanted) {
          });
 }
 
-bool must_leave_parents(Dialect dialect, const Table& table, const Schema& real, const Schema& target) {
-  const Lineage& lineage = table.lineage;
-  if (lineage.parents.empty()) return false;
+/// A column that an heir is to keep would go with its parent's.
+bool must_leave_parents(const Table& table, const Schema& target) {
   const Table* wanted = find_in(target.tables, table.name);
-  if (wanted != nullptr && wanted->lineage.parents != lineage.parents) return true;
-  if (is_repartitioned(dialect, real, target, lineage.parents.front())) return false;
-  if (wanted != nullptr) return wanted->lineage.bound != lineage.bound;
-  // Tables are dropped last, and a new partition may need the bounds of this one. Nor can a partition be
-  // dropped while a key points at its parent.
-  return !lineage.bound.empty() && target.tables.contains(lineage.parents.front()) &&
-         std::ranges::any_of(target.tables, [&](const auto& entry) {
-           const Table* old = find_in(real.tables, entry.first);
-           const Lineage& other = entry.second.lineage;
-           return (other.parents == lineage.parents &&
-                   (old == nullptr || old->lineage.bound != other.bound)) ||
-                  std::ranges::count(entry.second.foreign_keys, lineage.parents.front(),
-                                     &ForeignKey::target) > 0;
+  if (wanted == nullptr || table.lineage.parents.empty()) return false;
+  return wanted->lineage.parents != table.lineage.parents ||
+         std::ranges::any_of(table.lineage.inherited, [&](const std::string& name) {
+           return find_named(wanted->columns, name) != nullptr &&
+                  std::ranges::none_of(wanted->lineage.parents, [&](const std::string& parent) {
+                    return find_named(target.tables.at(parent).columns, name) != nullptr;
+                  });
          });
 }
 
@@ -76,7 +69,7 @@ std::vector<Changes> preparations(Dialect dialect, const Schema& real, const Sch
   for (const auto& [name, table] : real.tables) {
     Changes changes = released_sequences(dialect, table, wanted);
     AlterTable alter{name, {table.options, table.lineage}, {table.options, table.lineage}};
-    if (must_leave_parents(dialect, table, real, target)) alter.after.lineage = {};
+    if (must_leave_parents(table, target)) alter.after.lineage = {};
     const Table* after = find_in(target.tables, name);
     if (after != nullptr && after->options != table.options && changes_keys_or_types(table, *after))
       alter.after.options = rules_of(dialect).options_meanwhile(table.options, after->options);

@@ -62,6 +62,21 @@ void require_parts_intact(Dialect dialect, const Schema& real, const Schema& tar
   }
 }
 
+/// SQLite takes a key to any name, and then refuses every row.
+void require_parents(const Declaration& declared, const Schema& target) {
+  for (const auto& [name, table] : declared.schema.tables) {
+    for (const ForeignKey& key : table.foreign_keys) {
+      const auto is_parent = [&](const auto& entry) { return equal_ignoring_case(entry.first, key.target); };
+      if (target.tables.contains(key.target) || std::ranges::any_of(target.tables, is_parent)) continue;
+      throw Error({.code = "broken-definition",
+                   .message = fmt::format("{}.{} refers to the table {}, which would not exist", name,
+                                          join(key.columns, "+"), key.target),
+                   .hint = "declare that table, or remove the reference",
+                   .location = declared_at(declared.origins, name, key.columns.front())});
+    }
+  }
+}
+
 /// A table's triggers fire in the order of their creation, so an undeclared one keeps its place.
 void keep_object(std::vector<Object>& objects, const Object& kept, const Object* previous_trigger) {
   auto place = objects.end();
@@ -263,6 +278,7 @@ Schema SqlMerge::target_for(Schema real) {
   }
   merge_objects(real, target);
   require_parts_intact(dialect_, real, target, declared_.schema);
+  if (!capabilities_of(dialect_).checks_references) require_parents(declared_, target);
   return target;
 }
 

@@ -5,6 +5,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "base/text.hpp"
 #include "base/values.hpp"
 #include "history/header.hpp"
 #include "history/line.hpp"
@@ -152,6 +153,8 @@ void spell(Line& line, RenameTable& change) {
   line.words("rename table");
   line.text(change.from);
   spell_new_name(line, change.to);
+  line.option("leaving", change.from_schema);
+  line.option("entering", change.to_schema);
 }
 
 void spell(Line& line, AddColumn& change) {
@@ -331,7 +334,7 @@ std::string summarize(const Change& change) {
     return describe(named);
   }
   const auto* object = std::get_if<ChangeObject>(&change);
-  if (object == nullptr) return describe(change);
+  if (object == nullptr) return replace_all(describe(change), " other named ", " ");
   if (object->after) return (object->before ? "change " : "create ") + object->after->title();
   return object->before ? "drop " + object->before->title() : "";
 }

@@ -35,7 +35,9 @@ Change inverse(const Change& change) {
       Overloaded{
           [](const CreateTable& c) -> Change { return DropTable{c.definition}; },
           [](const DropTable& c) -> Change { return CreateTable{c.definition}; },
-          [](const RenameTable& c) -> Change { return RenameTable{c.to, c.from}; },
+          [](const RenameTable& c) -> Change {
+            return RenameTable{c.to, c.from, c.to_schema, c.from_schema};
+          },
           [](const AddColumn& c) -> Change { return DropColumn{c.table, c.column}; },
           [](const DropColumn& c) -> Change { return AddColumn{c.table, c.column}; },
           [](const RenameColumn& c) -> Change { return RenameColumn{c.table, c.to, c.from}; },
@@ -91,6 +93,7 @@ void rename_table(const RenameTable& change, Schema& schema) {
   auto node = schema.tables.extract(change.from);
   if (node.empty()) return;
   node.key() = node.mapped().name = change.to;
+  if (change.from_schema != change.to_schema) node.mapped().schema = change.to_schema;
   schema.tables.insert(std::move(node));
   for_each_key_to(schema, change.from, [&](ForeignKey& key) { key.target = change.to; });
   for (Object& object : schema.objects) {

@@ -25,6 +25,8 @@ struct DropTable {
 struct RenameTable {
   std::string from;
   std::string to;
+  std::string from_schema;  ///< Both are empty unless it moves, and as in `Table::schema` if it does.
+  std::string to_schema;
   bool operator==(const RenameTable&) const = default;
 };
 struct AddColumn {

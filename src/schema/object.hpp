@@ -80,6 +80,8 @@ struct Object {
   /// What the engine made of the definition: the columns of a view, a virtual table or a composite type, or
   /// the version of an extension.
   std::vector<std::string> shape;
+  /// MySQL: the other accounts that have privileges on a routine, and lose them when it is dropped.
+  std::vector<std::string> grantees;
 
   [[nodiscard]] ObjectId id() const { return {kind, name, table}; }
   /// Whether it only says something about its `subject`, and goes when that is dropped.

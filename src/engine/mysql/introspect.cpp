@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 
 #include "base/text.hpp"
@@ -95,12 +96,27 @@ Object read_object(Session& db, const Row& row) {
   return object;
 }
 
+/// An account may be denied the list.
+void add_grantees(Session& db, std::vector<Object>& objects) {
+  const auto rows = db.try_query(
+      "SELECT lower(routine_type), routine_name, concat_ws('@', user, nullif(host, '')) AS account FROM "
+      "mysql.procs_priv "
+      "WHERE db = DATABASE() HAVING account <> CURRENT_USER() ORDER BY account");
+  for (const Row& row : rows.value_or(std::vector<Row>())) {
+    for (Object& object : objects) {
+      if (name_of(object.kind) == field(row, 0) && equal_ignoring_case(object.name, field(row, 1)))
+        object.grantees.push_back(field(row, 2));
+    }
+  }
+}
+
 std::vector<Object> read_objects(Session& db) {
   std::vector<Object> objects;
   for (const Row& row : db.query(kObjects)) {
     if (!is_bookkeeping(field(row, 2))) objects.push_back(read_object(db, row));
   }
   if (objects.empty()) return objects;
+  if (std::ranges::any_of(objects, &Object::is_routine)) add_grantees(db, objects);
   RelationNames relations;
   for (const std::string& table : db.table_names()) relations[lower(table)] = table;
   for (const Object& object : objects) {

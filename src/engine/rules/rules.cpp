@@ -9,12 +9,33 @@
 #include "engine/mysql/render/mysql.hpp"
 #include "engine/postgres/render/postgres.hpp"
 #include "engine/sqlite/render/sqlite.hpp"
+#include "sql/cursor.hpp"
+#include "sql/expression.hpp"
 
 namespace varve {
 namespace {
 
+std::vector<Hazard> triggers_fired_by_backfills(Dialect dialect, const Changes& changes,
+                                                const Schema& schema) {
+  std::vector<Hazard> hazards;
+  for (const Change& change : changes) {
+    if (backfill_of(change).empty()) continue;
+    for (const Object& object : schema.objects) {
+      if (object.kind != ObjectKind::trigger || object.table != table_of(change)) continue;
+      if (mentions_table(dialect, Cursor(dialect, object.definition).skip_to({"ON"}), "UPDATE"))
+        hazards.push_back({HazardKind::rewrites, object.table,
+                           "the backfill fires the " + object.title() + " for each row"});
+    }
+  }
+  return hazards;
+}
+
 Script render_in(Dialect dialect, const Changes& changes, const Schema& schema, RenderOptions options) {
-  return rules_of(dialect).render(changes, working_copy(schema, changes), options);
+  Script script = rules_of(dialect).render(changes, working_copy(schema, changes), options);
+  // A rebuild copies the rows before it makes the triggers again.
+  if (!script.statements.empty() && script.rebuilds.empty())
+    append(script.statements.front().hazards, triggers_fired_by_backfills(dialect, changes, schema));
+  return script;
 }
 
 /// See `renamed_back` in schema/change.cpp: such an entry is a hazard, and needs no SQL.

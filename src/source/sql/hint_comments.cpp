@@ -29,10 +29,9 @@ void add_rename_hint(Dialect dialect, std::string_view argument, const LineSubje
   if (!line.table.empty()) {
     const std::size_t dot = capabilities_of(dialect).has_schemas ? line.table.find('.') : std::string::npos;
     const std::string schema = dot == std::string::npos ? "" : line.table.substr(0, dot);
-    if (!qualifier.empty() && label_of(dialect, qualifier, name) != label_of(dialect, schema, name))
-      refuse_hint("a rename cannot move a table to another schema",
-                  "move it in a hand-written migration (`varve new`)");
-    hints.tables_renamed_from[line.table] = label_of(dialect, schema, name);
+    // A bare name is of the table's own schema, unless that would make it the table's own name.
+    const bool stays = qualifier.empty() && label_of(dialect, schema, name) != line.table;
+    hints.tables_renamed_from[line.table] = label_of(dialect, stays ? schema : qualifier, name);
   }
   if (!line.columns.empty()) hints.columns[line.columns.back()].renamed_from = name;
 }
@@ -49,7 +48,7 @@ void add_hint(Dialect dialect, std::string_view text, const LineSubjects* line, 
   }
   if (line == nullptr || (line->columns.empty() && (!renames || line->table.empty()))) {
     refuse_hint(fmt::format("no {} starts on this line", renames ? "table or column" : "column"),
-                "put the comment at the end of that line");
+                "put the comment at the end of that line; a view or a virtual table takes no hints");
   }
   if (line->columns.size() > 1 && !(renames && !line->table.empty()))
     refuse_hint("several columns start on this line", "give the column a line of its own");

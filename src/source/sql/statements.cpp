@@ -16,6 +16,21 @@ namespace {
 /// A file of rows would otherwise give an error for each.
 constexpr std::size_t kMostMistakes = 20;
 
+constexpr std::string_view kNoBreakSpace = "\u00A0";
+
+/// Text from a web page has no-break spaces, which an engine would take for letters of a name.
+std::string with_plain_spaces(Dialect dialect, std::string_view sql) {
+  std::string text;
+  while (!sql.empty()) {
+    const Lexeme lexeme = scan(dialect, sql);
+    const std::string_view piece = sql.substr(0, lexeme.size);
+    const bool is_quoted = lexeme.kind == Token::Kind::string || lexeme.kind == Token::Kind::quoted_name;
+    text += is_quoted ? std::string(piece) : replace_all(piece, kNoBreakSpace, " ");
+    sql.remove_prefix(lexeme.size);
+  }
+  return text;
+}
+
 class SourceReader {
  public:
   explicit SourceReader(Dialect dialect) : dialect_(dialect) {}
@@ -153,7 +168,13 @@ Location SqlSource::place_of(const SchemaStatement& statement, std::optional<std
 
 SqlSource read_sql(Dialect dialect, const std::vector<SchemaFile>& files) {
   SourceReader reader(dialect);
-  for (const SchemaFile& file : files) reader.read(file);
+  for (const SchemaFile& file : files) {
+    if (file.text.find(kNoBreakSpace) == std::string::npos) {
+      reader.read(file);
+    } else {
+      reader.read({file.path, with_plain_spaces(dialect, file.text)});
+    }
+  }
   return reader.finish();
 }
 

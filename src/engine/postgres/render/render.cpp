@@ -192,7 +192,7 @@ class Renderer {
                 held_.contains(name) ? std::vector<Hazard>() : hazards_of(c));
   }
 
-  void write(const RenameTable& c) { script_.add(ddl_for(schema_, c.from).rename_table(c)); }
+  void write(const RenameTable& c) { rename_table(script_, ddl_for(schema_, c.from), c); }
   void write(const AddColumn& c) { add_column(script_, schema_, c); }
   void write(const AlterColumn& c) { alter_column(script_, schema_, c); }
   void write(const DropColumn& c) {

@@ -6,6 +6,7 @@
 #include "engine/postgres/render/columns.hpp"
 #include "engine/postgres/render/counters.hpp"
 #include "engine/postgres/render/dependants.hpp"
+#include "engine/postgres/render/every_row.hpp"
 #include "engine/postgres/render/objects.hpp"
 #include "engine/postgres/render/postgres.hpp"
 #include "schema/physical_names.hpp"
@@ -109,6 +110,24 @@ void create_table(Script& script, const Table& table) {
   script.add(ddl.create_table(table.name, members, phrase({inherits, table.options})));
   append(script.statements, std::move(after.statements));
   append(script.statements, std::move(local.statements));
+}
+
+void rename_table(Script& script, const Ddl& ddl, const RenameTable& change) {
+  if (change.from_schema == change.to_schema) {
+    script.add(ddl.rename_table(change));
+    return;
+  }
+  const auto bare = [](const std::string& table, const std::string& schema) {
+    return table.substr(schema.empty() ? 0 : schema.size() + 1);
+  };
+  const std::string name = bare(change.to, change.to_schema);
+  if (name != bare(change.from, change.from_schema))
+    script.add(ddl.alter_table(change.from, "RENAME TO " + ddl.name(name)));
+  const std::string move = phrase({"ALTER TABLE", ddl.in_schema(name), "SET SCHEMA"});
+  script.add(change.to_schema.empty()
+                 ? do_block("", fmt::format("  EXECUTE {} || quote_ident(current_schema());\n",
+                                            ddl.text(move + " ")))
+                 : phrase({move, ddl.name(change.to_schema)}));
 }
 
 void alter_table(Script& script, const Table& table, const AlterTable& change) {
