@@ -11,6 +11,7 @@ from contextlib import nullcontext
 
 from harness import Project, settings
 from system import counted
+from system.declared.chain import try_chain
 from system.evolution.convergence import try_convergence
 from system.evolution.survival import try_survival
 from system.faults.changes import draw_change
@@ -94,6 +95,10 @@ def add_extras(engine: str, pairs: int, first: int) -> Counter[str]:
     return _over_changes(engine, range(first, first + pairs), try_survival)
 
 
+def declare_in_sql(engine: str, chains: int, first: int) -> Counter[str]:
+    return _over_changes(engine, range(first, first + chains), try_chain)
+
+
 def work_as_teams(engine: str, teams: int, first: int) -> Counter[str]:
     return _over_changes(engine, range(first, first + teams), try_teamwork)
 
@@ -107,6 +112,7 @@ RUNS = [
     ("defaults", vary_defaults, 100, "random changes on databases with random defaults"),
     ("pairs", evolve, 300, "random pairs of schemas, migrated from one to the other"),
     ("extras", add_extras, 300, "random pairs with undeclared objects and changes by hand"),
+    ("declared", declare_in_sql, 100, "random chains of schemas in SQL, with each kind of object"),
     ("teams", work_as_teams, 30, "random courses of edits, branches, merges, rebases and amends"),
 ]
 
