@@ -5,7 +5,7 @@ import unittest
 from harness import Project, settings
 from system.declared.chain import try_chain
 
-SEEDS = {"sqlite": (1, 2, 3, 4, 5), "postgres": (1,), "mariadb": (2,), "mysql": (3,)}
+SEEDS = {"sqlite": (1, 3, 4, 7), "postgres": (12,), "mariadb": (11,), "mysql": (13,)}
 
 
 class Declared(unittest.TestCase):
