@@ -289,6 +289,7 @@ class RowCheckPlanner {
 
   Dialect dialect_;
   std::map<std::string, FutureRows> tables_;
+  std::map<std::string, FutureRows> held_;
   std::vector<std::string>
       new_objects_;  ///< The functions and types that the database lacks, or has otherwise.
   RowChecks result_;

@@ -137,8 +137,20 @@ std::vector<Changes> SqlAuthor::renames(const Schema& real, const Hints& of_mode
   for (const auto& [column, hint] : of_models.columns) {
     if (!hint.renamed_from.empty()) hints.columns[column].renamed_from = hint.renamed_from;
   }
-  return next_renames(dialect_, real, std::move(hints),
-                      [this](const Object& object) { return owns(object); });
+  std::vector<Changes> files =
+      next_renames(dialect_, real, std::move(hints), [this](const Object& object) { return owns(object); });
+  // A table may move to a schema that is new.
+  const Changes changes = joined(files);
+  for (const Object& schema : merge_.declared().schema.objects) {
+    const auto enters_it = [&](const Change& change) {
+      const auto* rename = std::get_if<RenameTable>(&change);
+      return rename != nullptr && rename->to_schema == schema.name;
+    };
+    if (schema.kind == ObjectKind::schema && std::ranges::any_of(changes, enters_it) &&
+        std::ranges::count(real.objects, schema.id(), &Object::id) == 0)
+      files.front().insert(files.front().begin(), ChangeObject{.after = schema});
+  }
+  return files;
 }
 
 void SqlAuthor::write(Drafter& drafter, std::vector<Changes> files, const Schema& real,
@@ -179,10 +191,11 @@ Schema SqlAuthor::draft(Drafter& drafter, const ModelWork& models, RenderOptions
 
   std::vector<std::string> order = models.order;
   append(order, merge_.declared().order);
-  std::optional<Schema> with_models;  // The target of the round that made the models' changes.
+  std::optional<Schema>
+      with_models;  // The target of the round that made the models' changes, with their hints.
   std::vector<Changes> previous;
   for (int round = 0;; ++round) {
-    Schema target = merge_.target_for(with_models ? real : models.merge(real));
+    Schema target = merge_.target_for(models.merge(real));
     std::vector<Changes> files = preparations(dialect_, real, target);
     if (files.empty()) {
       Hints hints = merge_.declared().hints;

@@ -101,9 +101,9 @@ class Differ {
   void add(Change change) { changes_.push_back(std::move(change)); }
 
   Changes take() {
-    const auto order = [](const Change& change) {
-      return std::tuple<const std::string&, int, std::size_t>(table_of(change), stage_of(change),
-                                                              change.index());
+    const auto order = [this](const Change& change) {
+      return std::tuple<const std::string&, int, std::size_t>(
+          table_of(change), loses_a_generated_column(change) ? 0 : stage_of(change), change.index());
     };
     if (!std::ranges::is_sorted(changes_, {}, order)) std::ranges::stable_sort(changes_, {}, order);
     order_backfills(dialect_, changes_);
@@ -111,6 +111,14 @@ class Differ {
   }
 
  private:
+  /// Such a column is dropped first, so its indexes must be too.
+  [[nodiscard]] bool loses_a_generated_column(const Change& change) const {
+    const auto* drop = std::get_if<DropIndex>(&change);
+    return drop != nullptr && std::ranges::any_of(dropped_generated_, [&](const auto& column) {
+             return column.first == drop->table && reads(dialect_, drop->index, column.second);
+           });
+  }
+
   [[nodiscard]] std::string backfill_for(const Table& table, const Column& column) const {
     const ColumnHint* hint = find_in(hints_.columns, std::pair(table.name, column.name));
     return hint != nullptr ? bare(dialect_, hint->backfill) : "";
@@ -133,6 +141,7 @@ class Differ {
       const Column& before = table.renamed.columns[i];
       const Column* after = find_named(table.to.columns, before.name);
       if (!survives(before, after)) {
+        if (!before.generated.empty()) dropped_generated_.emplace(table.to.name, before.name);
         add(DropColumn{table.to.name, before.generated.empty() ? before : table.was.columns[i]});
       } else if (auto moves = moves_for(table.to, before, *after); before != *after || !moves.empty()) {
         alter_column(table.to, before, *after, moves);
@@ -201,6 +210,7 @@ class Differ {
   const Hints& hints_;
   Changes changes_;
   ColumnSet unsettled_;
+  ColumnSet dropped_generated_;
   std::set<std::pair<std::string, std::vector<std::string>>> lost_keys_;
 };
 

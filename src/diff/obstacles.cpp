@@ -95,6 +95,15 @@ class ObstacleFinder {
   /// One that goes for good can wait until the end, where the engine knows that nothing uses it any more.
   [[nodiscard]] bool must_be_dropped(const Object& object) const {
     if (const Object* after = wanted_.object(object.id())) {
+      // The way back would restore a view before the one that it reads.
+      const auto is_replaced = [this](const ObjectId& used) {
+        const ObjectId view{ObjectKind::view, used.name};
+        return present_.object(view) != nullptr && wanted_.object(view) != nullptr &&
+               is_changed(*present_.object(view), *wanted_.object(view));
+      };
+      if (!engine_.transactional_ddl && is_changed(object, *after) &&
+          std::ranges::any_of(object.uses, is_replaced))
+        return true;
       return out_of_turn_.contains(object.id()) ||
              (is_changed(object, *after) && !rules_of(dialect_).changes_in_place(object, *after));
     }

@@ -5,11 +5,14 @@
 #include "base/text.hpp"
 #include "base/values.hpp"
 #include "diff/clearance.hpp"
+#include "diff/obstacles.hpp"
 #include "diff/partition_indexes.hpp"
 #include "diff/soundness.hpp"
 #include "engine/capabilities/capabilities.hpp"
 #include "engine/common/ddl.hpp"
+#include "engine/rules/unchecked_sql.hpp"
 #include "schema/dependencies.hpp"
+#include "sql/expression.hpp"
 
 namespace varve {
 namespace {
@@ -39,6 +42,44 @@ void put_off_calls(Dialect dialect, Table& table, const Table* old, const Object
     return (old == nullptr || !contains(old->indexes, index)) &&
            (calls(index.where) || std::ranges::any_of(index.parts, calls, &IndexPart::expression));
   });
+}
+
+/// Without transactions, a column or a table goes only after the views and triggers have ceased to use it.
+/// They keep working meanwhile, and can be restored on the way back.
+Schema with_what_objects_still_use(Dialect dialect, const Schema& real, Schema target) {
+  const SchemaIndex wanted(target);
+  std::vector<const Object*> leaving;
+  for (const Object& object : real.objects) {
+    const Object* after = wanted.object(object.id());
+    if ((object.is_view() || object.kind == ObjectKind::trigger) &&
+        (after == nullptr || is_changed(object, *after)))
+      leaving.push_back(&object);
+  }
+  for (const auto& [name, table] : real.tables) {
+    Table* after = find_in(target.tables, name);
+    const auto is_used = [&](const auto&... part) {
+      return std::ranges::any_of(
+          leaving, [&](const Object* object) { return may_use(dialect, *object, table.name, part...); });
+    };
+    if (after == nullptr) {
+      if (is_used() && find_named(target.objects, name) == nullptr) target.tables.emplace(name, table);
+      continue;
+    }
+    for (const Column& column : table.columns) {
+      if (find_named(after->columns, column.name) == nullptr && !column.auto_increment &&
+          is_used(column.name))
+        after->columns.push_back(column);
+    }
+    // A generated column that stays needs its own sources.
+    for (const Column& column : table.columns) {
+      const auto reads_it = [&](const Column& other) {
+        return mentions(dialect, other.generated, column.name);
+      };
+      if (find_named(after->columns, column.name) == nullptr && std::ranges::any_of(after->columns, reads_it))
+        after->columns.push_back(column);
+    }
+  }
+  return target;
 }
 
 class Postponement {
@@ -104,14 +145,22 @@ bool is_repartitioned(Dialect dialect, const Schema& real, const Schema& target,
   const Table* old = find_in(real.tables, table);
   if (old == nullptr) return false;
   const Table* wanted = find_in(target.tables, table);
-  if (wanted != nullptr && old->options != wanted->options && !syntax_of(dialect).partition_clauses &&
-      partitioning_in(dialect, old->options) != partitioning_in(dialect, wanted->options))
-    return true;
+  if (wanted != nullptr && !syntax_of(dialect).partition_clauses &&
+      !(old->options.empty() && wanted->options.empty())) {
+    const std::string_view key = partitioning_in(dialect, old->options);
+    const auto is_retyped_key = [&](const Column& column) {
+      const Column* after = find_named(wanted->columns, column.name);
+      return after != nullptr && after->type != column.type && mentions(dialect, key, column.name);
+    };
+    if (key != partitioning_in(dialect, wanted->options) || std::ranges::any_of(old->columns, is_retyped_key))
+      return true;
+  }
   return !old->lineage.bound.empty() && is_repartitioned(dialect, real, target, old->lineage.parents.front());
 }
 
 Schema within_reach(Dialect dialect, const Schema& real, const Schema& target,
                     std::vector<std::string>& frozen) {
+  if (!capabilities_of(dialect).transactional_ddl) return with_what_objects_still_use(dialect, real, target);
   if (!capabilities_of(dialect).records_dependencies) return target;
   Schema reachable = target;
   const Postponement postponement(dialect, real, target);

@@ -8,12 +8,14 @@
 #include "base/text.hpp"
 #include "base/values.hpp"
 #include "diff/changes_between.hpp"
+#include "diff/clearance.hpp"
 #include "diff/commits.hpp"
 #include "diff/hints.hpp"
 #include "diff/schedule.hpp"
 #include "engine/capabilities/capabilities.hpp"
 #include "engine/rules/unchecked_sql.hpp"
 #include "sql/cursor.hpp"
+#include "sql/expression.hpp"
 #include "sql/quote.hpp"
 
 namespace varve {
@@ -71,6 +73,29 @@ Changes around_objects(Dialect dialect, const Schema& real, Changes renames,
   return joined({std::move(drops), std::move(renames), std::move(creations)});
 }
 
+/// MySQL renames no column that a generated column or an index's expression reads.
+Schema without_readers(Dialect dialect, const Schema& real, const Hints& hints) {
+  Schema target = real;
+  std::vector<std::pair<std::string, std::string>> columns;
+  for (const Change& change : rename_columns(dialect, hints, target))
+    columns.emplace_back(table_of(change), std::get<RenameColumn>(change).from);
+  // Their expressions differ now, which has them cleared.
+  Schema bare = cleared(dialect, real, target, {}, {});
+  for (const auto& column : columns) {
+    std::erase_if(bare.tables.at(column.first).indexes, [&](const Index& index) {
+      return std::ranges::any_of(index.parts, [&](const IndexPart& part) {
+        return mentions(dialect, part.expression, column.second);
+      });
+    });
+  }
+  return bare;
+}
+
+std::vector<Changes> files_between(Dialect dialect, const Schema& from, const Schema& to,
+                                   const Hints& hints) {
+  return schedule(dialect, changes_between(dialect, from, to, hints), from, {}, /*online=*/false);
+}
+
 }  // namespace
 
 std::vector<Changes> next_renames(Dialect dialect, const Schema& real, Hints hints,
@@ -80,17 +105,20 @@ std::vector<Changes> next_renames(Dialect dialect, const Schema& real, Hints hin
   std::erase_if(hints.columns, [](const auto& each) { return each.second.renamed_from.empty(); });
   if (hints.tables_renamed_from.empty() && hints.columns.empty()) return {};
   for (auto& [column, hint] : hints.columns) hint = {.renamed_from = hint.renamed_from};
-  const bool leaves_objects_behind = !capabilities_of(dialect).renames_reach_views && !real.objects.empty();
-  const auto files_for = [&](const Hints& some) {
-    return schedule(dialect, changes_between(dialect, real, renamed(dialect, some, real), some), real, {},
-                    /*online=*/false);
-  };
-  if (!leaves_objects_behind) return files_for(hints);
+  if (capabilities_of(dialect).renames_reach_views)
+    return files_between(dialect, real, renamed(dialect, hints, real), hints);
   // The engine does give a trigger its table's new name, which must be read back first.
-  std::vector<Changes> files = files_for({.tables_renamed_from = hints.tables_renamed_from});
-  if (files.empty()) files = files_for(hints);
-  if (files.empty()) return {};
-  return {around_objects(dialect, real, joined(std::move(files)), is_declared)};
+  const Hints of_tables{.tables_renamed_from = hints.tables_renamed_from};
+  std::vector<Changes> files = files_between(dialect, real, renamed(dialect, of_tables, real), of_tables);
+  if (!files.empty()) return {around_objects(dialect, real, joined(std::move(files)), is_declared)};
+  const Schema bare = without_readers(dialect, real, hints);
+  const Schema halfway = renamed(dialect, hints, bare);
+  const Changes renames = joined(files_between(dialect, bare, halfway, hints));
+  if (renames.empty()) return {};
+  files = files_between(dialect, real, bare, {});
+  files.push_back(around_objects(dialect, real, renames, is_declared));
+  append(files, files_between(dialect, halfway, renamed(dialect, hints, real), {}));
+  return files;
 }
 
 }  // namespace varve

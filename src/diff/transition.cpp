@@ -87,9 +87,12 @@ class Transition {
     if (!has_objects && files.empty()) require_nothing_left();
     if (!has_objects) return files;
     for (Changes& file : files) prepend_what_it_uses(file);
+    Changes giving_way = extract(drops_, [this](const Change& change) {
+      const Object& object = object_of(change);
+      return !engine_.transactional_ddl && (!object.table.empty() || wanted_.object(object.id()) != nullptr);
+    });
     Changes last =
-        joined({std::move(returns_), engine_.records_dependencies ? Changes() : std::exchange(drops_, {}),
-                std::move(creations_), std::move(drops_)});
+        joined({std::move(returns_), std::move(giving_way), std::move(creations_), std::move(drops_)});
     // What is dropped to be made again must come back in the same transaction.
     const bool is_atomic = engine_.transactional_ddl && (!first.empty() || files.size() <= 1);
     files.insert(files.begin(), {std::move(first), std::move(early)});
@@ -148,6 +151,26 @@ class Transition {
       if (found.size() > obstacles_.size()) obstacles_ = std::move(found);
     }
     alter_cosmetics();
+    drop_descendants_first();
+  }
+
+  /// Otherwise the way back would restore them under a parent that is still changed.
+  void drop_descendants_first() {
+    Changes drops = extract(changes_, [&](const Change& change) {
+      if (!is_one_of<DropTable>(change)) return false;
+      const std::string& name = table_of(change);
+      const auto is_above_it = [&](const Change& other) {
+        return !is_one_of<DropTable, CreateTable>(other) && table_of(other) != name &&
+               contains(with_descendants(cleared_, table_of(other)), name);
+      };
+      const auto refers_to_it = [&](const auto& entry) {
+        return std::ranges::count(entry.second.foreign_keys, name, &ForeignKey::target) > 0;
+      };
+      return !cleared_.tables.at(name).lineage.parents.empty() &&
+             std::ranges::any_of(changes_, is_above_it) &&
+             std::ranges::none_of(cleared_.tables, refers_to_it);
+    });
+    append(clearing_, joined(schedule(dialect_, std::move(drops), cleared_, {}, /*online=*/false)));
   }
 
   Changes remove_repartitioned_tables() {
