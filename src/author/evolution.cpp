@@ -186,6 +186,8 @@ class MigrationAuthor {
       if (!broken_before) broken_before = broken_among(real);
       only_creates = only_creates && std::ranges::all_of(changes, is_one_of<CreateTable>);
       check_changes(context_, real, target, changes, sql_->origins());
+      for (const Diagnostic& warning : sql_->stale_routines(real, changes))
+        context_.project.observer().warn(warning);
     };
     target_ =
         sql_->draft(drafter_, {intent_.hints, context_.request.order, merge_models, check}, render_options());

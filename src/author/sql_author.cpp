@@ -5,12 +5,14 @@
 
 #include "author/declaration.hpp"
 #include "author/request.hpp"
+#include "base/diagnostic.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
 #include "diff/commits.hpp"
 #include "diff/renaming.hpp"
 #include "diff/transition.hpp"
 #include "engine/common/working_schema.hpp"
+#include "engine/rules/impact.hpp"
 
 namespace varve {
 namespace {
@@ -214,6 +216,25 @@ Schema SqlAuthor::draft(Drafter& drafter, const ModelWork& models, RenderOptions
     if (Table* table = find_in(with_models->tables, name)) real.tables[name] = std::move(*table);
   }
   return real;
+}
+
+std::vector<Diagnostic> SqlAuthor::stale_routines(const Schema& real, const Changes& changes) const {
+  Schema schema;
+  std::ranges::copy_if(merge_.declared().schema.objects, std::back_inserter(schema.objects),
+                       &Object::is_routine);
+  if (schema.objects.empty()) return {};
+  schema.tables = real.tables;
+  std::vector<Diagnostic> warnings;
+  for (const AffectedPart& each : parts_affected(dialect_, changes, schema, {})) {
+    const auto* routine = std::get_if<Object>(&each.part.definition);
+    if (routine == nullptr || each.breakage.empty()) continue;
+    warnings.push_back(
+        as_warning({.code = "breaks-object",
+                    .message = "by its text, the " + routine->title() + " " + each.breakage,
+                    .hint = "if it means that, correct it and run `varve generate` again",
+                    .location = declared_at(origins(), routine->name.substr(0, routine->name.find('(')))}));
+  }
+  return warnings;
 }
 
 Changes SqlAuthor::outstanding() {

@@ -48,6 +48,8 @@ class SqlAuthor {
   Changes outstanding();
 
   [[nodiscard]] bool owns(const Object& object) const { return merge_.owns(object); }
+  /// Warnings of declared routines whose text still names what the changes take away. No engine looks there.
+  [[nodiscard]] std::vector<Diagnostic> stale_routines(const Schema& real, const Changes& changes) const;
   [[nodiscard]] const Origins& origins() const { return merge_.declared().origins; }
   /// Holds once nothing is outstanding.
   [[nodiscard]] SqlRecord record() const { return merge_.record(digest_of(request_.files)); }

@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <ranges>
+#include <utility>
 
+#include "base/text.hpp"
 #include "base/values.hpp"
+#include "schema/physical_names.hpp"
 
 namespace varve {
 namespace {
@@ -40,6 +43,27 @@ bool any_partition(const Table& table, const Schema& real, const Schema& target,
          });
 }
 
+/// The way back makes them again through their parent, under the names that the engine chooses.
+void give_usual_names_to_doomed_shares(Table& partition, const Table& parent, const Table& wanted_parent) {
+  for (Index& share : partition.indexes) {
+    const std::string* name = find_in(partition.lineage.attached, share.name);
+    const Index* whole = name != nullptr ? find_named(parent.indexes, *name) : nullptr;
+    const auto is_its_successor = [&](Index index) {
+      index.name = whole->name;
+      return index == *whole;
+    };
+    if (whole == nullptr || std::ranges::any_of(wanted_parent.indexes, is_its_successor)) continue;
+    const std::string usual =
+        partition.name.substr(partition.schema.empty() ? 0 : partition.schema.size() + 1) + "_" +
+        join(columns_of(share), "_") + (share.constraint ? "_key" : "_idx");
+    const bool is_plain = columns_of(share).size() == share.parts.size() && share.extra.empty();
+    if (!is_plain || usual.size() > kLongestName || find_named(partition.indexes, usual) != nullptr) continue;
+    auto link = partition.lineage.attached.extract(std::exchange(share.name, usual));
+    link.key() = usual;
+    partition.lineage.attached.insert(std::move(link));
+  }
+}
+
 }  // namespace
 
 void clear_misattached_indexes(Table& table, const Schema& real, const Schema& target) {
@@ -56,6 +80,7 @@ void clear_misattached_indexes(Table& table, const Schema& real, const Schema& t
   const Table* parent = wanted != nullptr ? parent_of(*wanted, target) : nullptr;
   if (parent == nullptr) return;
   const Table* old_parent = parent_of(table, real);
+  if (old_parent != nullptr) give_usual_names_to_doomed_shares(table, *old_parent, *parent);
   const Table before = table;
   erase_indexes(table, [&](const Index& index) {
     if (before.lineage.attached.contains(index.name)) return false;

@@ -14,6 +14,7 @@
 #include "diff/schedule.hpp"
 #include "engine/capabilities/capabilities.hpp"
 #include "engine/rules/unchecked_sql.hpp"
+#include "schema/dependencies.hpp"
 #include "sql/cursor.hpp"
 #include "sql/expression.hpp"
 #include "sql/quote.hpp"
@@ -57,17 +58,19 @@ Changes around_objects(Dialect dialect, const Schema& real, Changes renames,
         with_rows_renamed(dialect, object, renames) != object)
       stale_tables.insert(object.table);
   }
+  const auto is_stale = [&](const Object& object) {
+    // All of a table's triggers, to keep their order.
+    if (object.kind == ObjectKind::trigger) return stale_tables.contains(object.table);
+    return object.is_view() && std::ranges::any_of(renames, [&](const Change& change) {
+             return is_broken_by(dialect, object, change);
+           });
+  };
   Changes drops;
   Changes creations;
-  for (const Object& object : real.objects) {
-    const bool is_stale_view =
-        object.is_view() && is_declared(object) && std::ranges::any_of(renames, [&](const Change& change) {
-          return is_broken_by(dialect, object, change);
-        });
-    // All of the table's, to keep their order.
-    const bool is_stale_trigger = object.kind == ObjectKind::trigger && stale_tables.contains(object.table);
-    if (is_stale_view || is_stale_trigger) drops.insert(drops.begin(), ChangeObject{.before = object});
-    if (is_stale_trigger)
+  for (const Object& object : with_dependants(real.objects, is_stale)) {
+    const bool is_trigger = object.kind == ObjectKind::trigger;
+    if (is_trigger || is_declared(object)) drops.insert(drops.begin(), ChangeObject{.before = object});
+    if (is_trigger)
       creations.emplace_back(ChangeObject{.after = with_rows_renamed(dialect, object, renames)});
   }
   return joined({std::move(drops), std::move(renames), std::move(creations)});

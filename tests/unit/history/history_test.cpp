@@ -78,6 +78,9 @@ TEST(Header, ReadsBackEveryKindOfChange) {
                   DropIndex{"t", index}, AddForeignKey{"t", key}, DropForeignKey{"t", key},
                   AddCheck{"t", check}, DropCheck{"t", check},
                   RenameMember{"t", RenameMember::Kind::foreign_key, "a", "b"},
+                  AlterTable{
+                      "t", {"", {}}, {"WITH (a=1)", {{"p"}, "\"p\"", "DEFAULT", {"a"}, {{"t_i", "i"}}}}},
+                  CarryRows{"t", {"a", "b"}, CarryRows::Way::back},
                   ChangeObject{Object{ObjectKind::trigger, "g", "t", "CREATE TRIGGER g", "TRIGGER g ON t"},
                                Object{ObjectKind::materialized_view, "v", "", "CREATE\nVIEW", "VIEW v"}}},
       .hazards = {{HazardKind::data_loss, "t.a", "it goes"}},
@@ -85,7 +88,12 @@ TEST(Header, ReadsBackEveryKindOfChange) {
   ASSERT_EQ(header.changes.size(), std::variant_size_v<Change>);
   EXPECT_TRUE(parse_header(to_text(header) + "\nSELECT 1;", "f.sql") == header) << to_text(header);
 
-  Header second{.author = Author::varve, .rebuilds = {{"t"}}, .expectations = Expectations()};
+  Header second{
+      .author = Author::varve,
+      .rebuilds = {{"t"}},
+      .expectations = Expectations(),
+      .declared_enums = {"a b"},
+      .retired = {{"t", ObjectKind::column, "comment on", "a"}, {.kind = ObjectKind::view, .name = "v"}}};
   EXPECT_TRUE(parse_header(to_text(second), "f.sql") == second) << to_text(second);
   second.expectations = {{Impact::retype, "t", odd},
                          {Impact::drop, "t", primary},
