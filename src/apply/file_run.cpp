@@ -106,7 +106,7 @@ class FileRun {
     const StatementHead head = head_of(dialect_, sql);
     switch (const Handling how = handling(head)) {
       case Handling::transactional:
-        if (!in_own_transaction_ && executor_.outlives_rollback(sql)) {
+        if (journal_.is_kept() && !in_own_transaction_ && executor_.outlives_rollback(sql)) {
           take_alone(sql);
         } else {
           take_in_transaction(sql);

@@ -210,6 +210,27 @@ bool refers_to(Dialect dialect, std::string_view sql, const Object& object) {
                   : mentions_table(dialect, sql, object.bare_name());
 }
 
+Table with_ancestors_cleared(Table table, const Schema& real, const Schema& cleared) {
+  for (const std::string& name : std::vector(table.lineage.parents)) {
+    const Table& before = real.tables.at(name);
+    const Table after = with_ancestors_cleared(cleared.tables.at(name), real, cleared);
+    const auto is_gone = [&](auto list, const std::string& member) {
+      return find_named(before.*list, member) != nullptr && find_named(after.*list, member) == nullptr;
+    };
+    std::erase_if(table.columns, [&](const Column& column) { return is_gone(&Table::columns, column.name); });
+    std::erase_if(table.checks, [&](const Check& check) { return is_gone(&Table::checks, check.name); });
+    std::erase_if(table.indexes, [&](const Index& index) {
+      const std::string* whole = find_in(table.lineage.attached, index.name);
+      return whole != nullptr && is_gone(&Table::indexes, *whole);
+    });
+    for (Column& column : table.columns) {
+      const Column* old = find_named(before.columns, column.name);
+      if (old != nullptr) column = altered(column, {name, *old, *find_named(after.columns, column.name)});
+    }
+  }
+  return table;
+}
+
 Schema cleared(Dialect dialect, const Schema& real, const Schema& target, const std::vector<Object>& dropped,
                const std::vector<Object>& redefined) {
   return Clearing(dialect, target, dropped, redefined).run(real);

@@ -18,4 +18,7 @@ bool refers_to(Dialect dialect, std::string_view sql, const Object& object);
 Schema cleared(Dialect dialect, const Schema& real, const Schema& target, const std::vector<Object>& dropped,
                const std::vector<Object>& redefined);
 
+/// A partition or an heir, as the engine leaves it once its ancestors are cleared.
+Table with_ancestors_cleared(Table table, const Schema& real, const Schema& cleared);
+
 }  // namespace varve

@@ -156,6 +156,9 @@ class Transition {
 
   /// Otherwise the way back would restore them under a parent that is still changed.
   void drop_descendants_first() {
+    for (Change& change : changes_) {
+      if (auto* drop = std::get_if<DropTable>(&change)) drop->definition = with_ancestors_cleared(drop->definition, real_, cleared_);
+    }
     Changes drops = extract(changes_, [&](const Change& change) {
       if (!is_one_of<DropTable>(change)) return false;
       const std::string& name = table_of(change);
@@ -194,8 +197,10 @@ class Transition {
       removals.emplace_back(CarryRows{root, columns, CarryRows::Way::out});
       returns_.emplace_back(CarryRows{root, columns, CarryRows::Way::back});
       const std::vector<std::string> family = with_descendants(cleared_, root);
-      for (const std::string& name : std::views::reverse(family))
-        removals.emplace_back(DropTable{std::move(cleared_.tables.extract(name).mapped())});
+      for (const std::string& name : std::views::reverse(family)) {
+        removals.emplace_back(DropTable{with_ancestors_cleared(cleared_.tables.at(name), real_, cleared_)});
+        cleared_.tables.erase(name);
+      }
     }
     return removals;
   }

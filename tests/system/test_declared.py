@@ -5,7 +5,7 @@ import unittest
 from harness import Project, settings
 from system.declared.chain import try_chain
 
-SEEDS = {"sqlite": (1, 3, 4, 7), "postgres": (12,), "mariadb": (11,), "mysql": (13,)}
+SEEDS = {"sqlite": (1, 2, 3, 20), "postgres": (22, 300), "mariadb": (29, 32), "mysql": (23,)}
 
 
 class Declared(unittest.TestCase):
