@@ -64,6 +64,16 @@ std::vector<std::string> tables_with_uses(const Schema& schema) {
   return {names.begin(), names.end()};
 }
 
+/// A partition or an heir changes by itself while it is apart from its parent.
+Hints with_backfills_inherited(Hints hints, const Schema& target) {
+  for (const auto& [column, hint] : Hints(hints).columns) {
+    if (hint.backfill.empty()) continue;
+    for (const std::string& table : with_descendants(target, column.first))
+      hints.columns.try_emplace({table, column.second}, hint);
+  }
+  return hints;
+}
+
 class Transition {
  public:
   Transition(Dialect dialect, Schema real, Schema target, Hints hints)
@@ -72,7 +82,7 @@ class Transition {
         real_(without_adopted_sequences(std::move(real), target)),
         goal_(std::move(target)),
         target_(within_reach(dialect, real_, goal_, frozen_)),
-        hints_(std::move(hints)),
+        hints_(with_backfills_inherited(std::move(hints), goal_)),
         present_(real_),
         wanted_(target_) {}
 
@@ -157,7 +167,8 @@ class Transition {
   /// Otherwise the way back would restore them under a parent that is still changed.
   void drop_descendants_first() {
     for (Change& change : changes_) {
-      if (auto* drop = std::get_if<DropTable>(&change)) drop->definition = with_ancestors_cleared(drop->definition, real_, cleared_);
+      if (auto* drop = std::get_if<DropTable>(&change))
+        drop->definition = with_ancestors_cleared(drop->definition, real_, cleared_);
     }
     Changes drops = extract(changes_, [&](const Change& change) {
       if (!is_one_of<DropTable>(change)) return false;

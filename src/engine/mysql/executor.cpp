@@ -146,7 +146,8 @@ class MysqlExecutor final : public Executor {
   // START TRANSACTION would release the file's table locks.
   void open_transaction(std::string_view /*modes*/) override {
     // After a look at its own catalog, MariaDB may count an engine without savepoints in, until a COMMIT.
-    if (!db_.try_query("SET autocommit = 0; SAVEPOINT varve_alive")) db_.query("COMMIT; SAVEPOINT varve_alive");
+    if (!db_.try_query("SET autocommit = 0; SAVEPOINT varve_alive"))
+      db_.query("COMMIT; SAVEPOINT varve_alive");
   }
   void commit_transaction() override { db_.query("COMMIT; SET autocommit = 1"); }
   [[nodiscard]] bool rolls_back_temporaries() const override { return false; }

@@ -53,9 +53,12 @@ class Alteration {
 
   void add(const Change& change) {
     // An index's expression is a hidden generated column.
-    const auto has_expression = [](const Index& index) { return columns_of(index).size() < index.parts.size(); };
+    const auto has_expression = [](const Index& index) {
+      return columns_of(index).size() < index.parts.size();
+    };
     const auto* added = std::get_if<AddIndex>(&change);
-    has_generated_ = has_generated_ || std::ranges::any_of(table().indexes, has_expression) || (added != nullptr && has_expression(added->index));
+    has_generated_ = has_generated_ || std::ranges::any_of(table().indexes, has_expression) ||
+                     (added != nullptr && has_expression(added->index));
     std::visit([this](const auto& each) { plan(each); }, change);
     append(late_.hazards, hazards_of(change));
     follow(Dialect::mysql, change, schema_);
