@@ -93,7 +93,7 @@ class MigrationAuthor {
     if (draft_framework_files(changes)) changes = plan();
     bool only_creates = std::ranges::all_of(changes, is_one_of<CreateTable>);
     if (sql_) {
-      draft_with_sql(only_creates);
+      draft_with_sql(*sql_, only_creates);
     } else {
       check_changes(context_, real_, target_, changes);
       if (!changes.empty()) draft_and_prove(std::move(changes));
@@ -179,18 +179,18 @@ class MigrationAuthor {
     throw_if_any(std::move(newly_broken));
   }
 
-  void draft_with_sql(bool& only_creates) {
+  void draft_with_sql(SqlAuthor& sql, bool& only_creates) {
     std::optional<std::map<std::string, Diagnostic>> broken_before;
     const auto merge_models = [this](Schema real) { return merge(intent_, std::move(real), *spelled_); };
     const auto check = [&](const Schema& real, const Schema& target, const Changes& changes) {
       if (!broken_before) broken_before = broken_among(real);
       only_creates = only_creates && std::ranges::all_of(changes, is_one_of<CreateTable>);
-      check_changes(context_, real, target, changes, sql_->origins());
-      for (const Diagnostic& warning : sql_->stale_routines(real, changes))
+      check_changes(context_, real, target, changes, sql.origins());
+      for (const Diagnostic& warning : sql.stale_routines(real, changes))
         context_.project.observer().warn(warning);
     };
     target_ =
-        sql_->draft(drafter_, {intent_.hints, context_.request.order, merge_models, check}, render_options());
+        sql.draft(drafter_, {intent_.hints, context_.request.order, merge_models, check}, render_options());
     if (!broken_before) return;
     require_nothing_broken(*broken_before, target_);
     if (intent_.wanted.tables.empty()) return;

@@ -45,6 +45,22 @@ Declaration declaration_of(const Schema& whole, Hints hints) {
   return declared;
 }
 
+/// The hints of both sources, without the renames.
+Hints for_values(Hints hints, Hints more) {
+  hints.tables_renamed_from.clear();
+  hints.columns.merge(more.columns);
+  for (auto& [column, hint] : hints.columns) hint.renamed_from.clear();
+  return hints;
+}
+
+Schema only_tables(const Schema& schema, const std::vector<std::string>& names) {
+  Schema part;
+  for (const std::string& name : names) {
+    if (const Table* table = find_in(schema.tables, name)) part.tables.emplace(name, *table);
+  }
+  return part;
+}
+
 /// The table that a `--rename` flag ends up with.
 std::string table_in_flag(const std::string& flag) {
   const std::size_t equals = std::min(flag.find('='), flag.size());
@@ -133,7 +149,7 @@ Schema SqlAuthor::read_rehearsal() {
 
 // Only the engine knows how a rename rewrites views, triggers and expressions, so renames go first and alone.
 std::vector<Changes> SqlAuthor::renames(const Schema& real, const Hints& of_models) const {
-  Hints hints = merge_.renames_in(real);
+  Hints hints = renames_due(dialect_, merge_.declared(), real);
   hints.tables_renamed_from.insert(of_models.tables_renamed_from.begin(),
                                    of_models.tables_renamed_from.end());
   for (const auto& [column, hint] : of_models.columns) {
@@ -193,28 +209,23 @@ Schema SqlAuthor::draft(Drafter& drafter, const ModelWork& models, RenderOptions
 
   std::vector<std::string> order = models.order;
   append(order, merge_.declared().order);
-  std::optional<Schema>
-      with_models;  // The target of the round that made the models' changes, with their hints.
+  Hints of_models = models.hints;  // Values must move only once.
+  Schema meant;
   std::vector<Changes> previous;
   for (int round = 0;; ++round) {
-    Schema target = merge_.target_for(models.merge(real));
+    const Schema target = merge_.target_for(models.merge(real));
+    if (round == 0) meant = only_tables(target, request_.models.order);
     std::vector<Changes> files = preparations(dialect_, real, target);
-    if (files.empty()) {
-      Hints hints = merge_.declared().hints;
-      if (!with_models) hints.columns.insert(models.hints.columns.begin(), models.hints.columns.end());
-      hints.tables_renamed_from.clear();
-      for (auto& [column, hint] : hints.columns) hint.renamed_from.clear();
-      files = transition(dialect_, real, target, std::move(hints), order, options.online);
-      if (!with_models) with_models = request_.models.order.empty() ? Schema() : target;
-    }
+    if (files.empty())
+      files = transition(dialect_, real, target,
+                         for_values(merge_.declared().hints, std::exchange(of_models, {})), order,
+                         options.online);
     if (files.empty()) break;
     if (round == kMostRounds || files == previous) refuse_remainder(joined(files), origins());
     previous = files;
     make(std::move(files), target);
   }
-  for (const std::string& name : request_.models.order) {
-    if (Table* table = find_in(with_models->tables, name)) real.tables[name] = std::move(*table);
-  }
+  for (auto& [name, table] : meant.tables) real.tables[name] = std::move(table);
   return real;
 }
 

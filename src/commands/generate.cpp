@@ -112,9 +112,7 @@ class Generation {
 
     const bool accounted_for = draft({project_, options_, history, request, sql ? &*sql : nullptr}, update);
     if (writes_ && accounted_for) {
-      std::string last_file = history.application.empty() ? "" : history.application.back().name;
-      if (!result_.files.empty()) last_file = result_.files.back().name;
-      notes_.settle(update.state, to_note, last_file, result_.replaced);
+      notes_.settle(update.state, to_note, last_file_after(history), result_.replaced);
       update.schema = std::move(request.record);
       if (sql && !update.schema) update.schema = schema_json(sql->models.schema, sql->models.order);
       if (has_snapshot) update.snapshot = models.plan.snapshot();
@@ -147,6 +145,11 @@ class Generation {
   }
 
  private:
+  [[nodiscard]] std::string last_file_after(const History& history) const {
+    if (!result_.files.empty()) return result_.files.back().name;
+    return history.application.empty() ? "" : history.application.back().name;
+  }
+
   [[nodiscard]] bool sql_has_changed() const { return store_.state().sql.digest != project_.schema_digest(); }
 
   std::optional<SqlRequest> ask_of_sql(const Desired& models, LastGenerated& last,

@@ -50,6 +50,18 @@ bool wants_first_model(const Project& project) {
          std::ranges::none_of(list_folder(project.migrations_folder()), is_migration);
 }
 
+/// Beside models or a history, the file has only its opening comment.
+void offer_first_sql(const Project& project, const auto& offer) {
+  const std::string path = join_path(project.root(), schema_path_of(project));
+  const bool is_first = wants_first_model(project);
+  const std::string_view text = is_first ? kFirstTable : kFirstTable.substr(0, kFirstTable.find("CREATE"));
+  if (path.ends_with(".sql")) {
+    offer(parent_of(path), path.substr(path.rfind('/') + 1), text);
+  } else if (list_folder(path).empty()) {
+    offer(path, is_first ? kFirstTableFile : "schema.sql", text);
+  }
+}
+
 }  // namespace
 
 InitResult init(const Context& context, const InitOptions& options) {
@@ -68,14 +80,7 @@ InitResult init(const Context& context, const InitOptions& options) {
   if (options.sql || project.has_sql_schema()) {
     if (add_schema_setting(project) && result.written.empty())
       result.written = std::exchange(result.kept, {});
-    const std::string path = join_path(project.root(), schema_path_of(project));
-    const bool is_first = wants_first_model(project);
-    const std::string_view text = is_first ? kFirstTable : kFirstTable.substr(0, kFirstTable.find("CREATE"));
-    if (path.ends_with(".sql")) {
-      offer(parent_of(path), path.substr(path.rfind('/') + 1), text);
-    } else if (list_folder(path).empty()) {
-      offer(path, is_first ? kFirstTableFile : "schema.sql", text);
-    }
+    offer_first_sql(project, offer);
   } else {
     if (wants_first_model(project)) offer(models, "User.ts", kFirstModel);
     offer(models, "varve.d.ts", std::string(kModelTypes).append(in_stacks ? kStacksTypes : kGlobalTypes));

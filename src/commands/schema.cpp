@@ -164,7 +164,7 @@ std::string json_with(const Models& models, const Declaration& sql) {
     if (!sql.extended.contains(name)) add(ObjectKind::table, name);
   }
   for (const Object& object : sql.schema.objects) add(object.kind, object.name);
-  return plan.insert(plan.find_last_not_of("\n", plan.size() - 2) + 1, ",\n  \"sql\": " + json.end().take());
+  return plan.insert(plan.find_last_not_of('\n', plan.size() - 2) + 1, ",\n  \"sql\": " + json.end().take());
 }
 
 /// Only the snapshot still has a removed column in the words of its model.

@@ -22,7 +22,7 @@ bool is_one_of(const Change& change) {
 
 /// Removes and returns those that pass the test, which sees the list whole.
 template <class Test>
-Changes extract(Changes& changes, Test test) {
+Changes extract(Changes& changes, const Test& test) {
   Changes kept;
   Changes taken;
   for (const Change& change : changes) (test(change) ? taken : kept).push_back(change);

@@ -40,7 +40,7 @@ Object with_rows_renamed(Dialect dialect, Object trigger, const Changes& changes
       if (rename == nullptr || rename->table != trigger.table ||
           !equal_ignoring_case(rename->from, value_of(dialect, token)))
         continue;
-      trigger.definition.append(copied, token.text.data()).append(quote_name(dialect, rename->to));
+      trigger.definition.append(copied, token.text.begin()).append(quote_name(dialect, rename->to));
       copied = token.text.end();
       break;
     }
@@ -99,7 +99,48 @@ std::vector<Changes> files_between(Dialect dialect, const Schema& from, const Sc
   return schedule(dialect, changes_between(dialect, from, to, hints), from, {}, /*online=*/false);
 }
 
+const Table* table_called(Dialect dialect, const Schema& schema, const std::string& name) {
+  const Table* table = find_in(schema.tables, name);
+  if (table != nullptr || capabilities_of(dialect).case_sensitive_tables) return table;
+  const auto* entry =
+      find_where(schema.tables, [&](const auto& each) { return equal_ignoring_case(each.first, name); });
+  return entry != nullptr ? &entry->second : nullptr;
+}
+
+/// The name in `old` of a column that is to get another. MySQL reports letter case, though it ignores it.
+std::string former_name(Dialect dialect, const Table& old, const std::string& column,
+                        const ColumnHint* hint) {
+  const Capabilities& engine = capabilities_of(dialect);
+  const auto called = [&](const std::string& name) {
+    return find_where(old.columns, [&](const Column& each) {
+      return engine.case_sensitive_names ? each.name == name : equal_ignoring_case(each.name, name);
+    });
+  };
+  if (const Column* same = called(column))
+    return same->name == column || engine.keeps_sql_text ? "" : same->name;
+  const Column* source = hint != nullptr ? called(hint->renamed_from) : nullptr;
+  return source != nullptr ? source->name : "";
+}
+
 }  // namespace
+
+Hints renames_due(Dialect dialect, const Desired& declared, const Schema& real) {
+  Hints renames;
+  for (const auto& [name, table] : declared.schema.tables) {
+    const Table* same = table_called(dialect, real, name);
+    const std::string* from = find_in(declared.hints.tables_renamed_from, name);
+    const Table* old = same == nullptr && from != nullptr ? table_called(dialect, real, *from) : same;
+    if (old == nullptr) continue;
+    if (same == nullptr) renames.tables_renamed_from[name] = old->name;
+    for (const Column& column : table.columns) {
+      std::string former = former_name(dialect, *old, column.name,
+                                       find_in(declared.hints.columns, std::pair(name, column.name)));
+      if (!former.empty())
+        renames.columns[{same != nullptr ? same->name : name, column.name}].renamed_from = std::move(former);
+    }
+  }
+  return renames;
+}
 
 std::vector<Changes> next_renames(Dialect dialect, const Schema& real, Hints hints,
                                   const std::function<bool(const Object&)>& is_declared) {

@@ -1,14 +1,10 @@
 #include "diff/sql_merge.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <utility>
 
-#include "base/diagnostic.hpp"
-#include "base/text.hpp"
 #include "base/values.hpp"
-#include "engine/capabilities/capabilities.hpp"
-#include "engine/rules/impact.hpp"
+#include "diff/dangling.hpp"
 #include "schema/dependencies.hpp"
 
 namespace varve {
@@ -25,56 +21,6 @@ bool same_members(const std::vector<Member>& a, const std::vector<Member>& b) {
     if constexpr (std::is_same_v<Member, Column>) return are_identical(x, y);
     return x == y;
   });
-}
-
-[[noreturn]] void refuse_to_strand(const std::string& table, const Definition& part,
-                                   const std::string& needed) {
-  throw Error(
-      {.code = "column-in-use",
-       .message = fmt::format("the {} {} of {} needs {}, which would be gone", kind_of(part), name_of(part),
-                              table, needed),
-       .hint = "the schema does not declare it, so drop it first in a hand-written migration (`varve new`)"});
-}
-
-/// The engine would drop an undeclared index or check along with its column, or leave a key dangling.
-void require_parts_intact(Dialect dialect, const Schema& real, const Schema& target, const Schema& declared) {
-  for (const auto& [name, table] : target.tables) {
-    const Table* old = find_in(real.tables, name);
-    if (old == nullptr) continue;
-    const Table* own = find_in(declared.tables, name);
-    for (const ForeignKey& key : table.foreign_keys) {
-      const Table* parent = find_in(real.tables, key.target);
-      if (parent == nullptr || (own != nullptr && contains(own->foreign_keys, key))) continue;
-      const Table* kept = find_in(target.tables, key.target);
-      if (kept == nullptr) refuse_to_strand(name, key, key.target);
-      for (const std::string& column : key.target_columns) {
-        if (find_named(parent->columns, column) != nullptr && find_named(kept->columns, column) == nullptr)
-          refuse_to_strand(name, key, key.target + "." + column);
-      }
-    }
-    for (const Column& column : old->columns) {
-      if (find_named(table.columns, column.name) != nullptr) continue;
-      for (const Definition& part : parts_of(table)) {
-        if (is_built_on(dialect, part, column.name) && (own == nullptr || !contains(parts_of(*own), part)))
-          refuse_to_strand(name, part, name + "." + column.name);
-      }
-    }
-  }
-}
-
-/// SQLite takes a key to any name, and then refuses every row.
-void require_parents(const Declaration& declared, const Schema& target) {
-  for (const auto& [name, table] : declared.schema.tables) {
-    for (const ForeignKey& key : table.foreign_keys) {
-      const auto is_parent = [&](const auto& entry) { return equal_ignoring_case(entry.first, key.target); };
-      if (target.tables.contains(key.target) || std::ranges::any_of(target.tables, is_parent)) continue;
-      throw Error({.code = "broken-definition",
-                   .message = fmt::format("{}.{} refers to the table {}, which would not exist", name,
-                                          join(key.columns, "+"), key.target),
-                   .hint = "declare that table, or remove the reference",
-                   .location = declared_at(declared.origins, name, key.columns.front())});
-    }
-  }
 }
 
 /// A table's triggers fire in the order of their creation, so an undeclared one keeps its place.
@@ -115,41 +61,6 @@ std::vector<std::string> SqlMerge::enums() const {
   return names;
 }
 
-Hints SqlMerge::renames_in(const Schema& real) const {
-  const auto table_called = [&](const std::string& name) -> const Table* {
-    if (const Table* table = find_in(real.tables, name);
-        table != nullptr || capabilities_of(dialect_).case_sensitive_tables)
-      return table;
-    const auto* entry =
-        find_where(real.tables, [&](const auto& each) { return equal_ignoring_case(each.first, name); });
-    return entry != nullptr ? &entry->second : nullptr;
-  };
-  const auto column_called = [&](const Table& table, const std::string& name) {
-    return find_where(table.columns, [&](const Column& each) {
-      return capabilities_of(dialect_).case_sensitive_names ? each.name == name
-                                                            : equal_ignoring_case(each.name, name);
-    });
-  };
-  Hints renames;
-  for (const auto& [name, table] : declared_.schema.tables) {
-    const Table* old = table_called(name);
-    const std::string* from = find_in(declared_.hints.tables_renamed_from, name);
-    if (old == nullptr && from != nullptr && (old = table_called(*from)) != nullptr)
-      renames.tables_renamed_from[name] = old->name;
-    if (old == nullptr) continue;
-    const std::string& now = renames.tables_renamed_from.contains(name) ? name : old->name;
-    for (const Column& column : table.columns) {
-      const ColumnHint* hint = find_in(declared_.hints.columns, std::pair(name, column.name));
-      const Column* source = column_called(*old, column.name);
-      if (source != nullptr && (source->name == column.name || capabilities_of(dialect_).keeps_sql_text))
-        continue;
-      if (source == nullptr && hint != nullptr) source = column_called(*old, hint->renamed_from);
-      if (source != nullptr) renames.columns[{now, column.name}].renamed_from = source->name;
-    }
-  }
-  return renames;
-}
-
 void SqlMerge::follow(const Change& change) {
   alignment_.note_written(change);
   if (!std::holds_alternative<RenameTable>(change) && !std::holds_alternative<RenameColumn>(change)) return;
@@ -169,19 +80,36 @@ void SqlMerge::own_side_effects(const Schema& real) {
     if (declared == nullptr || *declared == table || declared_.extended.contains(name) ||
         std::ranges::any_of(table.lineage.parents, has_undeclared_parts))
       continue;
-    const Table* old = find_in(first_->tables, name);
+    const Table* old = find_in(first_.tables, name);
     const PartKeys known = old != nullptr ? keying_.of_members(*old) : PartKeys();
     std::ranges::set_difference(keying_.of_members(table), known, std::inserter(owned_, owned_.end()));
   }
   const bool grants_by_default = std::ranges::any_of(real.objects, [this](const Object& object) {
     return object.kind == ObjectKind::default_privileges && !owns(object);
   });
-  const SchemaIndex known(*first_);
+  const SchemaIndex known(first_);
   for (const Object& object : real.objects) {
     if (known.object(object.id()) == nullptr && !of_models_.contains(keying_.of_table(object.table)) &&
-        !(grants_by_default && object.kind == ObjectKind::grant))
+        (!grants_by_default || object.kind != ObjectKind::grant))
       owned_.insert(keying_.of(object));
   }
+}
+
+// A round may take an index or a constraint out of its way, and leave it to the next to make again.
+void SqlMerge::restore_undeclared(Table& table) const {
+  const Table* meant = find_in(undeclared_, table.name);
+  if (meant == nullptr) return;
+  const PartKeys present = keying_.of_members(table);
+  const auto restore = [&](auto list) {
+    for (const auto& member : meant->*list) {
+      const PartKey key = keying_.of(table.name, member);
+      if (!present.contains(key) && !owned_.contains(key) && !meant->lineage.attached.contains(member.name))
+        (table.*list).push_back(member);
+    }
+  };
+  restore(&Table::indexes);
+  restore(&Table::foreign_keys);
+  if (table.lineage.parents.empty()) restore(&Table::checks);
 }
 
 void SqlMerge::merge_table(Table& table, Table* declared) {
@@ -211,6 +139,24 @@ void SqlMerge::merge_table(Table& table, Table* declared) {
   table.lineage = declared->lineage;
 }
 
+// What is attached to something goes with it, and takes its own properties along.
+void SqlMerge::remove_orphans(const SchemaIndex& present, Schema& target) const {
+  for (std::size_t count = 0; count != target.objects.size();) {
+    count = target.objects.size();
+    const SchemaIndex wanted(target);
+    const auto goes = [&](const ObjectId& id) { return present.has(id) && !wanted.has(id); };
+    std::vector<Object> kept;
+    for (const Object& object : target.objects) {
+      const bool is_orphan = goes({ObjectKind::table, object.table}) ||
+                             goes({ObjectKind::view, object.table}) ||
+                             goes({ObjectKind::materialized_view, object.table}) ||
+                             (object.is_property() && goes(object.subject()));
+      if (owns(object) || !is_orphan) kept.push_back(object);
+    }
+    target.objects = std::move(kept);
+  }
+}
+
 void SqlMerge::merge_objects(const Schema& real, Schema& target) {
   std::map<PartKey, const Object*> counterparts;
   for (const Object& object : real.objects) counterparts[keying_.of(object)] = &object;
@@ -234,31 +180,17 @@ void SqlMerge::merge_objects(const Schema& real, Schema& target) {
   }
   // An earlier round may have cost an undeclared comment or grant its subject for a while.
   const SchemaIndex present(real);
-  for (const Object& object : first_->objects) {
+  for (const Object& object : first_.objects) {
     if (object.is_property() && object.kind != ObjectKind::sequence_name && !owns(object) &&
         present.object(object.id()) == nullptr && present.has(object.subject()))
       target.objects.push_back(object);
   }
-  // What is attached to something goes with it, and takes its own properties along.
-  for (std::size_t count = 0; count != target.objects.size();) {
-    count = target.objects.size();
-    const SchemaIndex wanted(target);
-    const auto goes = [&](const ObjectId& id) { return present.has(id) && !wanted.has(id); };
-    std::vector<Object> kept;
-    for (const Object& object : target.objects) {
-      const bool loses_holder = goes({ObjectKind::table, object.table}) ||
-                                goes({ObjectKind::view, object.table}) ||
-                                goes({ObjectKind::materialized_view, object.table});
-      if (owns(object) || !(loses_holder || (object.is_property() && goes(object.subject()))))
-        kept.push_back(object);
-    }
-    target.objects = std::move(kept);
-  }
+  remove_orphans(present, target);
   target.objects = in_dependency_order(std::move(target.objects));
 }
 
-Schema SqlMerge::target_for(Schema real) {
-  if (first_) {
+Schema SqlMerge::target_for(const Schema& real) {
+  if (std::exchange(has_begun_, true)) {
     own_side_effects(real);
   } else {
     take_letter_case(dialect_, declared_, real);
@@ -268,6 +200,7 @@ Schema SqlMerge::target_for(Schema real) {
   std::erase_if(target.tables, [this](const auto& entry) {
     return owned_.contains(keying_.of_table(entry.first)) && !declared_.schema.tables.contains(entry.first);
   });
+  for (auto& [name, table] : target.tables) restore_undeclared(table);
   for (auto& [name, table] : target.tables) merge_table(table, find_in(declared_.schema.tables, name));
   for (const auto& [name, table] : declared_.schema.tables) {
     if (!declared_.extended.contains(name)) {
@@ -277,8 +210,12 @@ Schema SqlMerge::target_for(Schema real) {
     if (const auto* uses = find_in(declared_.schema.table_uses, name)) append(target.table_uses[name], *uses);
   }
   merge_objects(real, target);
-  require_parts_intact(dialect_, real, target, declared_.schema);
-  if (!capabilities_of(dialect_).checks_references) require_parents(declared_, target);
+  require_nothing_dangling(dialect_, real, target, declared_);
+  undeclared_.clear();
+  for (const auto& [name, table] : target.tables) {
+    const Table* declared = find_in(declared_.schema.tables, name);
+    if (declared == nullptr || *declared != table) undeclared_.emplace(name, table);
+  }
   return target;
 }
 

@@ -3,10 +3,9 @@
 // A schema in SQL owns what it declares or declared last time. That is brought to its declaration, and all
 // else that the history builds stays.
 
-#include <optional>
-
 #include "diff/alignment.hpp"
 #include "history/state.hpp"
+#include "schema/dependencies.hpp"
 
 namespace varve {
 
@@ -21,10 +20,8 @@ class SqlMerge {
   /// Whether the files declare it now, or did last time.
   [[nodiscard]] bool owns(const Object& object) const { return owned_.contains(keying_.of(object)); }
 
-  /// The hints that rename something of `real`, with its names as `real` has them.
-  [[nodiscard]] Hints renames_in(const Schema& real) const;
   /// What `real` should become. It is asked again after each round of changes.
-  Schema target_for(Schema real);
+  Schema target_for(const Schema& real);
   /// To be told of every change that is made.
   void follow(const Change& change);
 
@@ -36,6 +33,8 @@ class SqlMerge {
  private:
   [[nodiscard]] PartKeys declared_parts() const;
   void own_side_effects(const Schema& real);
+  void restore_undeclared(Table& table) const;
+  void remove_orphans(const SchemaIndex& present, Schema& target) const;
   void merge_table(Table& table, Table* declared);
   void merge_objects(const Schema& real, Schema& target);
 
@@ -45,7 +44,9 @@ class SqlMerge {
   PartKeys owned_;
   PartKeys of_models_;
   Alignment alignment_;
-  std::optional<Schema> first_;  ///< What `target_for` was first given.
+  bool has_begun_ = false;
+  Schema first_;                             ///< What `target_for` was first given.
+  std::map<std::string, Table> undeclared_;  ///< Of its last answer, the tables with undeclared members.
 };
 
 }  // namespace varve

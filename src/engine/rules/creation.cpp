@@ -102,6 +102,7 @@ class Creation {
 
 std::vector<Statement> render_schema(Dialect dialect, const Schema& schema) {
   std::vector<Statement> statements;
+  statements.reserve(schema.enums.size());
   for (const auto& [name, values] : schema.enums) statements.push_back({postgres::create_enum(name, values)});
   append(statements,
          render(dialect, Creation(dialect, schema).run(), Schema{.enums = schema.enums}).statements);

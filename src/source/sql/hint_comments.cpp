@@ -50,13 +50,16 @@ void add_hint(Dialect dialect, std::string_view text, const LineSubjects* line, 
     refuse_hint(fmt::format("no {} starts on this line", renames ? "table or column" : "column"),
                 "put the comment at the end of that line; a view or a virtual table takes no hints");
   }
-  if (line->columns.size() > 1 && !(renames && !line->table.empty()))
+  if (line->columns.size() > 1 && (!renames || line->table.empty()))
     refuse_hint("several columns start on this line", "give the column a line of its own");
   if (renames) {
     add_rename_hint(dialect, argument, *line, hints);
-  } else if ((hints.columns[line->columns.back()].backfill = bare(dialect, argument)).empty()) {
-    refuse_hint("`varve:backfill` takes an expression", "write `-- varve:backfill EXPRESSION`");
+    return;
   }
+  const std::string expression = bare(dialect, argument);
+  if (expression.empty())
+    refuse_hint("`varve:backfill` takes an expression", "write `-- varve:backfill EXPRESSION`");
+  hints.columns[line->columns.back()].backfill = expression;
 }
 
 /// Each hint of a comment, without its prefix. A column may have both.

@@ -115,7 +115,7 @@ class TriggerProbes {
       }
       is_qualified = token.is(".") || token.is("@");
       if (!instead) continue;
-      text.append(copied, token.text.data()).append(*instead);
+      text.append(copied, token.text.begin()).append(*instead);
       copied = sql.text_from(token).end();
     }
     return text.append(copied, statement.end());
