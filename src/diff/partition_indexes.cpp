@@ -67,16 +67,17 @@ void give_usual_names_to_doomed_shares(Table& partition, const Table& parent, co
 }  // namespace
 
 void clear_misattached_indexes(Table& table, const Schema& real, const Schema& target) {
+  const Table* wanted = find_in(target.tables, table.name);
   // A share cannot be replaced by itself.
   erase_indexes(table, [&](const Index& index) {
-    return any_partition(table, real, target, [&](const Table& partition, const Table& wanted) {
+    if (wanted == nullptr || !contains(wanted->indexes, index)) return false;
+    return any_partition(table, real, target, [&](const Table& partition, const Table& after) {
       const std::optional<Index> share = share_of(partition, index.name);
-      const std::optional<Index> due = share_of(wanted, index.name);
+      const std::optional<Index> due = share_of(after, index.name);
       return share && due && !table.lineage.attached.contains(index.name) && !index.constraint &&
              share->constraint != due->constraint;
     });
   });
-  const Table* wanted = find_in(target.tables, table.name);
   const Table* parent = wanted != nullptr ? parent_of(*wanted, target) : nullptr;
   if (parent == nullptr) return;
   const Table* old_parent = parent_of(table, real);

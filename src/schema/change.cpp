@@ -129,6 +129,8 @@ void rename_member(const RenameMember& change, Table& table) {
   switch (change.kind) {
     case RenameMember::Kind::index:
       rename(table.indexes, change.from, change.to);
+      if (auto link = table.lineage.attached.extract(change.from))
+        table.lineage.attached.emplace(change.to, std::move(link.mapped()));
       break;
     case RenameMember::Kind::primary_key:
       table.primary_key.name = change.to;
