@@ -2,6 +2,7 @@
 
 #include <malloc.h>
 #include <poll.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -50,6 +51,14 @@ void keep_freed_memory() {
   constexpr int kLargestKept = 32 << 20;  // The most that glibc allows.
   ::mallopt(M_MMAP_THRESHOLD, kLargestKept);
   ::mallopt(M_TRIM_THRESHOLD, 2 * kLargestKept);
+}
+
+void prefer_huge_pages() {
+  constexpr std::size_t kHugePage = 2 << 20;
+  constexpr std::size_t kSize = 14 * kHugePage;       // With its alignment, still small enough to be kept.
+  void* heap = std::aligned_alloc(kHugePage, kSize);  // NOLINT(*-no-malloc, *-owning-memory)
+  ::madvise(heap, kSize, MADV_HUGEPAGE);
+  std::free(heap);  // NOLINT(*-no-malloc, *-owning-memory)
 }
 
 void catch_signals() {

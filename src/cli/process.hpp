@@ -14,6 +14,10 @@ std::string_view variable(const char* name);
 /// Makes malloc reuse large blocks, since getting new pages from the kernel is a large share of a short run.
 void keep_freed_memory();
 
+/// Lays out the heap ahead, and asks for it in huge pages: on a large schema, page faults cost an eighth of
+/// the run. Call it after `keep_freed_memory`. Pages that are never used cost nothing.
+void prefer_huge_pages();
+
 /// From now on a first SIGINT or SIGTERM only makes `interrupted` true. A second ends the process.
 void catch_signals();
 bool interrupted();
