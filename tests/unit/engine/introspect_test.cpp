@@ -204,7 +204,8 @@ TEST_P(Postgres, ReportsObjectsInAnOrderThatBuilds) {
     COMMENT ON COLUMN t.id IS 'it''s the key';)sql");
   EXPECT_EQ(names(schema),
             "citext positive pair numbers inner_view outer_view f() f(integer) pass() apart kept by_id g own "
-            "ENABLE ROW LEVEL SECURITY of table t sequence of column t.id on column t.id");
+            "ENABLE ROW LEVEL SECURITY of table t on column t.id");
+  EXPECT_EQ(schema.tables.at("t").columns.front().extra, "(START WITH 100)");
   expect_lossless(schema);
 }
 
@@ -213,7 +214,8 @@ TEST_P(Postgres, SpellsAListOfVarcharsAsItReadsBack) {
     CREATE TABLE t (v varchar(5) CHECK (v IN ('a', 'b')));
     CREATE VIEW listed AS SELECT v FROM t WHERE v NOT IN ('a', 'b');)sql");
   const std::string& expression = schema.tables.at("t").checks.at(0).expression;
-  EXPECT_EQ(expression, "(v)::text = ANY (ARRAY['a'::text, 'b'::text])");
+  EXPECT_EQ(expression,
+            "(v)::text = ANY (ARRAY[('a'::character varying)::text, ('b'::character varying)::text])");
   expect_lossless(schema);
 }
 
