@@ -3,7 +3,8 @@
 import signal
 import unittest
 
-from harness import Project, on_engines
+from harness import Project, on_engines, settings
+from harness.databases import name_database
 from system.sessions import wait_until
 
 SERVERS = ("postgres", "mariadb", "mysql")
@@ -110,3 +111,16 @@ class Scratch(unittest.TestCase):
         project.write(FIRST, f"DELETE FROM {project.env['DB_DATABASE']}.precious;")
         project.refused("outside-scratch", "generate", "--scratch-url", project.new_database().url)
         self.assertEqual(project.db.sql("SELECT n FROM precious"), ["1"])
+
+    @unittest.skipUnless("mysql" in settings.engines(), "needs a second server")
+    @on_engines("mariadb")
+    def test_one_on_a_server_of_its_own_replays_what_reaches_outside(self, project: Project) -> None:
+        project.write("app/Models/Note.ts", MODEL)
+        project.write(FIRST, "DROP DATABASE IF EXISTS varve_never_made;")
+        project.refused("outside-scratch", "generate")
+        elsewhere = name_database("mysql", project.scratch)
+        elsewhere.create()
+        self.addCleanup(elsewhere.drop)
+        project.varve("generate", "--scratch-url", elsewhere.url)
+        project.varve("migrate")
+        self.assertEqual(project.db.tables(), ["notes"])
