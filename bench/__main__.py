@@ -16,7 +16,7 @@ ROWS = {
     "scale": "growth from the last size to ten times as many models (slow)",
     "sql-order": "growth of a schema in SQL in its worst order, from a quarter of the last size",
     "stream": "one huge data migration",
-    "stall": "the longest write stall on PostgreSQL, with and without --online",
+    "stall": "what two busy releases notice of each rolling change, on each server (slow)",
 }
 
 

@@ -38,9 +38,9 @@ class Setting:
     def database_url(self, name: str) -> str:
         return urlsplit(self.postgres_url)._replace(path=f"/{name}").geturl()
 
-    def recreate(self, name: str, template: str = "template0") -> None:
+    def recreate(self, name: str) -> None:
         self._drop(name)
-        self.ask(self.database_url("postgres"), f"CREATE DATABASE {name} TEMPLATE {template}")
+        self.ask(self.database_url("postgres"), f"CREATE DATABASE {name} TEMPLATE template0")
         self.ask(self.database_url("postgres"), "CHECKPOINT")
 
     @contextmanager

@@ -1,102 +1,132 @@
-"""The longest wait of a steady writer while a large PostgreSQL table is migrated."""
+"""What two releases of an application notice while a large table goes through a rolling change."""
 
-import shutil
-import subprocess
+import os
+import sys
 import time
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
 from pathlib import Path
 from string import Template
 
 from bench import workload
+from bench.clients import Client, Release, database_on, session
 from bench.measure import milliseconds, print_heading, print_row, require
-from bench.setting import PSQL, Setting, migrations_of
+from bench.setting import Setting, migrations_of
 
-PAUSE = 0.005
-WRITE = "INSERT INTO scans (code, depot_id, pieces) VALUES (md5(random()::text), 1, 1);\n"
+SERVERS = {"postgres": "PostgreSQL", "mariadb": "MariaDB", "mysql": "MySQL"}
+OVERLAP = 1.0
 DEPOT = "export default defineModel({ name: 'Depot', attributes: { city: { type: 'string' } } })\n"
 SCAN = Template("""\
 export default defineModel({
   name: 'Scan',
-  $keys
+  $table
+  indexes: [{ name: 'by_count', columns: ['$counter'] }, $index],
   attributes: {
-    code: { validation: { rule: schema.string()$code } },
+    code: { validation: { rule: schema.string().max(40)$code } },
     depot_id: { validation: { rule: schema.bigint() }, foreignKey: $depot },
-    pieces: { validation: { rule: schema.number() } },
+    $counter: { validation: { rule: schema.$type().required() }, $hint },
+    $more
   },
 })
 """)
-AT_FIRST = {"keys": "", "code": "", "depot": "false"}
-CHANGES = {
-    "an index": {"keys": "indexes: [{ name: 'scans_code', columns: ['code'] }],"},
-    "a foreign key": {"depot": "{ table: 'depots' }"},
-    "a check": {"keys": "checks: [{ name: 'scans_pieces', expression: 'pieces > 0' }],"},
-    "NOT NULL": {"code": ".required()"},
+NOTE = "note: { validation: { rule: schema.string().max(20).required() } },"
+TAG = "tag: { validation: { rule: schema.string().max(40).required() }, backfill: 'upper(code)' },"
+AT_FIRST = dict.fromkeys(("table", "index", "code", "hint"), "") | {
+    "depot": "false",
+    "counter": "pieces",
+    "type": "number",
+    "more": NOTE,
 }
 
 
-def _write_scan(project: Path, change: dict[str, str]) -> None:
-    (project / "app/Models/Scan.ts").write_text(SCAN.substitute(AT_FIRST | change))
+@dataclass(frozen=True)
+class Change:
+    edits: dict[str, str] = field(default_factory=dict)
+    old: Release = field(default_factory=Release)
+    new: Release = field(default_factory=Release)
+    drops_a_copy: bool = False
 
 
-def _longest_write(url: str, work: Callable[[], object]) -> tuple[float, float]:
-    """Writes for as long as the work lasts. Returns the slowest write's time, and the work's."""
-    pipe = subprocess.PIPE
-    with subprocess.Popen([*PSQL, url], stdin=pipe, stdout=pipe, text=True, bufsize=1) as session:
-
-        def write() -> float:
-            assert session.stdin and session.stdout
-            start = time.perf_counter()
-            session.stdin.write(WRITE)
-            require(session.stdout.readline().startswith("INSERT"), "a write failed")
-            return time.perf_counter() - start
-
-        write()  # This one includes connecting.
-        longest, start = 0.0, time.perf_counter()
-        with ThreadPoolExecutor() as pool:
-            working = pool.submit(work)
-            while not working.done():
-                longest = max(longest, write())
-                time.sleep(PAUSE)
-            working.result()
-        return longest, time.perf_counter() - start
+CHANGES = {
+    "Rename an indexed column": Change(
+        {"counter": "parcels", "hint": "renamedFrom: 'pieces'"}, new=Release(counter="parcels")
+    ),
+    "Widen it to bigint": Change({"type": "bigint"}),
+    "Add a required column": Change({"more": NOTE + TAG}, new=Release(required=("note", "tag"))),
+    "Drop a required column": Change({"more": ""}, new=Release(required=())),
+    "Rename the table": Change(
+        {"table": "table: 'sights', renamedFrom: 'scans',"}, new=Release(table="sights")
+    ),
+    "Drop a table": Change(old=Release(table="copies"), drops_a_copy=True),
+    "Add an index": Change({"index": "{ name: 'by_code', columns: ['code'] }"}),
+    "Make a column required": Change({"code": ".required()"}),
+    "Add a foreign key": Change({"depot": "{ table: 'depots' }"}),
+    "Add a check": Change({"table": "checks: [{ name: 'some', expression: 'pieces > 0' }],"}),
+}
 
 
-def _fill(setting: Setting, project: Path, url: str, rows: int) -> None:
+def _prepare(setting: Setting, project: Path, url: str, change: Change, rows: int) -> None:
+    """Leaves full tables, and the change pending."""
+    models = project / "app/Models"
     workload.start_project(project)
-    (project / "app/Models/Depot.ts").write_text(DEPOT)
-    _write_scan(project, {})
+    (models / "Depot.ts").write_text(DEPOT)
+    (models / "Scan.ts").write_text(SCAN.substitute(AT_FIRST))
+    if change.drops_a_copy:
+        (models / "Copy.ts").write_text(SCAN.substitute(AT_FIRST).replace("'Scan'", "'Copy'"))
     setting.varve(project, "migrate", "--generate", url=url).run()
-    setting.ask(url, "INSERT INTO depots (city) SELECT n::text FROM generate_series(1, 1000) n")
-    values = f"SELECT md5(n::text), 1 + n % 1000, 1 + n % 40 FROM generate_series(1, {rows}) n"
-    setting.ask(url, f"INSERT INTO scans (code, depot_id, pieces) {values}")
-    setting.ask(url, "VACUUM ANALYZE")
+    with session(url) as database:
+        database.ask("INSERT INTO depots (city) VALUES ('Bergen')")
+        database.ask("CREATE TABLE numbers (n INT)")
+        database.ask("INSERT INTO numbers VALUES " + ", ".join(f"({n})" for n in range(1000)))
+        for table in sorted({"scans", change.old.table}):
+            database.ask(
+                f"INSERT INTO {table} (code, depot_id, pieces, note) "
+                f"SELECT concat('code ', a.n, ' ', b.n), 1, 1 + a.n, 'x' FROM numbers a, numbers b LIMIT {rows}"
+            )
+        database.ask("VACUUM ANALYZE" if url.startswith("postgres") else "ANALYZE TABLE scans")
+    files = len(migrations_of(project))
+    (models / "Copy.ts").unlink(missing_ok=True)
+    (models / "Scan.ts").write_text(SCAN.substitute(AT_FIRST | change.edits))
+    setting.varve(project, "generate", "--rolling", "--force", url=url).run()
+    require(len(migrations_of(project)) > files, "the change is none")
+
+
+def _total(url: str, release: Release) -> int:
+    with session(url) as database:
+        return int(database.ask(f"SELECT sum({release.counter}) FROM {release.table}"))
+
+
+def _deploy(setting: Setting, project: Path, url: str, change: Change, rows: int) -> str:
+    before = _total(url, Release())
+    start = time.perf_counter()
+    old = Client(url, change.old, rows)
+    setting.varve(project, "migrate", "--before-deploy", url=url).run()
+    new = Client(url, change.new, rows)
+    time.sleep(OVERLAP)
+    old.stop()
+    setting.varve(project, "migrate", url=url).run()
+    new.stop()
+    seconds = time.perf_counter() - start - OVERLAP
+    lost = before + new.writes + (0 if change.drops_a_copy else old.writes) - _total(url, change.new)
+    failures = old.failures + new.failures
+    for failure in failures[:3]:
+        print(failure, file=sys.stderr)
+    return f"{milliseconds(max(old.longest, new.longest))} / {len(failures)} / {lost} ({seconds:.0f} s)"
 
 
 def stall(setting: Setting, rows: int) -> None:
-    original = setting.folder / "stall"
-    with setting.postgres_database() as filled, setting.postgres_database() as live:
-        _fill(setting, original, setting.database_url(filled), rows)
-        url = setting.database_url(live)
-
-        def migrating(project: Path) -> str:
-            results = []
-            for _ in range(min(setting.runs, 3)):
-                setting.recreate(live, template=filled)
-                results.append(_longest_write(url, setting.varve(project, "migrate", url=url).run))
-            return " / ".join(map(milliseconds, sorted(results)[len(results) // 2]))
-
-        title = (
-            f"On {rows:,} rows, with a write every {PAUSE * 1000:.0f} ms, as longest write ms / migration ms:"
-        )
-        print_heading(title, "Adding", "`generate`", "`generate --online`")
-        print_row("nothing", migrating(original), "")
-        for number, (name, change) in enumerate(CHANGES.items()):
-            cells = []
-            for flags in ((), ("--online",)):
-                project = shutil.copytree(original, setting.folder / f"stall-{number}{''.join(flags)}")
-                _write_scan(project, change)
-                setting.varve(project, "generate", "--force", *flags, url=url).run()
-                require(len(migrations_of(project)) > len(migrations_of(original)), f"{name} changed nothing")
-                cells.append(migrating(project))
-            print_row(name, *cells)
+    require(rows <= 1_000_000, "the busy table can have a million rows at most")
+    servers = {
+        name: url
+        for engine, name in SERVERS.items()
+        if (url := os.environ.get(f"VARVE_TEST_{engine.upper()}_URL"))
+    }
+    title = f"On {rows:,} rows, as longest statement in ms / failed statements / lost writes (both halves):"
+    print_heading(title, "Change", *servers)
+    for number, (name, change) in enumerate(CHANGES.items()):
+        cells = []
+        for server, server_url in servers.items():
+            project = setting.folder / f"stall-{number}-{server}"
+            with database_on(server_url) as url:
+                _prepare(setting, project, url, change, rows)
+                cells.append(_deploy(setting, project, url, change, rows))
+        print_row(name, *cells)
