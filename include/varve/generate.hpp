@@ -20,10 +20,12 @@ struct GenerateOptions {
   bool rehearse = true;
   bool amend = false;         ///< Replace the generated files at the end that are in no Git commit.
   bool all_dialects = false;  ///< Do the same for each other dialect that has a history.
+  bool rolling = false;  ///< Write files for before and after a deploy, between which both releases work.
 };
 
 struct Risk {
-  std::string hazard;   ///< `data-loss`, `needs-backfill`, `may-fail`, `locks` or `rewrites`.
+  std::string
+      hazard;  ///< `data-loss`, `needs-backfill`, `may-fail`, `locks`, `rewrites` or `breaks-clients`.
   std::string subject;  ///< `table` or `table.column`.
   std::string reason;
 };
@@ -33,6 +35,7 @@ struct PlannedFile {
   std::vector<std::string> changes;  ///< One readable line each.
   std::vector<Risk> risks;
   std::string sql;  ///< The whole file. Empty with `check`.
+  bool after_deploy = false;
 };
 
 struct GenerateResult {

@@ -31,6 +31,8 @@ struct MigrateOptions {
   /// First take back the generated files that the checkout lacks or has with other text. Losing data takes
   /// `force`.
   bool rewind = false;
+  /// Hold back the files that are marked for after the deploy, and those that need them.
+  bool before_deploy = false;
 };
 
 struct MigratedFile {
@@ -44,6 +46,7 @@ struct MigratedFile {
   Outcome outcome = Outcome::applied;
   std::string reason;  ///< Why it was recorded or gated.
   std::chrono::milliseconds duration{0};
+  bool waits_for_deploy = false;  ///< Whether it was gated by `before_deploy`.
 };
 
 struct MigrateResult {

@@ -49,6 +49,7 @@ class Planner {
     for (const LedgerRow& row : ledger_) check_row(row);
     for (Step& step : agenda_.steps) {
       if (step.runs()) apply_gate(step);
+      if (step.runs()) apply_holdback(step);
       if (step.runs()) check_pending(*step.file);
     }
     for (const Progress& progress : options_.unfinished) check_unfinished(progress);
@@ -138,6 +139,19 @@ class Planner {
     }
   }
 
+  void apply_holdback(Step& step) {
+    std::optional<std::string> reason = options_.holdback(*step.file);
+    if (!reason) return;
+    if (!options_.may_be_late(*step.file)) {
+      agenda_.warnings.push_back(as_warning(
+          {.code = "held-back",
+           .message = fmt::format("the new release starts without {}, since {}", step.file->name, *reason),
+           .hint =
+               "if that file is of a deploy that is over, apply it first with `varve migrate --to FILE`"}));
+    }
+    step = {step.file, MigratedFile::Outcome::gated, std::move(*reason), true};
+  }
+
   void check_pending(const Migration& file) {
     const auto has_its_text = [&](const LedgerRow* row) { return row->checksum == file.checksum; };
     if (const LedgerRow* const* twin = find_where(orphans_, has_its_text)) {
@@ -149,7 +163,7 @@ class Planner {
       return;
     }
     const std::string_view latest = latest_[owner_of(file.name)];
-    if (file.name > latest) return;
+    if (file.name > latest || options_.may_be_late(file)) return;
     Diagnostic late{
         .code = "out-of-order",
         .message = fmt::format("{} is pending, but sorts before {}, which is applied", file.name, latest),

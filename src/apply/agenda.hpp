@@ -18,6 +18,7 @@ struct Step {
   const Migration* file = nullptr;  ///< Into the history, whose archive it may be in.
   MigratedFile::Outcome outcome = MigratedFile::Outcome::applied;
   std::string reason;
+  bool waits_for_deploy = false;
 
   [[nodiscard]] bool runs() const { return outcome == MigratedFile::Outcome::applied; }
 };
@@ -43,6 +44,12 @@ struct AgendaOptions {
   std::span<const Progress> unfinished;
   /// Why a file is held back, if it is.
   std::function<std::optional<std::string>(const Migration&)> gate;
+  /// Likewise until a deploy is over. It is asked of the files in order.
+  std::function<std::optional<std::string>(const Migration&)> holdback = [](const Migration&) {
+    return std::nullopt;
+  };
+  /// Whether a file is meant to be overtaken by later ones.
+  std::function<bool(const Migration&)> may_be_late = [](const Migration&) { return false; };
   KeptHeader kept_header = [](const LedgerRow&) { return std::nullopt; };
   std::function<Header(const Migration&)> header = [](const Migration&) { return Header(); };
   /// An older release may be deployed on a newer database, whatever that has lost since.

@@ -13,6 +13,8 @@ namespace {
 constexpr std::string_view kSettled = "done";
 /// The footprint of a file's own transaction that writes to a table without transactions.
 constexpr std::string_view kInTransaction = "transaction";
+/// Starts the footprint `batch DIGEST ROWS CONDITION`.
+constexpr std::string_view kInBatches = "batch ";
 
 /// Like a file's checksum, the digest is the same for LF and CRLF.
 std::string digest_with(const std::string& digest, std::string_view sql) {
@@ -23,6 +25,8 @@ std::string digest_with(const std::string& digest, std::string_view sql) {
 
 }  // namespace
 
+bool is_between_batches(std::string_view footprint) { return footprint.starts_with(kInBatches); }
+
 FileJournal::FileJournal(const std::string& file, Executor& executor, Observer& observer,
                          const Bookmark* bookmark)
     : file_(file),
@@ -32,7 +36,10 @@ FileJournal::FileJournal(const std::string& file, Executor& executor, Observer& 
       resuming_(bookmark != nullptr && bookmark->saved.begun()),
       temporaries_(executor) {}
 
-bool FileJournal::has_taken_effect(std::string_view sql, std::uint32_t line) {
+bool FileJournal::has_taken_effect(const SourceStatement& statement) {
+  const std::string_view sql = statement.sql;
+  batched_ = statement.batch() != nullptr ? digest_with({}, sql) : "";
+  batches_done_ = {};
   if (resuming_ && position_ < bookmark_->saved.statements) {
     recall(sql);
     return true;
@@ -41,9 +48,9 @@ bool FileJournal::has_taken_effect(std::string_view sql, std::uint32_t line) {
     require_same_start();
     resuming_ = false;
     committed_ = position_;
-    observer_.progress(fmt::format("{}: going on from line {}", file_, line));
+    observer_.progress(fmt::format("{}: going on from line {}", file_, statement.line));
     const std::vector<std::string> temporaries = executor_.resume(bookmark_->saved.session);
-    const bool done = settle(sql, line);
+    const bool done = settle(sql, statement.line);
     if (done) recall(sql);
     temporaries_.find_lost(temporaries);
     if (done) return true;
@@ -83,6 +90,10 @@ bool FileJournal::settle(std::string_view sql, std::uint32_t line) {
   const std::string& footprint = bookmark_->saved.footprint;
   if (footprint.empty() || footprint == kSettled) return footprint == kSettled;
   if (footprint == kInTransaction) throw Error(doubt(footprint));
+  if (is_between_batches(footprint)) {
+    recall_batches(footprint);
+    return false;
+  }
   const Executor::Outcome outcome =
       footprint == kNoFootprint ? Executor::Outcome::unknown : executor_.outcome_of(sql, footprint);
   if (outcome != Executor::Outcome::unknown) return outcome == Executor::Outcome::took_effect;
@@ -94,23 +105,47 @@ bool FileJournal::settle(std::string_view sql, std::uint32_t line) {
   throw Error(problem);
 }
 
+void FileJournal::recall_batches(std::string_view footprint) {
+  const std::string start = fmt::format("{}{} ", kInBatches, batched_);
+  if (!footprint.starts_with(start)) {
+    throw Error({.code = "changed-while-unfinished",
+                 .message = "an earlier run applied some batches of this statement, and it has changed",
+                 .hint = "restore it; or, to run it on all of the rows again, " + setting_footprint("")});
+  }
+  footprint.remove_prefix(start.size());
+  const std::size_t space = footprint.find(' ');
+  batches_done_ = {parse_integer(footprint.substr(0, space)).value_or(0),
+                   std::string(footprint.substr(space + 1))};
+}
+
+void FileJournal::commit_batch(const BatchesDone& done) {
+  if (!is_kept()) {
+    executor_.commit();
+    return;
+  }
+  Progress progress = so_far();
+  progress.footprint = fmt::format("{}{} {} {}", kInBatches, batched_, done.rows, done.rest);
+  save(progress);
+}
+
+std::string FileJournal::setting_footprint(std::string_view value) const {
+  return fmt::format("run `UPDATE {} SET footprint = '{}' WHERE migration = {}`", kProgressTable, value,
+                     quote_text(executor_.db().dialect(), bookmark_->saved.name));
+}
+
 Diagnostic FileJournal::doubt(std::string_view footprint) const {
-  const auto setting = [this](std::string_view value) {
-    return fmt::format("run `UPDATE {} SET footprint = '{}' WHERE migration = {}`", kProgressTable, value,
-                       quote_text(executor_.db().dialect(), bookmark_->saved.name));
-  };
   if (footprint == kInTransaction) {
     return {.code = "uncertain-statement",
             .message =
                 "a run ended within this transaction, and tables without transactions, such as "
                 "MyISAM's, keep what it wrote",
-            .hint = "undo that by hand, and then " + setting("")};
+            .hint = "undo that by hand, and then " + setting_footprint("")};
   }
   return {.code = "uncertain-statement",
           .message = "a run ended during this statement, and varve cannot tell whether it took effect",
           .hint = fmt::format(
               "if all of it did, {}; if none did, or once you have undone that part, set it to ''",
-              setting(kSettled))};
+              setting_footprint(kSettled))};
 }
 
 // Not an `EngineError`, which the migrator would retry after a lock timeout.

@@ -9,6 +9,7 @@
 #include "apply/ledger.hpp"
 #include "apply/temporaries.hpp"
 #include "engine/session/executor.hpp"
+#include "sql/splitter.hpp"
 #include "varve/observer.hpp"
 
 namespace varve {
@@ -18,6 +19,15 @@ struct Bookmark {
   Ledger& ledger;
   Progress saved;  ///< With no statements, when the file is yet to start.
 };
+
+/// How far a statement has come that runs in batches.
+struct BatchesDone {
+  std::int64_t rows = 0;
+  std::string rest = "1 = 1";  ///< The condition for the rows that are still to do.
+};
+
+/// Whether the footprint is that of such a statement.
+bool is_between_batches(std::string_view footprint);
 
 /// Which statements of one file have taken effect. With a bookmark it keeps that in the database, and goes on
 /// from what an earlier attempt kept. Without one it only counts.
@@ -31,7 +41,7 @@ class FileJournal {
   [[nodiscard]] std::size_t uncommitted() const { return position_ - committed_; }
 
   /// Asked of each statement in turn. Throws if that cannot be told, or if the statement cannot run any more.
-  bool has_taken_effect(std::string_view sql, std::uint32_t line);
+  bool has_taken_effect(const SourceStatement& statement);
   /// Moves on to the next statement.
   void pass(std::string_view sql);
   /// After the last statement. Throws if the file has become shorter than its applied part.
@@ -45,6 +55,11 @@ class FileJournal {
   /// file has it, for which `sql` may be a substitute.
   void run_alone(std::string_view sql, std::string_view written);
 
+  /// Of the present statement, by an earlier attempt.
+  [[nodiscard]] const BatchesDone& batches_done() const { return batches_done_; }
+  /// Commits a batch of the present statement, together with the record of it.
+  void commit_batch(const BatchesDone& done);
+
   /// Records that a transaction is to start whose rollback may leave something behind: at the present
   /// statement, or just past it if that is given.
   void mark_transaction(std::optional<std::string_view> past);
@@ -56,6 +71,8 @@ class FileJournal {
   void recall(std::string_view sql);
   void require_same_start() const;
   bool settle(std::string_view sql, std::uint32_t line);
+  void recall_batches(std::string_view footprint);
+  [[nodiscard]] std::string setting_footprint(std::string_view value) const;
   [[nodiscard]] Diagnostic doubt(std::string_view footprint) const;
   [[noreturn]] void fail_in_doubt(const EngineError& error, std::string_view footprint) const;
   [[nodiscard]] Progress so_far() const;
@@ -71,6 +88,8 @@ class FileJournal {
   std::size_t position_ = 0;
   std::size_t committed_ = 0;
   std::string digest_;
+  std::string batched_;  ///< The digest of the present statement, if it runs in batches.
+  BatchesDone batches_done_;
   /// While `mark_transaction`'s record stands: that record without its footprint.
   std::optional<Progress> unmarked_;
 };

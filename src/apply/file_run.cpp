@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "apply/batches.hpp"
 #include "apply/source.hpp"
 #include "base/text.hpp"
 #include "engine/rules/rules.hpp"
@@ -40,12 +41,13 @@ bool rejects_transaction(const EngineError& error) {
 class FileRun {
  public:
   FileRun(const Work& work, Executor& executor, Conventions& conventions, Observer& observer,
-          const Bookmark* bookmark)
+          const Bookmark* bookmark, const StatementWatcher& watcher)
       : work_(work),
         executor_(executor),
         dialect_(executor.db().dialect()),
         conventions_(conventions),
         observer_(observer),
+        watcher_(watcher),
         journal_(work.file.name, executor, observer, bookmark) {}
 
   RunOutcome run() {
@@ -84,7 +86,7 @@ class FileRun {
     line_ = statement.line;
     try {
       if (poll()) stop_if_cancelled(observer_);
-      if (!journal_.has_taken_effect(statement.sql, line_)) take(statement);
+      if (!journal_.has_taken_effect(statement)) take(statement);
       journal_.pass(statement.sql);
     } catch (const Error&) {
       rethrow_at([&](auto offset) {
@@ -106,14 +108,18 @@ class FileRun {
     const StatementHead head = head_of(dialect_, sql);
     switch (const Handling how = handling(head)) {
       case Handling::transactional:
-        if (journal_.is_kept() && !in_own_transaction_ && executor_.outlives_rollback(sql)) {
+        if (statement.batch() != nullptr) {
+          take_in_batches(statement);
+        } else if (journal_.is_kept() && !in_own_transaction_ && executor_.outlives_rollback(sql)) {
           take_alone(sql);
         } else {
-          take_in_transaction(sql);
+          executor_.begin();
+          watched(statement, [this](std::string_view each) { take_in_transaction(each); });
         }
         break;
       case Handling::alone:
-        take_alone(sql);
+        if (watcher_) checkpoint();
+        watched(statement, [this](std::string_view each) { take_alone(each); });
         break;
       case Handling::next_transaction:
         checkpoint();
@@ -160,8 +166,28 @@ class FileRun {
     return instead;
   }
 
+  void watched(const SourceStatement& statement, const RunSql& run) {
+    if (watcher_) {
+      watcher_(statement, run);
+    } else {
+      run(statement.sql);
+    }
+  }
+
+  // The last batch commits along with the record that the statement is done.
+  void take_in_batches(const SourceStatement& statement) {
+    substituted_ = true;
+    if (executor_.can_commit()) checkpoint();
+    const Interruptible reports_by_itself(executor_.db(), [this] { return observer_.cancelled(); });
+    watched(statement, [&](std::string_view /*sql*/) {
+      run_in_batches(read_batched(dialect_, statement), executor_, journal_, observer_,
+                     fmt::format("{}:{}", work_.file.name, line_));
+    });
+    ends_transaction_ = true;
+    next_report_ = running_.elapsed() + kReportEvery;
+  }
+
   void take_in_transaction(std::string_view sql) {
-    executor_.begin();
     if (const std::optional<Substitution> instead = substitution_for(sql)) {
       for (const std::string& each : instead->statements) executor_.run(each);
       return;
@@ -248,13 +274,15 @@ class FileRun {
   Dialect dialect_;
   Conventions& conventions_;
   Observer& observer_;
+  const StatementWatcher& watcher_;
   FileJournal journal_;
 
   std::uint32_t line_ = 0;
   bool in_own_transaction_ = false;
   bool read_only_ = false;
-  bool ends_transaction_ = false;  ///< The file's own transaction has ended, and varve's has yet to.
-  bool has_savepoint_ = false;     ///< A statement that commits by itself destroys it.
+  bool ends_transaction_ =
+      false;                    ///< A batch or the file's own transaction has ended, and varve's has yet to.
+  bool has_savepoint_ = false;  ///< A statement that commits by itself destroys it.
   bool substituted_ = false;
   RunOutcome outcome_;
 
@@ -276,8 +304,8 @@ void require_fit_to_apply(const Work& work, const std::string& home_schema) {
 }
 
 RunOutcome run_file(const Work& work, Executor& executor, Conventions& conventions, Observer& observer,
-                    const Bookmark* bookmark) {
-  return FileRun(work, executor, conventions, observer, bookmark).run();
+                    const Bookmark* bookmark, const StatementWatcher& watcher) {
+  return FileRun(work, executor, conventions, observer, bookmark, watcher).run();
 }
 
 void rethrow_in(const Migration& file) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -8,6 +9,7 @@
 #include "apply/ledger.hpp"
 #include "apply/survey.hpp"
 #include "engine/session/executor.hpp"
+#include "engine/session/lock_watcher.hpp"
 
 namespace varve {
 
@@ -25,6 +27,10 @@ Work read_work(Dialect dialect, Migration file);
 /// Throws for a file that must not be applied to a database whose ledger is in this schema.
 void require_fit_to_apply(const Work& work, const std::string& home_schema);
 
+/// Stands around each statement that does some work, in its transaction if it has one. It must call `run`
+/// with that statement, or with one that does the same.
+using StatementWatcher = std::function<void(const SourceStatement& statement, const RunSql& run)>;
+
 struct RunOutcome {
   bool as_written = true;  ///< No convention changed a statement.
 };
@@ -33,7 +39,7 @@ struct RunOutcome {
 /// transaction open, for the caller to add the ledger row to. On failure the caller must `abandon`; the
 /// error has the file's name and line.
 RunOutcome run_file(const Work& work, Executor& executor, Conventions& conventions, Observer& observer,
-                    const Bookmark* bookmark = nullptr);
+                    const Bookmark* bookmark = nullptr, const StatementWatcher& watcher = {});
 
 /// Throws the exception that is being handled again, naming the file unless it has a place already.
 [[noreturn]] void rethrow_in(const Migration& file);

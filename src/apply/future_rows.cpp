@@ -66,6 +66,17 @@ void FutureRows::apply(const AlterColumn& change) {
   value->only_nulls = false;
 }
 
+void FutureRows::apply(const FillColumn& change) {
+  const Value* source = find_named(values_, change.source);
+  Value* value = find_named(values_, change.column.name);
+  if (source == nullptr || value == nullptr) {
+    apply(AlterColumn{change.table, change.column, change.column, change.backfill});
+    return;
+  }
+  *value = {value->name, source->sql, source->type, source->known, source->only_nulls};
+  apply(AlterColumn{change.table, {.name = value->name, .type = value->type}, change.column});
+}
+
 void FutureRows::convert(Value& value, const AlterColumn& change) const {
   const ColumnType& before = change.before.type;
   const ColumnType& after = change.after.type;

@@ -21,6 +21,7 @@ class FutureRows {
   void rename(std::string name) { name_ = std::move(name); }
   void apply(const AddColumn& change);
   void apply(const AlterColumn& change);
+  void apply(const FillColumn& change);
   void apply(const RenameColumn& change);
   void apply(const DropColumn& change);
 

@@ -5,6 +5,7 @@
 #include "apply/baseline.hpp"
 #include "apply/data_checks.hpp"
 #include "apply/source.hpp"
+#include "base/text.hpp"
 #include "base/values.hpp"
 #include "diff/commits.hpp"
 #include "engine/capabilities/capabilities.hpp"
@@ -36,6 +37,12 @@ constexpr milliseconds kLongestBatch{1000};
 std::string lock_name(const Connection& db, const std::string& schema) {
   const Capabilities& engine = capabilities_of(db.dialect());
   return engine.has_schemas && schema != engine.default_schema ? "varve " + schema : "varve";
+}
+
+std::string latest_batch(Ledger& ledger) {
+  return join(ledger.unfinished(), "", [](const Progress& progress) {
+    return is_between_batches(progress.footprint) ? progress.footprint : "";
+  });
 }
 
 /// The files that are done. It tells of each slow one, of the latest now and then, and of the last one
@@ -112,6 +119,7 @@ void Migrator::begin() {
 
 void Migrator::with_retries(std::string_view what, const std::function<void()>& attempt) {
   milliseconds pause = kFirstPause;
+  std::string last_batch;
   for (int count = 1;; ++count, pause *= 2) {
     try {
       const Interruptible interruptible(db_, [this] { return observer_.cancelled(); });
@@ -121,6 +129,12 @@ void Migrator::with_retries(std::string_view what, const std::function<void()>& 
       const bool retries = error.is(Failure::Cause::lock_timeout) && count < kAttempts;
       executor_->abandon(retries ? Executor::Temporaries::keep : Executor::Temporaries::drop);
       if (!retries) throw;
+      // A statement in batches may meet many writers on its way, so only attempts in vain count.
+      if (std::string batch = latest_batch(ledger_); batch != last_batch) {
+        last_batch = std::move(batch);
+        count = 1;
+        pause = kFirstPause;
+      }
       observer_.progress(fmt::format("{}: {}; attempt {} of {} follows in {}", what, error.failure().message,
                                      count + 1, kAttempts, describe(pause)));
     } catch (...) {
@@ -253,7 +267,7 @@ bool Migrator::may_share(const Step& step, const Survey& survey) const {
 
 std::optional<MigratedFile> Migrator::take(const Step& step, const Work& work, RunOutcome& outcome) {
   const Migration& file = *step.file;
-  MigratedFile result{file.name, step.outcome, step.reason};
+  MigratedFile result{file.name, step.outcome, step.reason, {}, step.waits_for_deploy};
   if (step.outcome == Outcome::gated) return result;
   const Stopwatch running;
   if (db_.pooled()) {

@@ -25,12 +25,13 @@ std::vector<Work> read_ahead(Dialect dialect, std::span<const Migration> files) 
   return works;
 }
 
-void run_and_commit(const Work& work, Executor& executor, Conventions& conventions, Observer& observer) {
+void run_and_commit(const Work& work, Executor& executor, Conventions& conventions, Observer& observer,
+                    const StatementWatcher& watcher = {}) {
   try {
     if (!work.survey.overwrites_ledger.empty())
       require_ledger_spared(work.file, work.survey, executor.db().home_schema());
     if (work.survey.needs_ledger) Ledger(executor.db()).create();
-    run_file(work, executor, conventions, observer);
+    run_file(work, executor, conventions, observer, nullptr, watcher);
     executor.commit();
   } catch (...) {
     executor.abandon();
@@ -47,6 +48,12 @@ void replay(Connection& db, std::span<const Migration> files, Conventions& conve
     for (const Work& work : works) run_and_commit(work, *executor, conventions, observer);
     files = files.subspan(works.size());
   }
+}
+
+void replay_watched(Connection& db, const Migration& file, Conventions& conventions, Observer& observer,
+                    const StatementWatcher& watcher) {
+  run_and_commit(read_ahead(db.dialect(), {&file, 1}).front(), *db.make_executor({}), conventions, observer,
+                 watcher);
 }
 
 void replay_checking(Connection& db, std::span<const Migration> files, Conventions& conventions,

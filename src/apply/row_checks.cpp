@@ -9,6 +9,7 @@
 #include "apply/future_rows.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
+#include "engine/common/ddl.hpp"
 #include "engine/rules/rules.hpp"
 #include "schema/hazard.hpp"
 #include "sql/cursor.hpp"
@@ -34,6 +35,14 @@ std::vector<std::string> removed_values(const AlterColumn& change) {
     return contains(change.after.type.values, value) || change.renamed_values.contains(value);
   });
   return removed;
+}
+
+/// Whether a value and its conversion from one type to the other are equal in SQL.
+bool compare_alike(const ColumnType& a, const ColumnType& b) {
+  const auto is_exact = [](const ColumnType& type) {
+    return type.kind == TypeKind::integer || type.kind == TypeKind::bigint || type.kind == TypeKind::decimal;
+  };
+  return a == b || (is_textual(a) && is_textual(b)) || (is_exact(a) && is_exact(b));
 }
 
 bool binds_existing_rows(std::string_view clauses) {
@@ -105,6 +114,13 @@ class RowCheckPlanner {
       return;
     }
     if (const auto* alter = std::get_if<AlterColumn>(&change)) check_conversion(*rows, *alter);
+    if (const auto* add = std::get_if<AddColumn>(&change); add != nullptr && add->twin) {
+      AlterColumn copy{add->table, *add->twin, add->column};
+      copy.after.name = copy.before.name;
+      check_conversion(*rows, copy);
+    }
+    if (const auto* drop = std::get_if<DropColumn>(&change); drop != nullptr && drop->twin)
+      check_in_step(*rows, drop->column, *drop->twin);
     follow(change);
     std::visit(
         Overloaded{
@@ -208,6 +224,19 @@ class RowCheckPlanner {
     }
   }
 
+  /// A column that has yet to be filled holds nothing, or its default.
+  void check_in_step(const FutureRows& rows, const Column& column, const Column& twin) {
+    const RollingRules* rolling = rules_of(dialect_).rolling();
+    if (rolling == nullptr || !compare_alike(column.type, twin.type)) return;
+    ask(rows,
+        fmt::format("{} AND {}", rolling->is_set(column, quoted(column.name)),
+                    rolling->differs(column.type, quoted(column.name), quoted(twin.name))),
+        {.code = "out-of-step",
+         .subject = subject_of(rows.name(), {column.name}),
+         .fault = fmt::format("would lose a value that its twin {} does not have", twin.name),
+         .remedy = "they were written while triggers did not fire; give both columns the right value"});
+  }
+
   void check_key(const FutureRows& rows, const PrimaryKey& key) {
     Index index;
     for (const std::string& column : key.columns) {
@@ -298,34 +327,36 @@ class RowCheckPlanner {
 }  // namespace
 
 bool depends_on_rows(const Change& change) {
-  return std::visit(Overloaded{
-                        [](const AddColumn& c) {
-                          return !c.column.nullable && (c.column.default_sql.empty() || !c.backfill.empty());
-                        },
-                        [](const AlterColumn& c) {
-                          return (c.before.nullable && !c.after.nullable) ||
-                                 (c.after.auto_increment && !c.before.auto_increment) ||
-                                 !holds_every_value(c.before.type, c.after.type);
-                        },
-                        [](const AddIndex& c) { return c.index.unique; },
-                        [](const AddPrimaryKey&) { return true; },
-                        [](const AddForeignKey& c) { return binds_existing_rows(c.key.extra); },
-                        [](const AddCheck& c) { return binds_existing_rows(c.check.extra); },
-                        [](const CreateTable&) { return false; },
-                        [](const DropTable&) { return false; },
-                        [](const RenameTable&) { return false; },
-                        [](const DropColumn&) { return false; },
-                        [](const RenameColumn&) { return false; },
-                        [](const RenameMember&) { return false; },
-                        [](const DropPrimaryKey&) { return false; },
-                        [](const DropIndex&) { return false; },
-                        [](const DropForeignKey&) { return false; },
-                        [](const DropCheck&) { return false; },
-                        [](const AlterTable&) { return false; },
-                        [](const CarryRows&) { return false; },
-                        [](const ChangeObject&) { return false; },
-                    },
-                    change);
+  return std::visit(
+      Overloaded{
+          [](const AddColumn& c) {
+            return c.twin || (!c.column.nullable && (c.column.default_sql.empty() || !c.backfill.empty()));
+          },
+          [](const AlterColumn& c) {
+            return (c.before.nullable && !c.after.nullable) ||
+                   (c.after.auto_increment && !c.before.auto_increment) ||
+                   !holds_every_value(c.before.type, c.after.type);
+          },
+          [](const AddIndex& c) { return c.index.unique; },
+          [](const AddPrimaryKey&) { return true; },
+          [](const AddForeignKey& c) { return binds_existing_rows(c.key.extra); },
+          [](const AddCheck& c) { return binds_existing_rows(c.check.extra); },
+          [](const CreateTable&) { return false; },
+          [](const DropTable&) { return false; },
+          [](const RenameTable&) { return false; },
+          [](const DropColumn& c) { return c.twin.has_value(); },
+          [](const FillColumn&) { return false; },
+          [](const RenameColumn&) { return false; },
+          [](const RenameMember&) { return false; },
+          [](const DropPrimaryKey&) { return false; },
+          [](const DropIndex&) { return false; },
+          [](const DropForeignKey&) { return false; },
+          [](const DropCheck&) { return false; },
+          [](const AlterTable&) { return false; },
+          [](const CarryRows&) { return false; },
+          [](const ChangeObject&) { return false; },
+      },
+      change);
 }
 
 RowChecks plan_row_checks(Dialect dialect, const Schema& live, const Changes& earlier,

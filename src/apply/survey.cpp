@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "apply/batches.hpp"
 #include "apply/ledger.hpp"
 #include "apply/source.hpp"
 #include "base/text.hpp"
@@ -48,6 +49,7 @@ class Surveyor {
     survey_.only_creates = survey_.only_creates && head.verb.is("CREATE") &&
                            contains(std::array{"table", "index", "unique index", "type"}, head.object);
     note_ledger(statement);
+    if (statement.batch() != nullptr) note_batches(statement);
     const Handling handling = rules_.handling_of(head, false);
     if (handling == Handling::transactional) {
       depends_on_commit_ = depends_on_commit_ || rules_.depends_on_a_commit(head);
@@ -84,6 +86,14 @@ class Surveyor {
 
   void refuse_flaws(const Outline& outline) const {
     if (outline.unclosed_line != 0) refuse(file_, outline.unclosed_line, unclosed_text(dialect_));
+    if (outline.stray_line != 0) {
+      refuse(file_, outline.stray_line,
+             {.code = "stray-directive",
+              .message = "this `varve:` comment is misspelled, or stands where it has no effect",
+              .hint = fmt::format(
+                  "`-- {}` and `-- {}` go on a line above their statement, and `-- {}` above the first one",
+                  kBatch, kAllow, kAfterDeploy)});
+    }
     if (outline.doubtful_line != 0) {
       refuse(file_, outline.doubtful_line,
              {.code = "down-section",
@@ -96,6 +106,17 @@ class Surveyor {
               .message = "this is named as a down migration, which must not run going up",
               .hint = "move it out of the migrations folder, or rename it"});
     }
+  }
+
+  void note_batches(const SourceStatement& statement) {
+    try {
+      read_batched(dialect_, statement);
+    } catch (const Error& error) {
+      refuse(file_, statement.line, error.diagnostics().front());
+    }
+    if (open_since_ != 0)
+      unbalanced(statement.line, "batches commit, so they cannot run inside the file's own transaction");
+    survey_.stepwise = true;
   }
 
   void note_ledger(const SourceStatement& statement) {

@@ -84,6 +84,7 @@ EffectList effects_of(const Change& change) {
           [&](const DropColumn& c) { return one(Verb::drop, Kind::column, c.column.name); },
           [&](const RenameColumn& c) { return one(Verb::rename, Kind::column, c.from, c.to); },
           [&](const AlterColumn&) { return EffectList{}; },
+          [&](const FillColumn&) { return EffectList{}; },
           [&](const AddPrimaryKey& c) { return one(Verb::create, Kind::constraint, c.key.name); },
           [&](const DropPrimaryKey& c) { return one(Verb::drop, Kind::constraint, c.key.name); },
           [&](const AddIndex& c) { return one(Verb::create, Kind::index, c.index.name); },

@@ -14,6 +14,7 @@
 #include "diff/part_keys.hpp"
 #include "engine/common/working_schema.hpp"
 #include "io/git.hpp"
+#include "schema/physical_names.hpp"
 
 namespace varve {
 namespace {
@@ -43,6 +44,14 @@ void keep_the_rest(AlterColumn& change, const Schema& recorded) {
   const Table* table = find_in(recorded.tables, change.table);
   const Column* column = table != nullptr ? find_named(table->columns, change.before.name) : nullptr;
   if (column != nullptr) change.after = altered(*column, change);
+}
+
+/// Whether the step only serves a rolling change, and says nothing of which column is which.
+bool is_scaffolding(const Change& step) {
+  if (const auto* add = std::get_if<AddColumn>(&step)) return add->twin.has_value();
+  const auto* rename = std::get_if<RenameColumn>(&step);
+  return rename != nullptr &&
+         (rename->from.starts_with(kSparePrefix) || rename->to.starts_with(kSparePrefix));
 }
 
 }  // namespace
@@ -85,7 +94,10 @@ Changes Amendment::steps() const {
       std::not_fn(is_one_of<CreateTable, RenameTable, DropTable, AddColumn, RenameColumn, DropColumn>));
   for (Change& step : steps) {
     if (auto* add = std::get_if<AddColumn>(&step)) add->backfill.clear();
+    if (const auto* drop = std::get_if<DropColumn>(&step); drop != nullptr && drop->twin)
+      step = RenameColumn{drop->table, drop->column.name, drop->twin->name};
   }
+  std::erase_if(steps, is_scaffolding);
   return steps;
 }
 

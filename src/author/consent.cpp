@@ -13,13 +13,6 @@
 namespace varve {
 namespace {
 
-bool is_allowed(const Hazard& hazard, const GenerateOptions& options) {
-  const std::string full = fmt::format("{}:{}", name_of(hazard.kind), hazard.subject);
-  return options.force || std::ranges::any_of(options.allow, [&](const std::string& allowed) {
-           return full == allowed || full.starts_with(allowed + ":") || full.starts_with(allowed + ".");
-         });
-}
-
 bool is_granted(const Hazard& hazard, Observer& observer) {
   const std::optional<std::string> answer = observer.ask(
       fmt::format("{} on {}: {}. Go ahead? [y/N]", name_of(hazard.kind), hazard.subject, hazard.reason));
@@ -87,6 +80,13 @@ Diagnostic refusal(const Hazard& hazard, const Change& change, const Changes& ch
 }
 
 }  // namespace
+
+bool is_allowed(const Hazard& hazard, const GenerateOptions& options) {
+  const std::string full = fmt::format("{}:{}", name_of(hazard.kind), hazard.subject);
+  return options.force || std::ranges::any_of(options.allow, [&](const std::string& allowed) {
+           return full == allowed || full.starts_with(allowed + ":") || full.starts_with(allowed + ".");
+         });
+}
 
 void check_allowances(const GenerateOptions& options) {
   for (const std::string& allowed : options.allow) {

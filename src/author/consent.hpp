@@ -5,6 +5,9 @@
 
 namespace varve {
 
+/// Whether `force` or an `allow` covers the hazard.
+bool is_allowed(const Hazard& hazard, const GenerateOptions& options);
+
 /// Throws for an `allow` that names no hazard.
 void check_allowances(const GenerateOptions& options);
 

@@ -1,21 +1,35 @@
 #include "author/drafter.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <utility>
 
 #include "apply/definition_checks.hpp"
+#include "apply/source.hpp"
+#include "author/consent.hpp"
 #include "author/hand_edits.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
 #include "diff/commits.hpp"
 #include "diff/labels.hpp"
+#include "engine/common/ddl.hpp"
 #include "engine/common/working_schema.hpp"
 #include "engine/rules/impact.hpp"
 #include "engine/rules/rules.hpp"
 #include "project/history_store.hpp"
+#include "schema/physical_names.hpp"
 #include "sql/quote.hpp"
 
 namespace varve {
+namespace {
+
+bool is_newer_than_format_1(const Change& change) {
+  const auto* add = std::get_if<AddColumn>(&change);
+  return is_one_of<ChangeObject, FillColumn>(change) || (add != nullptr && add->twin);
+}
+
+}  // namespace
 
 Drafter::Drafter(Dialect dialect, const History& history, Rehearsal* rehearsal)
     : dialect_(dialect), numbering_(history.application, history.archived), rehearsal_(rehearsal) {
@@ -29,19 +43,76 @@ void Drafter::add(std::string_view label, Header header, const Script& script) {
 
 void Drafter::write(std::string_view label, Header header, const Script& script) {
   header.author = Author::varve;
-  header.hazards = script.hazards();
+  header.after_deploy = after_deploy_;
+  header.hazards = hazards_in(header.changes, script);
   header.rebuilds = script.rebuilds;
-  if (rehearsal_ != nullptr && may_harm(dialect_, header.changes, header.rebuilds))
+  const bool breaks_clients =
+      std::ranges::count(header.hazards, HazardKind::breaks_clients, &Hazard::kind) > 0;
+  if (rehearsal_ != nullptr && (breaks_clients || may_harm(dialect_, header.changes, header.rebuilds)))
     header.expectations = expectations_of(header.changes, script);
   // Format 1 has no words for these.
-  if (!header.expectations && (!header.declared_enums.empty() || !header.retired.empty() ||
-                               std::ranges::any_of(header.changes, is_one_of<ChangeObject>)))
+  if (!header.expectations && (breaks_clients || !header.declared_enums.empty() || !header.retired.empty() ||
+                               std::ranges::any_of(header.changes, is_newer_than_format_1)))
     header.expectations.emplace();
   PlannedFile planned = planned_file(numbering_.next(label), header.changes, header.hazards);
+  planned.after_deploy = after_deploy_;
   const std::string statements = to_sql(dialect_, script.statements);
-  planned.sql = to_text(header) + fingerprint_line(statements) + "\n" + statements;
+  planned.sql =
+      to_text(header) + fingerprint_line(statements) + "\n" + allowances(header.hazards) + statements;
   drafts_.files.push_back(draft_migration(planned.name, planned.sql));
   drafts_.planned.push_back(std::move(planned));
+}
+
+std::vector<Hazard> Drafter::hazards_in(const Changes& changes, const Script& script) {
+  std::vector<Hazard> hazards = script.hazards();
+  std::vector<Hazard> for_clients = hazards_for_clients(changes);
+  for (const Change& change : changes) {
+    if (const auto* add = std::get_if<AddColumn>(&change))
+      added_columns_.insert(add->table + "." + add->column.name);
+    if (const auto* fill = std::get_if<FillColumn>(&change); fill != nullptr && !fill->column.nullable) {
+      rule_out_failure(AlterColumn{fill->table, {.type = fill->column.type}, fill->column});
+      rule_out_failure(AddCheck{fill->table, not_null_check(dialect_, fill->table, fill->column.name)});
+    }
+    const auto* alter = std::get_if<AlterColumn>(&change);
+    if (alter != nullptr && needs_a_value(alter->after) && !alter->after.name.starts_with(kSparePrefix) &&
+        added_columns_.contains(alter->table + "." + alter->after.name))
+      for_clients.push_back(newly_required(alter->table, alter->after.name));
+  }
+  if (!after_deploy_) append(hazards, std::move(for_clients));
+  std::erase_if(hazards, [this](const Hazard& hazard) { return contains(ruled_out_, hazard); });
+  return hazards;
+}
+
+void Drafter::rule_out_failure(const Change& change) {
+  std::ranges::copy_if(hazards_of(change), std::back_inserter(ruled_out_),
+                       [](const Hazard& hazard) { return hazard.kind == HazardKind::may_fail; });
+}
+
+std::string Drafter::allowances(const std::vector<Hazard>& hazards) const {
+  std::set<std::string> lines;
+  for (const Hazard& hazard : hazards) {
+    if (is_allowed(hazard, allowed_))
+      lines.insert(fmt::format("-- {} {} as `generate` was told\n", kAllow, name_of(hazard.kind)));
+  }
+  return join(lines, "");
+}
+
+std::vector<Changes> Drafter::changes_since(const Position& position) const {
+  std::vector<Changes> files;
+  for (const Migration& file : std::span(drafts_.files).subspan(position.files))
+    files.push_back(read_header(file).changes);
+  return files;
+}
+
+void Drafter::take_back(const Position& position) {
+  for (const Migration& file : std::span(drafts_.files).subspan(position.files))
+    append(retired_, read_header(file).retired);
+  rehearsal_->take_back(rehearsed_ - position.files);
+  drafts_.files.resize(position.files);
+  drafts_.planned.resize(position.files);
+  rehearsed_ = position.files;
+  numbering_ = position.numbering;
+  ruled_out_.clear();
 }
 
 // They are read from the rehearsal as `migrate` will read them, so they are in the engine's own spelling.
@@ -105,7 +176,8 @@ void Drafter::add(std::vector<Changes> files, Schema schema, RenderOptions optio
     std::vector<std::string> enums = enums_in(changes, schema);
     for (const Change& change : changes) follow(dialect_, change, schema);
     write(label,
-          {.changes = std::move(changes),
+          {.online = options.online && !capabilities_of(dialect_).locks_whole_database,
+           .changes = std::move(changes),
            .declared_enums = std::move(enums),
            .retired = std::exchange(retired_, {})},
           script);

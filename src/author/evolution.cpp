@@ -11,6 +11,7 @@
 #include "author/dependants.hpp"
 #include "author/live_baseline.hpp"
 #include "author/ownership.hpp"
+#include "author/rolling.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
 #include "diff/changes_between.hpp"
@@ -77,7 +78,9 @@ class MigrationAuthor {
         intent_(context.request.intent),
         dialect_(intent_.dialect),
         rehearsal_(rehearsal),
-        drafter_(dialect_, context.history, &rehearsal) {}
+        drafter_(dialect_, context.history, &rehearsal) {
+    drafter_.note_allowed(context.options.allow);
+  }
 
   RehearsedDrafts run() {
     const History& history = context_.history;
@@ -92,12 +95,16 @@ class MigrationAuthor {
     Changes changes = plan();
     if (draft_framework_files(changes)) changes = plan();
     bool only_creates = std::ranges::all_of(changes, is_one_of<CreateTable>);
+    const Drafter::Position start = drafter_.position();
     if (sql_) {
       draft_with_sql(*sql_, only_creates);
     } else {
       check_changes(context_, real_, target_, changes);
       if (!changes.empty()) draft_and_prove(std::move(changes));
     }
+    if (context_.options.rolling)
+      redraft_as_rolling(drafter_, start, rehearsal_, context_.options, render_options(),
+                         context_.project.observer());
     run_packages(rehearsal_, history.packages);
     rehearsal_.finish();
     RehearsedDrafts rehearsed{.drafts = drafter_.take(), .remaining = remaining_differences()};
@@ -293,6 +300,8 @@ Drafts draft_unrehearsed(const GenerateContext& context) {
   const Request& request = context.request;
   const Intent& intent = request.intent;
   if (context.sql != nullptr) refuse_unrehearsed("a schema in SQL");
+  if (context.options.rolling && rules_of(intent.dialect).rolling() != nullptr)
+    refuse_unrehearsed("a rolling change");
   if (intent.catch_up) refuse_unrehearsed("catching up");
   if (!request.has_before && !context.history.application.empty())
     refuse_unrehearsed("adopting a history that varve has no record of");

@@ -85,6 +85,11 @@ void Rehearsal::run(std::span<const Migration> files) {
   played_.insert(played_.end(), files.begin(), files.end());
 }
 
+void Rehearsal::take_back(std::size_t count) {
+  played_.resize(played_.size() - count);
+  play();
+}
+
 void Rehearsal::finish() { conventions_->after_history(db()); }
 
 std::vector<std::string> Rehearsal::build(const Schema& models, const std::vector<std::string>& names) {

@@ -27,6 +27,8 @@ class Rehearsal {
   void start(std::vector<Migration> files, std::vector<Migration> later);
   void run(std::span<const Migration> files);
   void run(const Migration& file) { run({&file, 1}); }
+  /// Plays all again but the last files.
+  void take_back(std::size_t count);
   /// Adds what a framework adds after the history.
   void finish();
 

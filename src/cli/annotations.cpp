@@ -42,16 +42,13 @@ void annotate(const std::string& root, const std::vector<Diagnostic>& diagnostic
 
 }  // namespace
 
-VerifyResult verify_with_annotations(const Context& context, const VerifyOptions& options) {
+void with_annotations(const Context& context, const std::function<std::vector<Diagnostic>()>& check) {
   std::string root = real_path(context.directory);
   try {
     Context unobserved = context;
     unobserved.observer = nullptr;
     root = Project(unobserved).root();
-    VerifyResult result = verify(context, options);
-    annotate(root, result.warnings);
-    annotate(root, result.problems);
-    return result;
+    annotate(root, check());
   } catch (const Error& error) {
     annotate(root, error.diagnostics());
     throw;

@@ -1,10 +1,13 @@
 #pragma once
 
-#include "varve/verify.hpp"
+#include <functional>
+#include <vector>
+
+#include "varve/context.hpp"
 
 namespace varve::cli {
 
-/// Runs `verify`, and prints what it finds or throws as the commands that GitHub Actions shows on a diff.
-VerifyResult verify_with_annotations(const Context& context, const VerifyOptions& options);
+/// Runs a check, and prints what it finds or throws as the commands that GitHub Actions shows on a diff.
+void with_annotations(const Context& context, const std::function<std::vector<Diagnostic>()>& check);
 
 }  // namespace varve::cli

@@ -131,10 +131,11 @@ class ArgumentReader {
 
   void add_operand(std::string_view word) {
     const bool wanted = arguments_.command != nullptr && !arguments_.command->operand.empty();
-    if (!wanted || !arguments_.operand.empty() || word.empty()) {
+    const bool repeats = wanted && arguments_.command->takes_files();
+    if (!wanted || (!arguments_.operands.empty() && !repeats) || word.empty()) {
       throw UsageError(fmt::format("{} was not expected", quoted_safely(word)));
     }
-    arguments_.operand = word;
+    arguments_.operands.emplace_back(word);
   }
 
   [[noreturn]] void refuse_unknown_flag(std::string_view word) const {

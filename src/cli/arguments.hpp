@@ -20,10 +20,12 @@ class UsageError : public Error {
 /// A parsed command line.
 struct Arguments {
   const Command* command = nullptr;  ///< Null when none was named.
-  std::string operand;
+  std::vector<std::string> operands;
   /// The flags that were given, by name. A switch has no values.
   std::map<std::string_view, std::vector<std::string>> flags;
 
+  /// The first one, or empty.
+  [[nodiscard]] std::string operand() const { return operands.empty() ? "" : operands.front(); }
   [[nodiscard]] bool has(std::string_view flag) const { return flags.contains(flag); }
   [[nodiscard]] std::vector<std::string> values(std::string_view flag) const;
   /// Empty when the flag was not given.

@@ -23,13 +23,15 @@ struct Report;
 struct Command {
   std::string_view name;
   std::string_view aliases;  ///< Separated by spaces.
-  std::string_view operand;  ///< What help calls the one word that may follow. Empty if none may.
+  std::string_view operand;  ///< What help calls what may follow. Empty if nothing may.
   std::string_view choices;  ///< The operands to offer in a shell, separated by spaces.
   std::string_view summary;
   std::string_view description;
   std::string_view examples;  ///< One per line.
   std::span<const Flag> flags;
   Report (*run)(const Call&) = nullptr;
+
+  [[nodiscard]] bool takes_files() const { return operand == "[FILE...]"; }
 };
 
 std::span<const Flag> global_flags();

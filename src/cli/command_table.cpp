@@ -46,8 +46,8 @@ constexpr std::array kGenerate{
     Flag{.name = "watch", .letter = 'w', .help = "Show the plan at each save, and write nothing"},
     Flag{.name = "allow",
          .value = "HAZARD",
-         .help = "Allow data-loss or needs-backfill, optionally :TABLE[.COLUMN]",
-         .choices = "data-loss needs-backfill",
+         .help = "Accept a hazard, such as data-loss, optionally :TABLE[.COLUMN]",
+         .choices = "data-loss needs-backfill breaks-clients may-fail locks rewrites",
          .repeats = true},
     Flag{.name = "force", .letter = 'f', .help = "Allow every hazard"},
     Flag{.name = "rename", .value = "[TABLE.]OLD=NEW", .help = "Rename a column or a table", .repeats = true},
@@ -57,6 +57,8 @@ constexpr std::array kGenerate{
     Flag{.name = "catch-up", .help = "Also write the differences that were adopted"},
     Flag{.name = "from-db", .help = "Compare the models with the live database"},
     Flag{.name = "online", .help = "Prefer statements that do not block writers"},
+    Flag{.name = "rolling",
+         .help = "Write files for before and after a deploy, between which both releases work"},
     Flag{.name = "no-rehearse", .help = "Write without trying the SQL on a scratch database"},
 };
 
@@ -64,6 +66,8 @@ constexpr std::array kMigrate{
     Flag{.name = "dry-run", .help = "List what is pending and check the data, but change nothing"},
     kDiff,
     Flag{.name = "to", .value = "FILE", .help = "Stop after this migration, given by name or ordinal"},
+    Flag{.name = "before-deploy",
+         .help = "Hold back the files for after the deploy, and those that need them"},
     kCreateDatabase,
     Flag{.name = "strict-order", .help = "Refuse a pending file that sorts before an applied one"},
     kLockTimeout,
@@ -102,12 +106,17 @@ constexpr std::array kStatus{
     Flag{.name = "include-partial", .help = "With --reconcile, also record files that took effect in part"},
 };
 
+constexpr Flag kFormat{
+    .name = "format", .value = "NAME", .help = "text, or github for annotations", .choices = "text github"};
+
 constexpr std::array kVerify{
     Flag{.name = "strict", .help = "Fail on adopted differences too"},
-    Flag{.name = "format",
-         .value = "NAME",
-         .help = "text, or github for annotations",
-         .choices = "text github"},
+    kFormat,
+};
+
+constexpr std::array kLint{
+    Flag{.name = "since", .value = "GIT-REF", .help = "The files that this commit does not have"},
+    kFormat,
 };
 
 constexpr std::array kRollback{
@@ -199,6 +208,14 @@ constexpr std::array kCommands{
             .examples = "varve verify\nvarve verify --strict --format github",
             .flags = kVerify,
             .run = run_verify},
+    Command{.name = "lint",
+            .operand = "[FILE...]",
+            .summary = "Find what migrations would do to a database in use",
+            .description = "Replays the history, and watches each statement of these files, or of those that "
+                           "are not sealed yet.",
+            .examples = "varve lint\nvarve lint --since origin/main --format github",
+            .flags = kLint,
+            .run = run_lint},
     Command{.name = "rollback",
             .aliases = "migrate:rollback",
             .summary = "Reverse the last migrations",

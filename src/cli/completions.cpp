@@ -96,8 +96,8 @@ std::string zsh() {
     return single_quoted(fmt::format("{}:{}", command.name, command.summary));
   });
   const std::string cases = join(commands(), "", [](const Command& command) {
-    const std::string operand =
-        command.operand.empty() ? "" : fmt::format(" '1: :({})'", operands_of(command));
+    std::string operand = command.operand.empty() ? "" : fmt::format(" '1: :({})'", operands_of(command));
+    if (command.takes_files()) operand = " '*: :_files'";
     return fmt::format("    flags:({})) _arguments $globals {}{} ;;\n", join(names_of(command), "|"),
                        zsh_flags(command.flags), operand);
   });
@@ -125,8 +125,11 @@ std::string fish() {
         fmt::format(" -n '__fish_seen_subcommand_from {}'", join(names_of(command), " "));
     text += fmt::format("complete -c varve -n __varve_needs_command -a {} -d {}\n", command.name,
                         single_quoted(command.summary));
-    if (!command.operand.empty())
+    if (command.takes_files()) {
+      text += fmt::format("complete -c varve{} -F\n", condition);
+    } else if (!command.operand.empty()) {
       text += fmt::format("complete -c varve{} -a '{}'\n", condition, operands_of(command));
+    }
     text += fish_flags(condition, command.flags);
   }
   return text;

@@ -17,6 +17,7 @@
 #include "cli/watch.hpp"
 #include "project/project.hpp"
 #include "schema/dialect.hpp"
+#include "sql/markers.hpp"
 
 namespace varve::cli {
 namespace {
@@ -77,7 +78,8 @@ GenerateOptions generate_options(const Arguments& arguments) {
           .online = arguments.has("online"),
           .rehearse = !arguments.has("no-rehearse"),
           .amend = arguments.has("amend"),
-          .all_dialects = arguments.has("all-dialects")};
+          .all_dialects = arguments.has("all-dialects"),
+          .rolling = arguments.has("rolling")};
 }
 
 Report watch_generate(const Call& call, GenerateOptions options) {
@@ -119,6 +121,27 @@ Diagnostic failed_status(const StatusResult& result) {
   return {.code = "pending-migrations",
           .message = "the database has migrations to run",
           .hint = "run `varve migrate`"};
+}
+
+/// Takes care of `--format`.
+void run_check(const Call& call, const std::function<std::vector<Diagnostic>()>& check) {
+  call.arguments.allow_one_of({"format", "json"});
+  const std::string format = call.arguments.value("format");
+  if (format == "github") {
+    with_annotations(call.context, check);
+  } else if (format.empty() || format == "text") {
+    check();
+  } else {
+    throw UsageError("--format takes `text` or `github`");
+  }
+}
+
+Diagnostic as_error(const Finding& finding) {
+  return {.code = finding.hazard,
+          .message = fmt::format("{}: {}", finding.subject, finding.reason),
+          .hint = fmt::format("{}. To accept it, put `-- {} {} REASON` above the statement", finding.hint,
+                              kAllow, finding.hazard),
+          .location = Location{.file = finding.file, .line = finding.line}};
 }
 
 }  // namespace
@@ -163,7 +186,8 @@ Report run_migrate(const Call& call) {
                          .auth = wants_auth(arguments),
                          .overwrite = arguments.values("overwrite"),
                          .fill = arguments.values("fill"),
-                         .rewind = arguments.has("rewind")};
+                         .rewind = arguments.has("rewind"),
+                         .before_deploy = arguments.has("before-deploy")};
   if (arguments.has("generate")) options.generate = generate_options(arguments);
   return report(call, migrate(call.context, options), !options.dry_run);
 }
@@ -182,20 +206,32 @@ Report run_status(const Call& call) {
 }
 
 Report run_verify(const Call& call) {
-  call.arguments.allow_one_of({"format", "json"});
-  const std::string format = call.arguments.value("format");
-  if (!format.empty() && format != "text" && format != "github") {
-    throw UsageError("--format takes `text` or `github`");
-  }
-  const VerifyOptions options{.strict = call.arguments.has("strict")};
-  const VerifyResult result =
-      format == "github" ? verify_with_annotations(call.context, options) : verify(call.context, options);
+  VerifyResult result;
+  run_check(call, [&] {
+    result = verify(call.context, {.strict = call.arguments.has("strict")});
+    std::vector<Diagnostic> found = result.warnings;
+    append(found, result.problems);
+    return found;
+  });
   for (const Diagnostic& warning : result.warnings) call.console->warn(warning);
   const std::string files = counted(result.files, "migration");
   return {.text = result.passed() ? call.console->style().green("verified " + files) + "\n"
                                   : counted(result.problems.size(), "problem") + " found\n",
           .json = [count = result.files](JsonWriter& json) { json.key("checked").count(count); },
           .errors = result.problems};
+}
+
+Report run_lint(const Call& call) {
+  LintResult result;
+  std::vector<Diagnostic> errors;
+  run_check(call, [&] {
+    result = lint(call.context, {.files = call.arguments.operands, .since = call.arguments.value("since")});
+    std::ranges::transform(result.findings, std::back_inserter(errors), as_error);
+    return errors;
+  });
+  Report outcome = report(call, std::move(result));
+  outcome.errors = std::move(errors);
+  return outcome;
 }
 
 Report run_rollback(const Call& call) {
@@ -222,11 +258,11 @@ Report run_fresh(const Call& call) {
 
 Report run_new(const Call& call) {
   const Arguments& arguments = call.arguments;
-  if (arguments.operand.empty() != arguments.has("name")) {
+  if (arguments.operand().empty() != arguments.has("name")) {
     throw UsageError("`new` takes one name", "as in `varve new backfill-slugs`");
   }
   const std::string path =
-      new_migration(call.context, arguments.has("name") ? arguments.value("name") : arguments.operand,
+      new_migration(call.context, arguments.has("name") ? arguments.value("name") : arguments.operand(),
                     arguments.value("before"));
   if (!arguments.has("json")) return {.data = printable(path) + "\n"};
   return {.json = [path](JsonWriter& json) { json.key("file").string(path); }};
@@ -241,12 +277,12 @@ Report run_resolve(const Call& call) { return report(call, resolve(call.context)
 Report run_regenerate(const Call& call) {
   const Arguments& arguments = call.arguments;
   Context context = call.context;
-  if (!arguments.operand.empty()) {
-    const Dialect dialect = parse_dialect(arguments.operand, "the command line");
+  if (!arguments.operand().empty()) {
+    const Dialect dialect = parse_dialect(arguments.operand(), "the command line");
     if (!context.dialect.empty() && parse_dialect(context.dialect, "--dialect") != dialect) {
       throw UsageError("--dialect and the word after `regenerate` name different dialects");
     }
-    context.dialect = arguments.operand;
+    context.dialect = arguments.operand();
   }
   const RegenerateOptions options{.dry_run = is_dry_run(arguments),
                                   .force = arguments.has("force"),
@@ -273,7 +309,7 @@ Report run_pull(const Call& call) {
                                           .sql = call.arguments.has("sql")}));
 }
 
-Report run_completions(const Call& call) { return document(call, completions(call.arguments.operand)); }
+Report run_completions(const Call& call) { return document(call, completions(call.arguments.operand())); }
 
 Report run_man(const Call& call) { return document(call, man_page()); }
 
@@ -282,7 +318,7 @@ Report run_help(const Call& call) {
   const Style style = arguments.has("json") ? Style() : call.console->style();
   const Command* topic = arguments.command;
   if (topic != nullptr && !arguments.has("help")) {
-    topic = arguments.operand.empty() ? nullptr : &command_named(arguments.operand);
+    topic = arguments.operand().empty() ? nullptr : &command_named(arguments.operand());
   }
   return document(call, topic != nullptr ? help(*topic, style) : overview(style));
 }

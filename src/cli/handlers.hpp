@@ -19,6 +19,7 @@ Report run_generate(const Call& call);
 Report run_migrate(const Call& call);
 Report run_status(const Call& call);
 Report run_verify(const Call& call);
+Report run_lint(const Call& call);
 Report run_rollback(const Call& call);
 Report run_fresh(const Call& call);
 Report run_new(const Call& call);

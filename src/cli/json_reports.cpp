@@ -41,7 +41,7 @@ void write(JsonWriter& json, const std::vector<PlannedFile>& files) {
       json.begin_object().key("hazard").string(risk.hazard).key("subject").string(risk.subject);
       json.key("reason").string(risk.reason).end();
     }
-    json.end().key("sql").string(file.sql).end();
+    json.end().key("sql").string(file.sql).key("afterDeploy").boolean(file.after_deploy).end();
   }
   json.end();
 }
@@ -86,6 +86,16 @@ void write_members(JsonWriter& json, const MigrateResult& result) {
   for (const MigratedFile& file : result.files) {
     json.begin_object().key("name").string(file.name).key("outcome").string(name_of(file.outcome));
     json.key("reason").string(file.reason).key("milliseconds").integer(file.duration.count()).end();
+  }
+  json.end();
+}
+
+void write_members(JsonWriter& json, const LintResult& result) {
+  json.key("files").strings(result.files).key("findings").begin_array();
+  for (const Finding& finding : result.findings) {
+    json.begin_object().key("hazard").string(finding.hazard).key("file").string(finding.file);
+    json.key("line").count(finding.line).key("subject").string(finding.subject);
+    json.key("reason").string(finding.reason).key("hint").string(finding.hint).end();
   }
   json.end();
 }

@@ -12,6 +12,7 @@
 #include "commands/schema.hpp"
 #include "commands/seal.hpp"
 #include "varve/generate.hpp"
+#include "varve/lint.hpp"
 #include "varve/migrate.hpp"
 #include "varve/status.hpp"
 #include "varve/verify.hpp"

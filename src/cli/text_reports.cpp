@@ -39,7 +39,8 @@ std::string describe(const Risk& risk, const Style& style) {
 std::string plan(const std::vector<PlannedFile>& files, const TextOptions& options) {
   std::string text;
   for (const PlannedFile& file : files) {
-    if (!file.name.empty()) text += options.style.bold(file.name) + "\n";
+    if (!file.name.empty())
+      text += options.style.bold(file.name) + (file.after_deploy ? " (after the deploy)\n" : "\n");
     text += lines("  ", file.changes);
     for (const Risk& risk : file.risks) text += describe(risk, options.style);
     if (!options.done && !file.sql.empty()) text += fmt::format("\n{}\n\n", trim(file.sql));
@@ -59,7 +60,9 @@ std::string describe(const MigratedFile& file, const TextOptions& options) {
     case MigratedFile::Outcome::gated:
       break;
   }
-  return "";
+  return file.waits_for_deploy
+             ? fmt::format("{} {}: {}\n", verb(options, "held back", "hold back"), file.name, file.reason)
+             : "";
 }
 
 std::size_t count(const MigrateResult& result, MigratedFile::Outcome outcome) {
@@ -82,6 +85,8 @@ std::string describe(const GenerateResult& result, const TextOptions& options) {
     text += summary(options, fmt::format("{} {} to {}", verb(options, "wrote", "write"),
                                          counted(written, "migration"), result.folder));
   }
+  if (std::ranges::any_of(result.files, &PlannedFile::after_deploy))
+    text += summary(options, "next: `varve migrate --before-deploy`, then deploy, then `varve migrate`");
   if (!result.replaced.empty())
     text += summary(options, "a database that has run the removed files needs `varve migrate --rewind`");
   for (const GenerateResult& other : result.other_dialects) {
@@ -100,17 +105,28 @@ std::string describe(const MigrateResult& result, const TextOptions& options) {
     text += fmt::format("{} {}\n{}", verb(options, "took back", "take back"), file.name,
                         lines("  ", file.changes));
   for (const MigratedFile& file : result.files) text += describe(file, options);
-  if (const std::size_t gated = count(result, MigratedFile::Outcome::gated); gated > 0) {
+  const auto waiting =
+      static_cast<std::size_t>(std::ranges::count_if(result.files, &MigratedFile::waits_for_deploy));
+  if (const std::size_t gated = count(result, MigratedFile::Outcome::gated) - waiting; gated > 0) {
     text += fmt::format("held back {} of features that are off; see `varve status`\n",
                         counted(gated, "migration"));
   }
   if (!result.rewound.empty() && result.files.empty()) return text;
   if (result.up_to_date())
-    return text + fmt::format("nothing to migrate: {} is up to date\n", result.database);
+    return text + fmt::format("nothing to migrate: {} is {}\n", result.database,
+                              waiting > 0 ? "ready for the deploy" : "up to date");
   return text +
          summary(options, fmt::format("{} {} to {}", verb(options, "applied", "apply"),
                                       counted(count(result, MigratedFile::Outcome::applied), "migration"),
                                       result.database));
+}
+
+std::string describe(const LintResult& result, const TextOptions& options) {
+  if (result.files.empty()) return "nothing to lint: name some files, or a commit with --since\n";
+  const std::string files = counted(result.files.size(), "migration");
+  return result.findings.empty()
+             ? summary(options, "no hazards in " + files)
+             : fmt::format("{} in {}\n", counted(result.findings.size(), "hazard"), files);
 }
 
 std::string describe(const FreshResult& result, const TextOptions& options) {

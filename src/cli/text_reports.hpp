@@ -17,6 +17,7 @@ struct TextOptions {
 std::string describe(const InitResult& result, const TextOptions& options);
 std::string describe(const GenerateResult& result, const TextOptions& options);
 std::string describe(const MigrateResult& result, const TextOptions& options);
+std::string describe(const LintResult& result, const TextOptions& options);
 std::string describe(const FreshResult& result, const TextOptions& options);
 std::string describe(const RollbackResult& result, const TextOptions& options);
 std::string describe(const SealResult& result, const TextOptions& options);

@@ -33,6 +33,7 @@ std::vector<PlannedFile> outline(const Request& request, Changes changes) {
        schedule(request.intent.dialect, std::move(changes), request.intent.before, request.order, false)) {
     std::vector<Hazard> hazards;
     for (const Change& change : file) append(hazards, hazards_on(request.intent.dialect, change));
+    append(hazards, hazards_for_clients(file));
     files.push_back(planned_file("", file, hazards));
   }
   return files;
@@ -78,7 +79,9 @@ class Generation {
         writes_(!options_.check && !options_.dry_run),
         store_(project_, writes_ ? HistoryStore::Access::write : HistoryStore::Access::read),
         notes_(project_, store_.state()),
-        result_{.folder = relative_to(project_.root(), project_.migrations_folder())} {}
+        result_{.folder = relative_to(project_.root(), project_.migrations_folder())} {
+    options_.online = options_.online || options_.rolling;
+  }
 
   GenerateResult run(const StepsByDialect& to_note) {
     check_allowances(options_);

@@ -6,6 +6,7 @@
 
 #include "apply/baseline.hpp"
 #include "apply/data_checks.hpp"
+#include "apply/holdback.hpp"
 #include "apply/source.hpp"
 #include "apply/territory.hpp"
 #include "author/hand_edits.hpp"
@@ -114,15 +115,21 @@ std::vector<std::string> Migrating::tables() {
 }
 
 Agenda Migrating::agenda_for(const Past& past) const {
-  Agenda agenda =
-      plan_agenda(history_, past.rows,
-                  {.to = options_.to,
-                   .strict_order = options_.strict_order,
-                   .unfinished = past.unfinished,
-                   .gate = [this](const Migration& file) { return conventions_->gate(file); },
-                   .kept_header = [&past](const LedgerRow& row) { return past.ledger->kept_header(row); },
-                   .header = [](const Migration& file) { return read_header(file); },
-                   .may_be_ahead = project_.is_production()});
+  Holdback holdback(target_.dialect);
+  Agenda agenda = plan_agenda(
+      history_, past.rows,
+      {.to = options_.to,
+       .strict_order = options_.strict_order,
+       .unfinished = past.unfinished,
+       .gate = [this](const Migration& file) { return conventions_->gate(file); },
+       .holdback =
+           [&](const Migration& file) {
+             return options_.before_deploy ? holdback.reason_for(file) : std::nullopt;
+           },
+       .may_be_late = [this](const Migration& file) { return is_for_after_deploy(target_.dialect, file); },
+       .kept_header = [&past](const LedgerRow& row) { return past.ledger->kept_header(row); },
+       .header = [](const Migration& file) { return read_header(file); },
+       .may_be_ahead = project_.is_production()});
   project_.check_dialect(files_to_run(agenda));
   return agenda;
 }
@@ -143,7 +150,7 @@ bool Migrating::ledger_shows_nothing_to_do() const {
     const Past past = Past::in(ledger);
     const Agenda agenda = agenda_for(past);
     return !past.rows.empty() && past.unfinished.empty() && !changes_ledger(agenda) &&
-           agenda.warnings.empty();
+           std::ranges::none_of(agenda.steps, &Step::waits_for_deploy) && agenda.warnings.empty();
   } catch (const Error&) {
     return false;  // The full run meets the same cause, if it is a real one.
   }
@@ -171,7 +178,8 @@ MigrateResult Migrating::preview(Start start) {
     check_definitions_ahead(agenda.steps, past);
     check_data_ahead(agenda.steps, past);
   }
-  for (const Step& step : agenda.steps) result_.files.push_back({step.file->name, step.outcome, step.reason});
+  for (const Step& step : agenda.steps)
+    result_.files.push_back({step.file->name, step.outcome, step.reason, {}, step.waits_for_deploy});
   return result_;
 }
 

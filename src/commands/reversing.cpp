@@ -11,7 +11,9 @@
 #include "commands/migrating.hpp"
 #include "diff/commits.hpp"
 #include "diff/mismatch.hpp"
+#include "engine/rules/rules.hpp"
 #include "engine/session/engine_error.hpp"
+#include "sql/quote.hpp"
 
 namespace varve {
 namespace {
@@ -20,6 +22,16 @@ PlannedFile to_planned(const std::string& name, Rendered rendered) {
   PlannedFile file = planned_file(name, rendered.header.changes, rendered.header.hazards);
   file.sql = std::move(rendered.sql);
   return file;
+}
+
+void fill_from_twins(Dialect dialect, Changes& changes) {
+  const RollingRules* rolling = rules_of(dialect).rolling();
+  for (Change& change : changes) {
+    auto* add = std::get_if<AddColumn>(&change);
+    if (add != nullptr && add->twin && rolling != nullptr)
+      add->backfill =
+          rolling->converted({add->table, *add->twin, add->column}, quote_name(dialect, add->twin->name));
+  }
 }
 
 }  // namespace
@@ -40,6 +52,7 @@ Reversing::Reversing(const Project& project, Connection& db, Conventions& conven
 
 void Reversing::add(const std::string& name, Header header) {
   Changes changes = inverse(header.changes);
+  fill_from_twins(db_.dialect(), changes);
   apply_fills(fills_, changes);
   std::vector<std::string> tables;
   for (const Change& change : changes) {

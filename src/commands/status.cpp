@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "apply/agenda.hpp"
+#include "apply/holdback.hpp"
 #include "apply/migrator.hpp"
 #include "apply/territory.hpp"
 #include "audit/drift.hpp"
@@ -25,6 +26,10 @@
 
 namespace varve {
 namespace {
+
+bool is_to_run(const FileStatus& file) {
+  return file.state == FileState::pending || file.state == FileState::unverifiable;
+}
 
 /// One look at a database, which changes nothing. A null `db` is one that does not exist yet.
 class Audit {
@@ -170,6 +175,9 @@ class Audit {
     } else if (auto reason = conventions_.gate(file)) {
       entry.state = FileState::gated;
       entry.note = std::move(*reason);
+    } else if (is_to_run(entry) && is_for_after_deploy(project_.dialect(), file)) {
+      entry.state = FileState::gated;
+      entry.note = kForAfterDeploy;
     }
   }
 
@@ -209,10 +217,6 @@ std::vector<std::string> repair(Ledger& ledger, const History& history, const Au
     repairs.push_back("recorded " + file.file);
   }
   return repairs;
-}
-
-bool is_to_run(const FileStatus& file) {
-  return file.state == FileState::pending || file.state == FileState::unverifiable;
 }
 
 /// The schema cannot show that such a file ran, although a later one did.

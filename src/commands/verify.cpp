@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "apply/holdback.hpp"
 #include "apply/source.hpp"
 #include "apply/survey.hpp"
 #include "author/adoption.hpp"
@@ -36,6 +37,7 @@ class Verification {
     attempt([&] { check_staging(); });
     attempt([&] { check_models(); });
     attempt([&] { check_replay(); });
+    if (result_.passed()) attempt([&] { check_deploy_order(); });
     attempt([&] {
       for (const Diagnostic& step : buddy_steps(project_)) report(step);
     });
@@ -138,6 +140,40 @@ class Verification {
     for (const Difference& difference :
          shortfalls(rehearsal.db().introspect(), *spelled, {project_.dialect(), Strictness::meaning})) {
       if (!contains(pending_tables_, difference.table)) report_difference(difference, *request_);
+    }
+  }
+
+  /// `migrate --before-deploy` lets later files overtake the latest ones that are for after a deploy.
+  void check_deploy_order() {
+    const Dialect dialect = project_.dialect();
+    std::vector<Migration> files = as_migrations(history_.application);
+    const auto is_marked = [&](const Migration& file) { return is_for_after_deploy(dialect, file); };
+    const auto first = std::find_if_not(std::ranges::find_if(files.rbegin(), files.rend(), is_marked),
+                                        files.rend(), is_marked)
+                           .base();
+    if (std::none_of(first, files.end(), is_marked)) return;
+    Holdback holdback(dialect);
+    std::vector<Migration> held;
+    std::vector<Migration> ahead;
+    for (const Migration& file : std::span(first, files.end()))
+      (holdback.reason_for(file) ? held : ahead).push_back(file);
+    if (ahead.empty()) return;
+    files.erase(first, files.end());
+    append(files, ahead);
+    append(files, held);
+    try {
+      Rehearsal rehearsal(project_);
+      rehearsal.check_definitions();
+      rehearsal.start(std::move(files), as_migrations(history_.packages));
+    } catch (const Error& error) {
+      const Diagnostic& cause = error.diagnostics().front();
+      report({.code = "deploy-order",
+              .message = fmt::format("this fails when `migrate --before-deploy` holds back {}: {}",
+                                     held.front().name, cause.message),
+              .hint = fmt::format("mark the later file `-- {}` too, or deploy it in a release of its own",
+                                  kAfterDeploy),
+              .location = cause.location,
+              .severity = strict_ ? Severity::error : Severity::warning});
     }
   }
 

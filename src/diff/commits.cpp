@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/values.hpp"
+#include "diff/fills.hpp"
 #include "engine/capabilities/capabilities.hpp"
 #include "engine/common/ddl.hpp"
 #include "engine/common/working_schema.hpp"
@@ -106,7 +107,8 @@ std::vector<Changes> cut_for_writers(Dialect dialect, Changes changes) {
   });
   Changes indexes = extract(changes, [&](const Change& change) {
     const auto* add = std::get_if<AddIndex>(&change);
-    return add != nullptr && !add->index.constraint && !(add->index.unique && drops_unique);
+    return add != nullptr && !(add->index.constraint && !add->index.extra.empty()) &&
+           !(add->index.unique && drops_unique);
   });
   Changes constraints = indexes.empty() ? Changes() : extract(changes, is_one_of<AddCheck, AddForeignKey>);
   std::vector<Changes> files{std::move(changes)};
@@ -136,10 +138,14 @@ std::vector<Changes> cut_at_commits(Dialect dialect, Changes changes, const Sche
     files.push_back(take_new_enum_values(dialect, changes));
     files.push_back(take_renames_under_objects(dialect, changes, schema));
   }
-  if (online && capabilities_of(dialect).concurrent_indexes) {
-    append(files, cut_for_writers(dialect, std::move(changes)));
-  } else {
+  const Capabilities& engine = capabilities_of(dialect);
+  if (!online || engine.locks_whole_database) {
     files.push_back(std::move(changes));
+  } else if (!engine.concurrent_indexes) {
+    append(files, cut_at_backfills(dialect, std::move(changes), schema));
+  } else {
+    for (Changes& group : cut_at_backfills(dialect, std::move(changes), schema))
+      append(files, cut_for_writers(dialect, std::move(group)));
   }
   for (Changes& file : files) std::erase_if(file, does_nothing);
   std::erase_if(files, [](const Changes& file) { return file.empty(); });

@@ -25,7 +25,7 @@ std::string short_name(const std::string& table, const std::string& name) {
 }
 
 std::string phrase_for_object(const ChangeObject& change) {
-  std::string words = summarize(change);
+  std::string words = replace_all(summarize(change), kTriggerPrefix, "");
   std::ranges::replace(words, ' ', '-');
   return words.substr(0, words.find('('));
 }
@@ -36,6 +36,7 @@ std::string phrase_for(const Change& change) {
                         [](const DropColumn& c) { return "drop-" + c.column.name; },
                         [](const RenameColumn& c) { return "rename-" + c.from + "-to-" + c.to; },
                         [](const AlterColumn& c) { return verb_for(c) + "-" + c.after.name; },
+                        [](const FillColumn& c) { return "fill-" + c.column.name; },
                         [](const AddIndex& c) { return "add-index-" + short_name(c.table, c.index.name); },
                         [](const DropIndex& c) { return "drop-index-" + short_name(c.table, c.index.name); },
                         [](const AddCheck& c) { return "add-check-" + short_name(c.table, c.check.name); },
@@ -61,7 +62,7 @@ std::string phrase_for(const Change& change) {
 std::string summary_of(const Changes& file) {
   const auto is_of_column = [](const Change& change) {
     return is_one_of<AddColumn, DropColumn, RenameColumn, AlterColumn>(change) &&
-           phrase_for(change).find(kHiddenColumnPrefix) == std::string::npos;
+           replace_all(phrase_for(change), kSparePrefix, "").find(kHiddenColumnPrefix) == std::string::npos;
   };
   const bool has_columns = std::ranges::any_of(file, is_of_column);
   std::vector<std::string> phrases;
@@ -75,7 +76,7 @@ std::string summary_of(const Changes& file) {
                                   ? join(phrases, "-")
                                   : phrases.front() + "-and-more-" + fingerprint(join(phrases, "-"));
   // Stacks takes a name with `-table` for that of a new table.
-  return replace_all("-" + summary, "-table", "_table");
+  return replace_all(replace_all("-" + summary, kSparePrefix, "spare-"), "-table", "_table");
 }
 
 }  // namespace

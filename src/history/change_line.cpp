@@ -157,9 +157,28 @@ void spell(Line& line, RenameTable& change) {
   line.option("entering", change.to_schema);
 }
 
+void spell_twin(Line& line, std::optional<Column>& twin) {
+  if (!line.clause("twin of", twin.has_value())) return;
+  Column& column = twin ? *twin : twin.emplace();
+  line.text(column.name);
+  spell(line, column);
+}
+
 void spell(Line& line, AddColumn& change) {
   spell_member(line, "add column", change.table, change.column);
   line.option("backfill", change.backfill);
+  spell_twin(line, change.twin);
+}
+
+void spell(Line& line, DropColumn& change) {
+  spell_member(line, "drop column", change.table, change.column);
+  spell_twin(line, change.twin);
+}
+
+void spell(Line& line, FillColumn& change) {
+  spell_member(line, "fill column", change.table, change.column);
+  line.option("backfill", change.backfill);
+  line.option("from", change.source);
 }
 
 void spell(Line& line, RenameColumn& change) {
@@ -256,7 +275,6 @@ void spell_primary_key(Line& line, std::string_view phrase, std::string& table, 
 
 void spell(Line& line, AddPrimaryKey& c) { spell_primary_key(line, "add primary key", c.table, c.key); }
 void spell(Line& line, DropPrimaryKey& c) { spell_primary_key(line, "drop primary key", c.table, c.key); }
-void spell(Line& line, DropColumn& c) { spell_member(line, "drop column", c.table, c.column); }
 void spell(Line& line, AddIndex& c) { spell_member(line, "add index", c.table, c.index); }
 void spell(Line& line, DropIndex& c) { spell_member(line, "drop index", c.table, c.index); }
 void spell(Line& line, AddForeignKey& c) { spell_member(line, "add foreign key", c.table, c.key); }

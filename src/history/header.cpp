@@ -72,6 +72,8 @@ bool read_field(Header& header, std::string_view key, std::string_view value, st
     if (format == kFormatWithExpectations) header.expectations.emplace();
   }
   if (key == "-- expect" && header.expectations) return parse_expectations(value, *header.expectations);
+  if (key == "-- online") header.online = value == "true";
+  if (key == "-- varve" && value == "after-deploy") header.after_deploy = true;
   if (key == "-- hazard") return read_into(header.hazards, value);
   if (key == "-- rebuild") return read_into(header.rebuilds, value);
   if (key == "-- enum") return read_into(header.declared_enums, value);
@@ -129,6 +131,8 @@ std::string to_text(const Header& header) {
   if (header.role != Header::Role::changes) {
     text += fmt::format("-- role: {}\n", kRoles.at(static_cast<std::size_t>(header.role)));
   }
+  if (header.after_deploy) text += "-- varve:after-deploy\n";
+  if (header.online) text += "-- online: true\n";
   for (const Change& change : header.changes) text += "-- change: " + describe(change) + "\n";
   for (const Hazard& hazard : header.hazards) text += "-- hazard: " + printed(hazard) + "\n";
   for (const Rebuild& rebuild : header.rebuilds)

@@ -28,6 +28,8 @@ struct Header {
 
   Author author = Author::person;
   Role role = Role::changes;
+  bool online = false;        ///< It was written for a database that is in use.
+  bool after_deploy = false;  ///< It takes away what the release before it needs.
   Changes changes;
   std::vector<Hazard> hazards;
   std::vector<Rebuild> rebuilds;

@@ -60,4 +60,17 @@ std::optional<bool> is_committed(const std::string& path) {
   return !commit->empty() || git(folder, {"cat-file", "-e", "HEAD:./" + name}).has_value();
 }
 
+std::optional<std::vector<std::string>> files_in_commit(const std::string& root, const std::string& ref,
+                                                        const std::string& folder) {
+  const std::optional<std::string> commit =
+      git(root, {"rev-parse", "--verify", "--end-of-options", ref + "^{commit}"});
+  const std::optional<std::string> paths =
+      commit ? git(root, {"ls-tree", "-z", "--name-only", *commit, "--", folder + "/"}) : std::nullopt;
+  if (!paths) return std::nullopt;
+  std::vector<std::string> names;
+  for (const std::string_view path : split(*paths, '\0'))
+    names.emplace_back(path.substr(path.rfind('/') + 1));
+  return names;
+}
+
 }  // namespace varve

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 #include <utility>
 
 #include "base/values.hpp"
@@ -38,12 +39,13 @@ Change inverse(const Change& change) {
           [](const RenameTable& c) -> Change {
             return RenameTable{c.to, c.from, c.to_schema, c.from_schema};
           },
-          [](const AddColumn& c) -> Change { return DropColumn{c.table, c.column}; },
-          [](const DropColumn& c) -> Change { return AddColumn{c.table, c.column}; },
+          [](const AddColumn& c) -> Change { return DropColumn{c.table, c.column, c.twin}; },
+          [](const DropColumn& c) -> Change { return AddColumn{c.table, c.column, "", c.twin}; },
           [](const RenameColumn& c) -> Change { return RenameColumn{c.table, c.to, c.from}; },
           [](const AlterColumn& c) -> Change {
             return AlterColumn{c.table, c.after, c.before, "", renamed_back(c)};
           },
+          [](const FillColumn& c) -> Change { return c; },
           [](const AddPrimaryKey& c) -> Change { return DropPrimaryKey{c.table, c.key}; },
           [](const DropPrimaryKey& c) -> Change { return AddPrimaryKey{c.table, c.key}; },
           [](const AddIndex& c) -> Change { return DropIndex{c.table, c.index}; },
@@ -186,6 +188,25 @@ const std::string& table_of(const Change& change) {
       change);
 }
 
+std::vector<std::string> tables_locked_by(const Changes& changes) {
+  std::set<std::string> tables;
+  for (const Change& change : changes) {
+    tables.insert(table_of(change));
+    std::visit(
+        [&tables](const auto& c) {
+          if constexpr (requires { c.key.target; }) {
+            tables.insert(c.key.target);
+          } else if constexpr (requires { c.definition; }) {
+            for (const ForeignKey& key : c.definition.foreign_keys) tables.insert(key.target);
+          } else if constexpr (requires { c.from_schema; }) {
+            tables.insert(c.from);
+          }
+        },
+        change);
+  }
+  return {tables.begin(), tables.end()};
+}
+
 Column altered(Column column, const AlterColumn& change) {
   const auto take = [&](auto Column::*... properties) {
     ((column.*properties = change.before.*properties != change.after.*properties ? change.after.*properties
@@ -199,6 +220,7 @@ Column altered(Column column, const AlterColumn& change) {
 
 std::string_view backfill_of(const Change& change) {
   if (const auto* add = std::get_if<AddColumn>(&change)) return add->backfill;
+  if (const auto* fill = std::get_if<FillColumn>(&change)) return fill->backfill;
   const auto* alter = std::get_if<AlterColumn>(&change);
   return alter != nullptr ? std::string_view(alter->backfill) : "";
 }
@@ -206,7 +228,9 @@ std::string_view backfill_of(const Change& change) {
 Changes inverse(const Changes& changes) {
   Changes inverted;
   inverted.reserve(changes.size());
-  for (const Change& change : changes) inverted.push_back(inverse(change));
+  for (const Change& change : changes) {
+    if (!std::holds_alternative<FillColumn>(change)) inverted.push_back(inverse(change));
+  }
   std::ranges::reverse(inverted);
   return inverted;
 }
@@ -238,6 +262,7 @@ void apply(const Change& change, Schema& schema) {
                    table.options = c.after.options;
                    table.lineage = c.after.lineage;
                  },
+                 [](const FillColumn&) {},
                  [](const CarryRows&) {},
                  [&](const ChangeObject& c) { change_object(c, schema); },
              },

@@ -32,12 +32,14 @@ struct RenameTable {
 struct AddColumn {
   std::string table;
   Column column;
-  std::string backfill;  ///< SQL for the value of existing rows.
+  std::string backfill;        ///< SQL for the value of existing rows.
+  std::optional<Column> twin;  ///< The column whose values it is to hold too.
   bool operator==(const AddColumn&) const = default;
 };
 struct DropColumn {
   std::string table;
   Column column;
+  std::optional<Column> twin;  ///< The column that holds its values too.
   bool operator==(const DropColumn&) const = default;
 };
 struct RenameColumn {
@@ -54,6 +56,14 @@ struct AlterColumn {
   std::string backfill;  ///< SQL for the value of rows that hold NULL.
   std::map<std::string, std::string> renamed_values;
   bool operator==(const AlterColumn&) const = default;
+};
+/// Gives existing rows their value, in batches that each commit.
+struct FillColumn {
+  std::string table;
+  Column column;         ///< Required, if the rows are fit for that afterwards.
+  std::string backfill;  ///< SQL for the value of rows that hold NULL.
+  std::string source;    ///< Or else the column from which a trigger copies, whenever a row is written.
+  bool operator==(const FillColumn&) const = default;
 };
 struct AddPrimaryKey {
   std::string table;
@@ -136,8 +146,8 @@ struct ChangeObject {
 /// The alternatives are in the order in which one table's changes are made.
 using Change =
     std::variant<RenameTable, CreateTable, DropForeignKey, DropCheck, DropIndex, DropPrimaryKey, RenameColumn,
-                 RenameMember, AddColumn, AlterColumn, DropColumn, AddPrimaryKey, AddIndex, AddCheck,
-                 AddForeignKey, AlterTable, DropTable, CarryRows, ChangeObject>;
+                 RenameMember, AddColumn, AlterColumn, FillColumn, DropColumn, AddPrimaryKey, AddIndex,
+                 AddCheck, AddForeignKey, AlterTable, DropTable, CarryRows, ChangeObject>;
 using Changes = std::vector<Change>;
 
 /// SQLite makes most changes by copying a table. Whatever else the live table has would be lost, so the
@@ -151,6 +161,9 @@ struct Rebuild {
 
 /// The table that the change is about, by its name afterwards. Empty for an object that is attached to none.
 const std::string& table_of(const Change& change);
+
+/// The tables that the changes are about, and those at the other end of their foreign keys.
+std::vector<std::string> tables_locked_by(const Changes& changes);
 
 /// The SQL that fills a column's existing rows. Empty if the change has none.
 std::string_view backfill_of(const Change& change);

@@ -14,8 +14,8 @@ namespace {
 
 using Hazards = std::vector<Hazard>;
 
-constexpr auto kNames =
-    std::to_array<std::string_view>({"data-loss", "needs-backfill", "may-fail", "locks", "rewrites"});
+constexpr auto kNames = std::to_array<std::string_view>(
+    {"data-loss", "needs-backfill", "may-fail", "locks", "rewrites", "breaks-clients"});
 constexpr int kIntegerDigits = 10;
 constexpr int kBigintDigits = 19;
 constexpr int kUuidLength = 36;
@@ -96,11 +96,8 @@ std::string subject(const std::string& table, const std::vector<std::string>& co
 }
 
 Hazards of_new_column(const AddColumn& change) {
-  const Column& column = change.column;
-  const bool filled = column.nullable || has_counter(column) || !column.default_sql.empty() ||
-                      !column.generated.empty() || !change.backfill.empty();
-  if (filled) return {};
-  return {{HazardKind::needs_backfill, change.table + "." + column.name,
+  if (!needs_a_value(change.column) || !change.backfill.empty()) return {};
+  return {{HazardKind::needs_backfill, change.table + "." + change.column.name,
            "the column is required, and existing rows have no value for it"}};
 }
 
@@ -178,6 +175,10 @@ bool needs_consent(HazardKind kind) {
   return kind == HazardKind::data_loss || kind == HazardKind::needs_backfill;
 }
 
+bool needs_a_value(const Column& column) {
+  return !column.nullable && !has_counter(column) && column.default_sql.empty() && column.generated.empty();
+}
+
 bool holds_every_value(const ColumnType& from, const ColumnType& to) {
   if (from == to || is_roomier(from, to)) return true;
   if (const std::optional<WholeRange> range = whole_range(from)) return holds_whole_numbers(to, *range);
@@ -208,12 +209,13 @@ std::vector<Hazard> hazards_of(const Change& change) {
             return {{HazardKind::data_loss, c.definition.name, "the table is dropped with its rows"}};
           },
           [](const DropColumn& c) -> Hazards {
-            if (!c.column.generated.empty()) return {};
+            if (!c.column.generated.empty() || c.twin) return {};
             return {{HazardKind::data_loss, c.table + "." + c.column.name,
                      "the column is dropped with its values"}};
           },
           [](const ChangeObject& c) { return of_object(c); },
           [](const AlterTable& c) { return of_altered_table(c); },
+          [](const FillColumn&) { return Hazards{}; },
           [](const CarryRows&) { return Hazards{}; },
           [](const AddColumn& c) { return of_new_column(c); },
           [](const AlterColumn& c) { return of_altered_column(c); },

@@ -10,7 +10,7 @@
 
 namespace varve {
 
-enum class HazardKind : std::uint8_t { data_loss, needs_backfill, may_fail, locks, rewrites };
+enum class HazardKind : std::uint8_t { data_loss, needs_backfill, may_fail, locks, rewrites, breaks_clients };
 
 /// `data-loss`, `needs-backfill` and so on.
 std::string_view name_of(HazardKind kind);
@@ -28,6 +28,15 @@ struct Hazard {
 
 /// What a change risks for existing rows, on any engine. Locks and rewrites belong to its statements.
 std::vector<Hazard> hazards_of(const Change& change);
+
+/// How the changes, taken together, would make code fail that is written for the schema before them.
+std::vector<Hazard> hazards_for_clients(const Changes& changes);
+
+/// That of a column which running code may leave out, and which has become required.
+Hazard newly_required(const std::string& table, const std::string& column);
+
+/// Whether an INSERT must name the column.
+bool needs_a_value(const Column& column);
 
 /// Whether every value of one type is a value of the other.
 bool holds_every_value(const ColumnType& from, const ColumnType& to);

@@ -73,6 +73,18 @@ std::string with_renamed(Dialect dialect, std::string_view sql, std::string_view
   return result.append(sql.substr(copied));
 }
 
+std::string with_type_renamed(Dialect dialect, std::string_view sql, std::string_view from,
+                              std::string_view to) {
+  std::string result;
+  const char* copied = sql.data();
+  for (Cursor cursor(dialect, sql); !cursor.at_end();) {
+    if (!cursor.next().is("::") || value_of(dialect, cursor.peek()) != from || from == to) continue;
+    result.append(copied, cursor.peek().text.begin()).append(quote_name(dialect, to));
+    copied = cursor.next().text.end();
+  }
+  return result.append(copied, sql.end());
+}
+
 std::string bare(Dialect dialect, std::string_view sql) {
   return std::string(Cursor(dialect, sql).skip_to({}));
 }

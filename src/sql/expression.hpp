@@ -28,6 +28,10 @@ bool is_volatile(Dialect dialect, std::string_view sql);
 /// The expression with a column's new name.
 std::string with_renamed(Dialect dialect, std::string_view sql, std::string_view from, std::string_view to);
 
+/// The same for the type that follows `::`.
+std::string with_type_renamed(Dialect dialect, std::string_view sql, std::string_view from,
+                              std::string_view to);
+
 /// The expression without the comments around it, so that more SQL can follow on its line.
 std::string bare(Dialect dialect, std::string_view sql);
 

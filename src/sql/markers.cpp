@@ -1,5 +1,6 @@
 #include "sql/markers.hpp"
 
+#include <algorithm>
 #include <array>
 #include <string>
 
@@ -62,6 +63,22 @@ Marker marker_in(std::string_view comment) {
   }
   const std::string_view first_word = trimmed_of(split(text, ' ').front(), "@:[]");
   return contains(kWordsOfReversal, first_word) ? Marker::maybe_down : Marker::none;
+}
+
+std::optional<Directive> directive_in(std::string_view comment) {
+  constexpr std::string_view kPrefix = "varve:";
+  if (comment.starts_with("/*")) comment = trimmed_of(comment, "/");
+  comment = trimmed_of(comment, "-#* \t\r\n");
+  if (!equal_ignoring_case(comment.substr(0, kPrefix.size()), kPrefix)) return std::nullopt;
+  comment = trim(comment.substr(kPrefix.size()));
+  if (lower(comment).starts_with("after deploy")) return Directive{};
+  const std::size_t end = std::min(comment.find_first_of(" \t\r\n=:"), comment.size());
+  const std::string word = lower(comment.substr(0, end));
+  const std::vector<std::string> words{"batch", "allow", "after-deploy"};
+  const auto known = std::ranges::find(words, word);
+  if (known == words.end() && !closest(word, words)) return std::nullopt;
+  return Directive{static_cast<Directive::Kind>(known - words.begin()),
+                   std::string(trim(comment.substr(end)))};
 }
 
 }  // namespace varve

@@ -3,6 +3,8 @@
 // Comments that say how a file is to be run.
 
 #include <cstdint>
+#include <optional>
+#include <string>
 #include <string_view>
 
 namespace varve {
@@ -25,5 +27,24 @@ inline constexpr std::string_view kPlaceholderEnd = "statements here, then run `
 
 /// What a comment marks, if anything.
 Marker marker_in(std::string_view comment);
+
+/// A comment of the form `-- varve:WORD ARGUMENT`.
+struct Directive {
+  enum class Kind : std::uint8_t {
+    batch,         ///< Of the next statement.
+    allow,         ///< Likewise.
+    after_deploy,  ///< Of the file.
+    misspelled,
+  };
+  Kind kind = Kind::misspelled;
+  std::string argument;
+  std::uint32_t line = 0;
+};
+
+inline constexpr std::string_view kBatch = "varve:batch";
+inline constexpr std::string_view kAllow = "varve:allow";
+inline constexpr std::string_view kAfterDeploy = "varve:after-deploy";
+
+std::optional<Directive> directive_in(std::string_view comment);
 
 }  // namespace varve

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "base/values.hpp"
 #include "sql/cursor.hpp"
 #include "sql/scanner.hpp"
 
@@ -27,6 +28,10 @@ bool copies_from_stdin(Dialect dialect, std::string_view statement) {
 }
 
 }  // namespace
+
+const Directive* SourceStatement::batch() const {
+  return find_where(directives, [](const Directive& each) { return each.kind == Directive::Kind::batch; });
+}
 
 Location place_in(std::string file, const SourceStatement& statement, std::optional<std::size_t> offset) {
   Location place = locate(std::move(file), statement.sql, offset.value_or(0), offset.value_or(0));
@@ -71,6 +76,7 @@ Outline Splitter::finish() {
   split(true);
   end_statement();
   if (rows_ != Rows::none) end_rows();
+  if (!directives_.empty()) outline_.stray_line = directives_.front().line;
   return outline_;
 }
 
@@ -126,9 +132,27 @@ std::size_t Splitter::take_client_command(std::string_view rest, bool final) {
 }
 
 void Splitter::follow_blank(std::string_view text) {
-  if (const std::size_t line_end = text.rfind('\n'); line_end != std::string_view::npos)
-    crlf_ = line_end > 0 && text[line_end - 1] == '\r';
-  if (!trim(text).empty()) follow(marker_in(text));
+  const std::size_t line_end = text.rfind('\n');
+  if (line_end != std::string_view::npos) crlf_ = line_end > 0 && text[line_end - 1] == '\r';
+  if (!trim(text).empty()) {
+    follow(marker_in(text));
+    if (std::optional<Directive> directive = directive_in(text)) follow(std::move(*directive));
+  }
+  is_after_statement_ = is_after_statement_ && line_end == std::string_view::npos;
+}
+
+void Splitter::follow(Directive directive) {
+  using enum Directive::Kind;
+  if (!reads_markers_ || section_ == Section::down) return;
+  directive.line = line_at(scanned_);
+  if (begin_ || is_after_statement_ || directive.kind == misspelled ||
+      (directive.kind == after_deploy && has_statements_)) {
+    outline_.stray_line = directive.line;
+  } else if (directive.kind == after_deploy) {
+    outline_.after_deploy = true;
+  } else {
+    directives_.push_back(std::move(directive));
+  }
 }
 
 void Splitter::follow(Marker marker) {
@@ -219,7 +243,8 @@ void Splitter::end_statement(std::string_view after) {
   if (among_crlf && sql.find('\r') != std::string_view::npos) sql = folded = replace_all(sql, "\r\n", "\n");
   has_statements_ = true;
   outline_.doubtful_line = plain_down_line_;
-  visit_({.sql = sql, .line = line_, .backslash_escapes = quoting_.backslash_escapes});
+  is_after_statement_ = true;
+  visit_({sql, line_, quoting_.backslash_escapes, std::exchange(directives_, {})});
   quoting_ = rules_->quoting_after(sql, quoting_);
 }
 

@@ -5,9 +5,11 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "base/diagnostic.hpp"
 #include "sql/markers.hpp"
@@ -18,7 +20,11 @@ namespace varve {
 struct SourceStatement {
   std::string_view sql;  ///< Without leading comments and the delimiter. Valid during the visit only.
   std::uint32_t line = 0;
-  bool backslash_escapes = false;  ///< In its strings, as the statements before it leave the session.
+  bool backslash_escapes = false;         ///< In its strings, as the statements before it leave the session.
+  std::span<const Directive> directives;  ///< Those on the lines above it.
+
+  /// Its `-- varve:batch`, or null.
+  [[nodiscard]] const Directive* batch() const;
 };
 
 /// The place of a byte of the statement, or of its first line.
@@ -27,7 +33,9 @@ Location place_in(std::string file, const SourceStatement& statement, std::optio
 /// What a file says apart from its statements. A line is 0 where there is no such thing.
 struct Outline {
   bool no_transaction = false;
+  bool after_deploy = false;
   bool has_placeholder = false;
+  std::uint32_t stray_line = 0;     ///< Of a directive that is misspelled, or stands where it means nothing.
   std::uint32_t unclosed_line = 0;  ///< Of a quote or comment that runs to the end of the file.
   std::uint32_t doubtful_line = 0;  ///< Of a comment that may or may not start a down section.
 };
@@ -84,6 +92,7 @@ class Splitter {
   void extend_statement(std::size_t size);
   void follow_blank(std::string_view text);
   void follow(Marker marker);
+  void follow(Directive directive);
   /// `after` is the text past its delimiter.
   void end_statement(std::string_view after = {});
   [[nodiscard]] std::uint32_t line_at(std::size_t offset) const;
@@ -104,7 +113,9 @@ class Splitter {
   bool has_own_markers_ = false;  ///< Whether a runner's own words mark the sections.
   bool reads_markers_ = true;
   bool has_statements_ = false;
-  bool crlf_ = true;  ///< Whether the latest line that ended outside quotes did so in CRLF.
+  std::vector<Directive> directives_;  ///< For the next statement.
+  bool is_after_statement_ = false;    ///< On the line where one has ended.
+  bool crlf_ = true;                   ///< Whether the latest line that ended outside quotes did so in CRLF.
 
   // Offsets are into `text_`.
   std::string text_;

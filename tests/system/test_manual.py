@@ -14,6 +14,7 @@ PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), *ROOT.glob("exam
 GUIDES = ROOT / "docs/guides"
 FIRST_GUIDE = GUIDES / "add-a-model.md"
 POSTGRES_GUIDE = GUIDES / "two-dialects.md"
+ROLLING_GUIDE = GUIDES / "rename-under-load.md"
 SQL_GUIDE = GUIDES / "declare-in-sql.md"
 DRIZZLE_GUIDE = GUIDES / "drizzle.md"  # It needs npm, so scripts/check-drizzle runs it.
 SQL_EXAMPLES = (ROOT / "examples/sql-only", ROOT / "examples/models-and-sql")
@@ -93,7 +94,9 @@ class Manual(Reader):
         self.follow(ROOT / "README.md")
 
     def test_guides(self) -> None:
-        for guide in sorted({*GUIDES.glob("*.md")} - {FIRST_GUIDE, POSTGRES_GUIDE, SQL_GUIDE, DRIZZLE_GUIDE}):
+        for guide in sorted(
+            {*GUIDES.glob("*.md")} - {FIRST_GUIDE, POSTGRES_GUIDE, ROLLING_GUIDE, SQL_GUIDE, DRIZZLE_GUIDE}
+        ):
             with self.subTest(guide=guide.name), Project() as self.project:
                 self.follow(FIRST_GUIDE, guide)
 
@@ -107,6 +110,15 @@ class Manual(Reader):
         self.follow(
             FIRST_GUIDE, POSTGRES_GUIDE, env=target | {"VARVE_SCRATCH_URL": server.new_database().url}
         )
+
+    @on_engines("postgres")
+    def test_rolling_guide(self, server: Project) -> None:
+        self.follow(FIRST_GUIDE)
+        self.project.env["VARVE_URL"] = server.db.url
+        self.follow_blocks(ROLLING_GUIDE)
+
+    def test_lint_page(self) -> None:
+        self.follow(ROOT / "docs/lint.md")
 
     def test_readme_links_every_guide(self) -> None:
         readme = (ROOT / "README.md").read_text()

@@ -15,6 +15,7 @@ constexpr Capabilities kSqlite{
     .transactional_ddl = true,
     .locks_whole_database = true,
     .begin_writing = "BEGIN IMMEDIATE",
+    .seeks_by_row_values = true,
     .partial_indexes = true,
     .keeps_sql_text = true,
     .renames_reach_views = true,
@@ -46,6 +47,7 @@ constexpr Capabilities kPostgres{
     .enums = EnumForm::named_type,
     .transactional_ddl = true,
     .error_aborts_transaction = true,
+    .seeks_by_row_values = true,
     .alters_constraints = true,
     .renames_constraints = true,
     .add_column_if_not_exists = true,
@@ -83,9 +85,11 @@ constexpr Capabilities kMysql{
     .begin_commits = true,
     .alters_constraints = true,
     .restates_columns = true,
+    .counts_after_triggers = true,
     .checks_references = true,
     .keys_need_same_type = true,
     .keys_create_indexes = true,
+    .cascades_past_triggers = true,
     .fires_triggers_in_order = true,
 };
 

@@ -87,6 +87,8 @@ struct Capabilities {
   bool locks_whole_database = false;      ///< A writer excludes every other writer.
   std::string_view begin_writing = "BEGIN";
 
+  bool seeks_by_row_values = false;  ///< `(a, b) > (1, 2)` starts at that place in an index.
+
   // What DDL can do.
   bool alters_constraints = false;  ///< ADD CONSTRAINT and DROP CONSTRAINT, with no rebuild of the table.
   bool renames_constraints = false;
@@ -95,11 +97,14 @@ struct Capabilities {
   bool partial_indexes = false;
   bool concurrent_indexes = false;  ///< CREATE INDEX CONCURRENTLY, and constraints that are validated later.
 
+  bool counts_after_triggers = false;  ///< A BEFORE INSERT trigger does not see a new row's number.
+
   // Foreign keys.
   /// DDL fails if it leaves a key or a view without its target. Otherwise that shows only at first use.
   bool checks_references = false;
-  bool keys_need_same_type = false;  ///< Both ends, down to the width of an integer and the collation.
-  bool keys_create_indexes = false;  ///< A key gets an index by itself, until another index serves it.
+  bool keys_need_same_type = false;     ///< Both ends, down to the width of an integer and the collation.
+  bool keys_create_indexes = false;     ///< A key gets an index by itself, until another index serves it.
+  bool cascades_past_triggers = false;  ///< What a key's ON DELETE or ON UPDATE changes fires no trigger.
 
   // What the catalog keeps.
   bool keeps_sql_text = false;           ///< Definitions are reported as they were written.

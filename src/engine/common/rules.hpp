@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "base/diagnostic.hpp"
+#include "engine/common/rolling_rules.hpp"
 #include "engine/common/script.hpp"
 #include "schema/change.hpp"
 #include "schema/logical_table.hpp"
@@ -105,6 +106,9 @@ class Rules {
   [[nodiscard]] virtual const LedgerSql& ledger_sql() const = 0;
   /// A query for the name and the type of each of a view's columns.
   [[nodiscard]] virtual std::string columns_query(const Object& view) const = 0;
+
+  /// Null where a database has one user at a time, so that no two releases meet.
+  [[nodiscard]] virtual const RollingRules* rolling() const { return nullptr; }
 
   // Additions that may have been made already.
 

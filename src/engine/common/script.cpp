@@ -5,6 +5,7 @@
 #include "base/values.hpp"
 #include "engine/capabilities/capabilities.hpp"
 #include "sql/cursor.hpp"
+#include "sql/markers.hpp"
 
 namespace varve {
 
@@ -26,6 +27,10 @@ std::vector<Hazard> Script::hazards() const {
     }
   }
   return all;
+}
+
+Statement in_batches(std::string sql) {
+  return {.sql = std::move(sql), .comment = std::string(kBatch) + " 1000"};
 }
 
 std::string to_sql(Dialect dialect, const std::vector<Statement>& statements) {

@@ -37,8 +37,13 @@ struct RenderOptions {
   bool engine_converts = false;
   /// Write SQL that `buddy migrate` does not take for its own, which it would rewrite, delete or run again.
   bool beside_buddy = false;
+  /// Each new foreign key says what another has enforced so far, so no row needs to be checked.
+  bool keys_hold = false;
   bool table_was_created_before = false;  ///< By a file that is still in the history.
 };
+
+/// An UPDATE that runs in ranges of its table's primary key.
+Statement in_batches(std::string sql);
 
 /// The statements as the body of a migration file.
 std::string to_sql(Dialect dialect, const std::vector<Statement>& statements);

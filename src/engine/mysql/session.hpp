@@ -19,6 +19,7 @@ class Session final : public ServerSession {
   [[nodiscard]] Dialect dialect() const override { return Dialect::mysql; }
   [[nodiscard]] std::string engine() const override;
   std::unique_ptr<Executor> make_executor(const ExecutorOptions& options) override;
+  std::unique_ptr<LockWatcher> make_lock_watcher() override;
 
   std::vector<std::string> table_names() override;
   std::vector<std::string> tables_depending_on(const std::vector<std::string>& tables) override;

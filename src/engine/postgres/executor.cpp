@@ -7,6 +7,7 @@
 #include "engine/postgres/concurrent.hpp"
 #include "engine/postgres/session.hpp"
 #include "engine/postgres/settings.hpp"
+#include "engine/postgres/yielding.hpp"
 #include "engine/session/catalog.hpp"
 #include "engine/session/engine_error.hpp"
 #include "sql/cursor.hpp"
@@ -24,6 +25,10 @@ bool sets_session(const Cursor& sql) {
       {"SET", "RESET", "PREPARE", "DEALLOCATE", "SELECT set_config", "SELECT pg_catalog . set_config"});
 }
 
+bool defines(std::string_view sql) {
+  return Cursor(Dialect::postgres, sql).at_any({"CREATE", "ALTER", "DROP", "TRUNCATE", "COMMENT"});
+}
+
 /// A transaction keeps a lock on all that it has made, and the server has room for a few thousand.
 constexpr std::size_t kFilesPerCommit = 50;
 
@@ -32,14 +37,21 @@ constexpr int kFirstWithTransactionTimeout = 170000;
 class PostgresExecutor final : public Executor {
  public:
   PostgresExecutor(Session& db, const ExecutorOptions& options)
-      : Executor(db), db_(db), settings_(db), progress_table_(options.progress_table) {
+      : Executor(db),
+        db_(db),
+        settings_(db),
+        progress_table_(options.progress_table),
+        patience_(options.lock_timeout.value_or(std::chrono::milliseconds::max())) {
     db_.pin("standard_conforming_strings", "on");
     if (options.lock_timeout)
       db_.pin("lock_timeout", std::to_string(std::max<std::int64_t>(options.lock_timeout->count(), 1)));
     if (!db_.pooled()) settings_.note_start();
   }
 
-  void start_file(const Header& header) override { generated_ = header.author == Author::varve; }
+  void start_file(const Header& header) override {
+    generated_ = header.author == Author::varve;
+    busy_tables_ = header.online ? tables_locked_by(header.changes) : std::vector<std::string>();
+  }
 
   void finish_file() override {
     // Deferred triggers are the file's too, and need its settings and temporary tables.
@@ -52,18 +64,19 @@ class PostgresExecutor final : public Executor {
     return sql == "SET transaction_timeout = 0" && db_.version() < kFirstWithTransactionTimeout;
   }
 
-  void run(std::string_view statement) override {
-    const Cursor sql(Dialect::postgres, statement);
-    const bool defines = sql.at_any({"CREATE", "ALTER", "DROP", "TRUNCATE", "COMMENT"});
-    if (!generated_ || !defines) observe(statement);
-    // Then a policy that would hide rows from a backfill is an error.
-    if (generated_ && !defines) db_.query("SET LOCAL row_security = off");
-    if (defines && may_have_deferred_) {
-      run_past_deferred_keys(statement);
-    } else {
-      db_.execute(statement);
+  void run(std::string_view sql) override {
+    if (busy_tables_.empty() || !defines(sql)) {
+      run_plainly(sql);
+      return;
     }
-    may_have_deferred_ = may_have_deferred_ || (!defines && !sql.at("SET"));
+    // Once the transaction blocks writers, only its rollback lets them through.
+    const bool is_first = !std::exchange(blocks_writers_, true);
+    if (is_first) hold_off_autovacuum(db_, busy_tables_);
+    attempt_briefly(db_, is_first ? patience_ : std::chrono::milliseconds(0), [&] { run_plainly(sql); });
+  }
+
+  void run_yielding(std::string_view sql) override {
+    attempt_briefly(db_, patience_, [&] { run_plainly(sql); });
   }
 
   void copy_rows(std::string_view rows) override { db_.copy_rows(rows); }
@@ -146,6 +159,19 @@ class PostgresExecutor final : public Executor {
   }
 
  private:
+  void run_plainly(std::string_view sql) {
+    const bool is_definition = defines(sql);
+    if (!generated_ || !is_definition) observe(sql);
+    // Then a policy that would hide rows from a backfill is an error.
+    if (generated_ && !is_definition) db_.query("SET LOCAL row_security = off");
+    if (is_definition && may_have_deferred_) {
+      run_past_deferred_keys(sql);
+    } else {
+      db_.execute(sql);
+    }
+    may_have_deferred_ = may_have_deferred_ || (!is_definition && !Cursor(Dialect::postgres, sql).at("SET"));
+  }
+
   void observe(std::string_view statement) {
     touched_session_ = true;
     settings_.observe(statement);
@@ -155,7 +181,7 @@ class PostgresExecutor final : public Executor {
     // Old servers lack the setting, and those on some systems refuse it.
     if (!watching_client_)
       watching_client_ = db_.try_query(fmt::format("{}; SELECT", kWatchClient)) ? kWatchClient : "";
-    may_have_deferred_ = false;
+    may_have_deferred_ = blocks_writers_ = false;
     if (!db_.pooled()) {
       db_.query(fmt::format("BEGIN {}; {}", modes, *watching_client_));
       return;
@@ -218,7 +244,10 @@ class PostgresExecutor final : public Executor {
   SessionSettings settings_;
   std::optional<std::string_view> watching_client_;  ///< Known from the first transaction on.
   std::string progress_table_;
-  std::vector<std::string> recalled_;  ///< The statements that made the session, as far as words tell.
+  std::chrono::milliseconds patience_;
+  std::vector<std::string> busy_tables_;  ///< Those that an online file changes.
+  bool blocks_writers_ = false;           ///< Whether the open transaction has changed one of them.
+  std::vector<std::string> recalled_;     ///< The statements that made the session, as far as words tell.
   std::string resuming_timeouts_;
   bool generated_ = false;
   bool touched_session_ = false;

@@ -18,6 +18,7 @@ class Session final : public ServerSession {
   [[nodiscard]] std::string engine() const override;
   std::vector<Row> query_every_row(std::string_view sql) override;
   std::unique_ptr<Executor> make_executor(const ExecutorOptions& options) override;
+  std::unique_ptr<LockWatcher> make_lock_watcher() override;
 
   std::vector<std::string> table_names() override;
   std::vector<std::string> tables_depending_on(const std::vector<std::string>& tables) override;

@@ -15,6 +15,7 @@
 #include "engine/rules/unchecked_sql.hpp"
 #include "schema/dependencies.hpp"
 #include "schema/hazard.hpp"
+#include "schema/physical_names.hpp"
 #include "sql/expression.hpp"
 
 namespace varve {
@@ -191,7 +192,9 @@ class ImpactFinder {
     const Column* column = column_called(change.from);
     column_origins_[{table_->name, change.from}] = "";
     column_origins_[{table_->name, change.to}] = column != nullptr ? column->name : "";
-    if (column == nullptr) return;
+    // A twin takes over the name at once, so whatever uses that goes on working.
+    if (column == nullptr || change.from.starts_with(kSparePrefix) || change.to.starts_with(kSparePrefix))
+      return;
     note_texts_naming("rename " + title_of(*column) + ", which it names", true, table_->name, column->name);
     // MySQL's checks do not follow a rename, so the file drops them and adds them again.
     if (engine_.renames_reach_views) return;
@@ -225,7 +228,7 @@ class ImpactFinder {
         note_bystander(object.is_property() ? Impact::lose : Impact::affect, object.table, object, harm,
                        breaks ? uses_gone(table, column->name) : "");
       }
-      note_texts_naming(harm, false, table, column->name);
+      if (!change.column.name.starts_with(kSparePrefix)) note_texts_naming(harm, false, table, column->name);
     }
   }
 
@@ -233,6 +236,8 @@ class ImpactFinder {
     column_origins_[{table_->name, change.column.name}] = "";
     if (!change.backfill.empty()) note_update();
   }
+
+  void examine(const FillColumn& /*change*/) { note_update(); }
 
   void examine(const AlterColumn& change) {
     const Column* column = column_called(change.before.name);
@@ -471,6 +476,7 @@ bool change_may_harm(const Capabilities& engine, const Change& change) {
                         [&](const RenameColumn&) { return !engine.renames_reach_triggers; },
                         [&](const RenameMember&) { return !engine.alters_constraints; },
                         [&](const AddColumn& c) { return engine.restates_columns && !c.backfill.empty(); },
+                        [&](const FillColumn&) { return engine.restates_columns; },
                         [](const ChangeObject& c) { return c.before.has_value(); },
                         [](const AlterColumn&) { return true; },
                         [](const AlterTable&) { return true; },

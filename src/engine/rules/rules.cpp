@@ -20,11 +20,9 @@ std::vector<Hazard> triggers_fired_by_backfills(Dialect dialect, const Changes& 
   std::vector<Hazard> hazards;
   for (const Change& change : changes) {
     if (backfill_of(change).empty()) continue;
-    for (const Object& object : schema.objects) {
-      if (object.kind != ObjectKind::trigger || object.table != table_of(change)) continue;
-      if (mentions_table(dialect, Cursor(dialect, object.definition).skip_to({"ON"}), "UPDATE"))
-        hazards.push_back({HazardKind::rewrites, object.table,
-                           "the backfill fires the " + object.title() + " for each row"});
+    for (const Object* trigger : triggers_on_update(dialect, schema, table_of(change))) {
+      hazards.push_back({HazardKind::rewrites, trigger->table,
+                         "the backfill fires the " + trigger->title() + " for each row"});
     }
   }
   return hazards;
@@ -67,6 +65,17 @@ Script render(Dialect dialect, const Changes& changes, const Schema& schema, Ren
   Script script = render_in(dialect, moving, schema, options);
   if (!script.statements.empty()) append(script.statements.front().hazards, std::move(hazards));
   return script;
+}
+
+std::vector<const Object*> triggers_on_update(Dialect dialect, const Schema& schema,
+                                              const std::string& table) {
+  std::vector<const Object*> triggers;
+  for (const Object& object : schema.objects) {
+    if (object.kind == ObjectKind::trigger && object.table == table &&
+        mentions_table(dialect, Cursor(dialect, object.definition).skip_to({"ON"}), "UPDATE"))
+      triggers.push_back(&object);
+  }
+  return triggers;
 }
 
 Splitter make_splitter(Dialect dialect, Splitter::Visit visit) {

@@ -26,6 +26,10 @@ struct ObjectStatements {
 /// The SQL for what `schema` has besides its tables and their enum types, unless `existing` has it.
 ObjectStatements render_objects(Dialect dialect, const Schema& schema, const Schema& existing);
 
+/// Those that an UPDATE of the table may fire.
+std::vector<const Object*> triggers_on_update(Dialect dialect, const Schema& schema,
+                                              const std::string& table);
+
 /// A splitter with the dialect's rules.
 Splitter make_splitter(Dialect dialect, Splitter::Visit visit);
 

@@ -1,8 +1,11 @@
 #include "engine/session/connection.hpp"
 
 #include "engine/session/engine_error.hpp"
+#include "engine/session/lock_watcher.hpp"
 
 namespace varve {
+
+std::unique_ptr<LockWatcher> Connection::make_lock_watcher() { return nullptr; }
 
 std::vector<std::string> Connection::column(std::string_view sql) {
   std::vector<std::string> values;

@@ -31,6 +31,7 @@ using TableFilter = const std::vector<std::string>*;
 
 class Executor;
 struct ExecutorOptions;
+class LockWatcher;
 
 /// One session with an engine. A failure throws an `EngineError` in the engine's own words.
 class Connection {
@@ -65,6 +66,8 @@ class Connection {
   virtual std::vector<Row> query_every_row(std::string_view sql) { return query(sql); }
 
   virtual std::unique_ptr<Executor> make_executor(const ExecutorOptions& options) = 0;
+  /// Null where every write keeps all other writers waiting.
+  virtual std::unique_ptr<LockWatcher> make_lock_watcher();
 
   /// All that the database holds, except the ledger and the `varve_*` tables.
   Schema introspect() { return read_schema(nullptr); }

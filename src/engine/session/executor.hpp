@@ -60,6 +60,8 @@ class Executor {
 
   /// Runs a statement in the open transaction.
   virtual void run(std::string_view sql) = 0;
+  /// The same, but others do not queue behind it for long while it waits for a lock.
+  virtual void run_yielding(std::string_view sql) { run(sql); }
   /// Takes the rows of a COPY, and then an empty piece.
   virtual void copy_rows(std::string_view /*rows*/) {}
   /// Runs a statement outside any transaction, between its entries if there are any, with gaps as small

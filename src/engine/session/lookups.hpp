@@ -22,6 +22,14 @@ bool is_index_name_taken(Connection& db, const std::string& table, const std::st
 /// Always false on an engine that cannot add a constraint to a table.
 bool has_constraint(Connection& db, const std::string& table, const std::string& name);
 
+struct KeyColumn {
+  std::string name;
+  std::string as_literal;  ///< SQL that gives a row's value as a literal.
+  bool nullable = false;
+};
+/// The primary key of a table, by its name as a statement has it. Empty if it has none.
+std::vector<KeyColumn> look_up_primary_key(Connection& db, std::string_view table);
+
 /// The values of the enum that the SQL `type` names. Nothing if there is no such enum type.
 std::optional<std::vector<std::string>> look_up_enum(Connection& db, std::string_view type);
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <map>
 #include <utility>
 
 #include "base/text.hpp"
@@ -45,11 +46,8 @@ bool is_read_by_a_backfill(const std::string& column, std::span<const Change> ch
 /// rows, and `late_` finishes; with nothing between them, the two are one statement.
 class Alteration {
  public:
-  Alteration(Schema& schema, std::span<const Change> changes, bool engine_converts)
-      : schema_(schema),
-        changes_(changes),
-        name_(table_of(changes.front())),
-        engine_converts_(engine_converts) {}
+  Alteration(Schema& schema, std::span<const Change> changes, RenderOptions options)
+      : schema_(schema), changes_(changes), name_(table_of(changes.front())), options_(options) {}
 
   void add(const Change& change) {
     // An index's expression is a hidden generated column.
@@ -67,34 +65,38 @@ class Alteration {
                      });
   }
 
-  void write(Script& script, RenderOptions options) {
+  void write(Script& script) {
     for (const std::string& name : checks_set_aside_) {
       if (const Check* check = find_named(table().checks, name))
         late_.add("ADD " + kDdl.constraint(*check), Writers::wait);
     }
     if (in_utc_) script.add("SET time_zone = '+00:00'", {}, "A TIMESTAMP converts as UTC.");
-    write(script, keys_, options);
+    if (trusts_keys_)
+      script.add("SET foreign_key_checks = 0", {},
+                 "The rows have kept to these keys so far, so no copy is needed.");
+    write(script, keys_);
     if (between_.statements.empty() && !in_two_steps_) {
       late_.sql.insert(late_.sql.begin(), early_.sql.begin(), early_.sql.end());
       late_.writers = std::max(late_.writers, early_.writers);
     } else {
-      write(script, early_, options);
+      write(script, early_);
       append(script.statements, std::move(between_.statements));
     }
     if (late_.sql.empty()) own_keys_.hazards = std::exchange(late_.hazards, {});
-    write(script, late_, options);
-    write(script, own_keys_, options);
+    write(script, late_);
+    write(script, own_keys_);
+    if (trusts_keys_) script.add("SET foreign_key_checks = 1");
     if (in_utc_) script.add("SET time_zone = DEFAULT");
   }
 
  private:
   [[nodiscard]] const Table& table() const { return table_in(schema_, name_); }
 
-  void write(Script& script, Clauses& clauses, RenderOptions options) const {
+  void write(Script& script, Clauses& clauses) const {
     if (clauses.sql.empty()) return;
     if (clauses.writers == Writers::wait) {
       clauses.hazards.push_back({HazardKind::rewrites, name_, "writes may wait while the table is copied"});
-    } else if (options.online && !has_generated_) {
+    } else if (options_.online && !has_generated_) {
       clauses.sql.emplace_back("ALGORITHM=INPLACE, LOCK=NONE");
     }
     const std::string_view lead = clauses.sql.size() > 1 ? "\n  " : " ";
@@ -132,7 +134,7 @@ class Alteration {
   void plan(const AlterColumn& change) {
     const std::string& column = change.after.name;
     note_use(column);
-    if (engine_converts_) {
+    if (options_.engine_converts) {
       late_.add("MODIFY COLUMN " + column_sql(change.after), Writers::wait);
       return;
     }
@@ -146,7 +148,7 @@ class Alteration {
     };
     in_utc_ = in_utc_ || differs_in_zone(&change.before) ||
               differs_in_zone(column_named_by(Dialect::mysql, change.backfill, table()));
-    const bool light = same_type && change.renamed_values.empty() &&
+    const bool light = (same_type || needs_no_rewrite(table(), change)) && change.renamed_values.empty() &&
                        change.before.auto_increment == change.after.auto_increment &&
                        !change.after.default_sql.starts_with('(') && change.after.type.kind != TypeKind::json;
     for (std::string& sql : prepare_column(between_, schema_, change, is_read))
@@ -168,7 +170,16 @@ class Alteration {
       early_.add("DROP CONSTRAINT " + kDdl.name(check.name));
       checks_set_aside_.push_back(check.name);
     }
-    early_.add(kDdl.rename_column(change));
+    // Within one statement the renames happen at once, so two columns can swap names with no third.
+    if (const auto earlier = renamed_from_.extract(change.from)) {
+      const std::string& first = earlier.mapped();
+      std::ranges::replace(early_.sql, kDdl.rename_column({name_, first, change.from}),
+                           kDdl.rename_column({name_, first, change.to}));
+      renamed_from_[change.to] = first;
+    } else {
+      early_.add(kDdl.rename_column(change));
+      renamed_from_[change.to] = change.from;
+    }
     early_columns_.push_back(change.from);
     early_columns_.push_back(change.to);
   }
@@ -205,10 +216,15 @@ class Alteration {
   void plan(const DropPrimaryKey& /*change*/) { late_.add("DROP PRIMARY KEY", Writers::wait); }
   /// MariaDB holds a key to its own table against the columns as they were before the statement.
   void plan(const AddForeignKey& change) {
-    (change.key.target == name_ ? own_keys_ : late_).add("ADD " + kDdl.constraint(change.key), Writers::wait);
+    trusts_keys_ = options_.keys_hold;
+    (change.key.target == name_ && !trusts_keys_ ? own_keys_ : late_)
+        .add("ADD " + kDdl.constraint(change.key), trusts_keys_ ? Writers::pass : Writers::wait);
   }
 
-  void plan(const DropForeignKey& c) { keys_.add("DROP FOREIGN KEY " + kDdl.name(c.key.name)); }
+  /// A key that only changes its name goes in the statement that adds its successor.
+  void plan(const DropForeignKey& c) {
+    (options_.keys_hold ? late_ : keys_).add("DROP FOREIGN KEY " + kDdl.name(c.key.name));
+  }
   void plan(const AddCheck& c) { late_.add("ADD " + kDdl.constraint(c.check), Writers::wait); }
   void plan(const DropCheck& c) { early_.add("DROP CONSTRAINT " + kDdl.name(c.check.name)); }
 
@@ -216,6 +232,7 @@ class Alteration {
   static void plan(const CreateTable& /*change*/) {}
   static void plan(const DropTable& /*change*/) {}
   static void plan(const RenameTable& /*change*/) {}
+  static void plan(const FillColumn& /*change*/) {}
   static void plan(const AlterTable& /*change*/) {}
   static void plan(const CarryRows& /*change*/) {}
   static void plan(const ChangeObject& /*change*/) {}
@@ -223,7 +240,7 @@ class Alteration {
   Schema& schema_;
   std::span<const Change> changes_;
   const std::string& name_;
-  bool engine_converts_;
+  RenderOptions options_;
   Clauses keys_;
   Clauses early_;
   Script between_;
@@ -232,6 +249,8 @@ class Alteration {
   std::vector<Index> late_drops_;
   std::vector<std::string> early_columns_;
   std::vector<std::string> checks_set_aside_;
+  std::map<std::string, std::string> renamed_from_;
+  bool trusts_keys_ = false;
   bool in_two_steps_ = false;
   bool in_utc_ = false;
   bool has_generated_ = false;  ///< MariaDB alters such a table only under a lock.
@@ -258,9 +277,9 @@ std::string index_sql(const Index& index) {
 }
 
 void alter_table(Script& script, std::span<const Change> changes, Schema& schema, RenderOptions options) {
-  Alteration alteration(schema, changes, options.engine_converts);
+  Alteration alteration(schema, changes, options);
   for (const Change& change : changes) alteration.add(change);
-  alteration.write(script, options);
+  alteration.write(script);
 }
 
 }  // namespace varve::mysql

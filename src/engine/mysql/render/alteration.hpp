@@ -20,6 +20,8 @@ void alter_table(Script& script, std::span<const Change> changes, Schema& schema
 /// Restates only the options that differ, so that those set on one database alone stay.
 void change_options(Script& script, const AlterTable& change);
 
+void fill_column(Script& script, const Table& table, const FillColumn& change);
+
 /// Adds the statements that guard, convert, rename and fill a column's values. Returns the clauses that the
 /// final ALTER needs: a guard stands until the very statement that converts, so that no row can slip in
 /// between. A column that a backfill reads gets its new type here.

@@ -14,6 +14,7 @@
 #include "engine/mysql/render/conversion.hpp"
 #include "engine/mysql/render/mysql.hpp"
 #include "schema/physical_names.hpp"
+#include "sql/expression.hpp"
 
 namespace varve::mysql {
 namespace {
@@ -31,6 +32,17 @@ bool could_be_confused(const std::vector<std::string>& labels) {
 
 std::string sources_of(const Moves& moves) {
   return enclosed(join(moves, ", ", [](const auto& move) { return kDdl.text(move.first); }));
+}
+
+/// A column with ON UPDATE keeps its value only if the statement assigns it.
+std::string update_sql(const Table& table, const std::string& column, const std::string& value,
+                       const std::string& where) {
+  std::string assignments = kDdl.name(column) + " = " + value;
+  for (const Column& other : table.columns) {
+    if (other.name == column || other.extra.find("ON UPDATE") == std::string::npos) continue;
+    assignments += fmt::format(", {0} = {0}", kDdl.name(other.name));
+  }
+  return phrase({"UPDATE", kDdl.name(table.name), "SET", assignments, clause("WHERE", where)});
 }
 
 class ColumnSteps {
@@ -174,14 +186,8 @@ class ColumnSteps {
     guards_.pop_back();
   }
 
-  /// A column with ON UPDATE keeps its value only if the statement assigns it.
   void update(const std::string& value, const std::string& where) {
-    std::string assignments = column_ + " = " + value;
-    for (const Column& other : table_.columns) {
-      if (other.name == now_.name || other.extra.find("ON UPDATE") == std::string::npos) continue;
-      assignments += fmt::format(", {0} = {0}", kDdl.name(other.name));
-    }
-    script_.add(phrase({"UPDATE", kDdl.name(table_.name), "SET", assignments, "WHERE", where}));
+    script_.add(update_sql(table_, now_.name, value, where));
   }
 
   Script& script_;
@@ -194,6 +200,20 @@ class ColumnSteps {
 };
 
 }  // namespace
+
+void fill_column(Script& script, const Table& table, const FillColumn& change) {
+  const Column& column = change.column;
+  const Column* source = change.source.empty() ? column_named_by(Dialect::mysql, change.backfill, table)
+                                               : find_named(table.columns, change.source);
+  const bool in_utc = source != nullptr && (is_timestamp(source->type) || is_timestamp(column.type));
+  if (in_utc) script.add("SET time_zone = '+00:00'", {}, "A TIMESTAMP converts as UTC.");
+  script.statements.push_back(in_batches(
+      change.source.empty() ? update_sql(table, column.name,
+                                         backfill_value(table, {table.name, column, column, change.backfill}),
+                                         kDdl.name(column.name) + " IS NULL")
+                            : update_sql(table, change.source, kDdl.name(change.source), "")));
+  if (in_utc) script.add("SET time_zone = DEFAULT");
+}
 
 std::vector<std::string> prepare_column(Script& script, const Schema& schema, const AlterColumn& change,
                                         bool is_read) {

@@ -290,6 +290,30 @@ std::string backfill_value(const Table& table, const AlterColumn& change) {
                      text_of(digits_of(change.backfill)), other_numbers);
 }
 
+std::string converted(const AlterColumn& change, const std::string& value) {
+  return passing_text(change) || family_of(change.before.type) == Family::labels ? digits_of(value) : value;
+}
+
+bool compares_as_text(const ColumnType& type) { return family_of(type) <= Family::labels; }
+
+// A VARCHAR of over 255 bytes takes a second byte for its length, and so does an enum of as many values.
+bool needs_no_rewrite(const Table& table, const AlterColumn& change) {
+  constexpr int kOneByte = 255;
+  const ColumnType& before = change.before.type;
+  const ColumnType& after = change.after.type;
+  const std::string& collation = change.before.collation;
+  if (before.kind != after.kind || collation != change.after.collation || !change.renamed_values.empty())
+    return false;
+  if (before.kind == TypeKind::enumeration) {
+    return after.values.size() <= kOneByte &&
+           std::ranges::mismatch(before.values, after.values).in1 == before.values.end();
+  }
+  const bool is_utf8mb4 =
+      (collation.empty() ? table.options : collation).find("utf8mb4") != std::string::npos;
+  return before.kind == TypeKind::string && before.size <= after.size &&
+         (after.size * 4 <= kOneByte || before.size * (is_utf8mb4 ? 4 : 1) > kOneByte);
+}
+
 bool is_timestamp(const ColumnType& type) { return base_name(type) == "timestamp"; }
 
 std::optional<ColumnType> passing_text(const AlterColumn& change) {

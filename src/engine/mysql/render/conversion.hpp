@@ -17,6 +17,15 @@ std::optional<ColumnType> passing_text(const AlterColumn& change);
 /// The backfill, ready to be assigned: an enum gives and takes its labels, never their positions.
 std::string backfill_value(const Table& table, const AlterColumn& change);
 
+/// The value, ready to be assigned to the new type.
+std::string converted(const AlterColumn& change, const std::string& value);
+
+/// Whether values of the type compare under a collation.
+bool compares_as_text(const ColumnType& type);
+
+/// Whether the new type stores each value as the old one did.
+bool needs_no_rewrite(const Table& table, const AlterColumn& change);
+
 /// The value's text as bytes, which compare exactly under any collation.
 std::string exact_text(const std::string& value);
 

@@ -19,6 +19,7 @@ class MysqlRules final : public Rules {
                                              const std::string& value) const override;
   [[nodiscard]] std::string typed(const std::string& value, const ColumnType& type) const override;
   [[nodiscard]] std::string collated(const std::string& value, const std::string& collation) const override;
+  [[nodiscard]] const RollingRules* rolling() const override;
   [[nodiscard]] const LedgerSql& ledger_sql() const override;
   [[nodiscard]] std::string columns_query(const Object& view) const override;
   [[nodiscard]] std::vector<std::string> with_guard(const std::string& statement) const override;

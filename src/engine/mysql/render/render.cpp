@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <optional>
+#include <span>
 
 #include "engine/common/working_schema.hpp"
 #include "engine/mysql/render/alteration.hpp"
 #include "engine/mysql/render/mysql.hpp"
 #include "engine/mysql/render/table_parser.hpp"
+#include "schema/physical_names.hpp"
 #include "sql/cursor.hpp"
 
 namespace varve::mysql {
@@ -55,6 +57,15 @@ void change_object(Script& script, const ChangeObject& change) {
     script.add(fmt::format("SET {0} = @varve_{0}", variable));
 }
 
+/// The second change, if the first drops the view whose name it gives to a table.
+const RenameTable* rename_onto_view(std::span<const Change> changes) {
+  const auto* drop = std::get_if<ChangeObject>(&changes.front());
+  const auto* rename = changes.size() > 1 ? std::get_if<RenameTable>(&changes[1]) : nullptr;
+  const bool follows = drop != nullptr && rename != nullptr && drop->before && !drop->after &&
+                       drop->before->is_view() && drop->before->name == rename->to;
+  return follows ? rename : nullptr;
+}
+
 /// The clauses of one statement know columns by their final names, so a rename ends the statement of
 /// whatever has used the old one. Only reversed changes come in that order.
 bool names_columns(const Change& change) { return change.index() > Change(RenameMember{}).index(); }
@@ -69,6 +80,16 @@ bool MysqlRules::changes_in_place(const Object& before, const Object& /*after*/)
 Script MysqlRules::render(const Changes& changes, Schema schema, RenderOptions options) const {
   Script script;
   for (auto first = changes.begin(); first != changes.end();) {
+    if (const RenameTable* rename = rename_onto_view({first, changes.end()})) {
+      const std::string aside = kDdl.name(capped_name(std::string(kSparePrefix) + rename->to));
+      script.add(fmt::format("RENAME TABLE {0} TO {1}, {2} TO {0}", kDdl.name(rename->to), aside,
+                             kDdl.name(rename->from)),
+                 {}, "The table takes the view's place with no gap.");
+      script.add("DROP VIEW " + aside);
+      follow(Dialect::mysql, *first++, schema);
+      follow(Dialect::mysql, *first++, schema);
+      continue;
+    }
     if (const auto* object = std::get_if<ChangeObject>(&*first)) {
       change_object(script, *object);
       follow(Dialect::mysql, *first++, schema);
@@ -77,6 +98,11 @@ Script MysqlRules::render(const Changes& changes, Schema schema, RenderOptions o
     if (const auto* alter = std::get_if<AlterTable>(&*first)) {
       change_options(script, *alter);
       follow(Dialect::mysql, *first++, schema);
+      continue;
+    }
+    if (const auto* fill = std::get_if<FillColumn>(&*first)) {
+      fill_column(script, table_in(schema, fill->table), *fill);
+      ++first;
       continue;
     }
     if (std::optional<std::string> sql = whole_table_sql(*first)) {
@@ -90,7 +116,8 @@ Script MysqlRules::render(const Changes& changes, Schema schema, RenderOptions o
       const auto* drop = std::get_if<DropColumn>(&next);
       named = named || (names_columns(next) && (drop == nullptr || drop->column.generated.empty()));
       return too_late || table_of(next) != table_of(*first) || whole_table_sql(next).has_value() ||
-             std::holds_alternative<ChangeObject>(next) || std::holds_alternative<AlterTable>(next);
+             std::holds_alternative<ChangeObject>(next) || std::holds_alternative<AlterTable>(next) ||
+             std::holds_alternative<FillColumn>(next);
     });
     alter_table(script, {first, last}, schema, options);
     first = last;

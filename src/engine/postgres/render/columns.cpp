@@ -158,7 +158,7 @@ class ColumnAlteration {
     }
 
     std::vector<Hazard> hazards;
-    if (!widens_text)
+    if (!needs_no_rewrite(change_))
       hazards.push_back(
           {HazardKind::rewrites, change_.table, "the table is locked while a column's type changes"});
     // With the word COLUMN, `buddy migrate` would rewrite the file to drop the default first.

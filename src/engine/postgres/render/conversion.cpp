@@ -104,7 +104,8 @@ std::string text_of(const ColumnType& type, const std::string& value) {
   return fmt::format("({} || CASE WHEN isfinite({}) THEN '+00' ELSE '' END)", iso, value);
 }
 
-/// The value, ready to be assigned to the new type.
+}  // namespace
+
 std::string converted(const AlterColumn& change, const std::string& value) {
   const ColumnType& before = change.before.type;
   const ColumnType& after = change.after.type;
@@ -130,6 +131,8 @@ std::string converted(const AlterColumn& change, const std::string& value) {
   }
   return with_settings(to == Family::other ? after : ColumnType(), text + "::" + kRules.type_sql(after));
 }
+
+namespace {
 
 std::string misfit_as_number(const AlterColumn& change, const std::string& text) {
   const ColumnType& after = change.after.type;
@@ -219,6 +222,15 @@ std::string backfill_value(const Table& table, const AlterColumn& change) {
   const Column* source = column_named_by(Dialect::postgres, change.backfill, table);
   if (source == nullptr || !is_time(family_of(source->type))) return change.backfill;
   return converted({change.table, *source, change.after}, change.backfill);
+}
+
+bool needs_no_rewrite(const AlterColumn& change) {
+  const ColumnType& before = change.before.type;
+  const ColumnType& after = change.after.type;
+  const bool gains_digits =
+      before.kind == TypeKind::decimal && after.kind == before.kind && after.scale == before.scale;
+  return (before.kind == TypeKind::string || gains_digits) && holds_every_value(before, after) &&
+         change.before.collation == change.after.collation;
 }
 
 std::string conversion(const AlterColumn& change) {

@@ -8,6 +8,12 @@
 
 namespace varve::postgres {
 
+/// The value, ready to be assigned to the new type.
+std::string converted(const AlterColumn& change, const std::string& value);
+
+/// Whether the new type stores each value as the old one did.
+bool needs_no_rewrite(const AlterColumn& change);
+
 /// The expression after USING that converts the column. Empty where an assignment is enough.
 std::string conversion(const AlterColumn& change);
 

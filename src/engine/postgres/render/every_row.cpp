@@ -82,11 +82,24 @@ std::string proof_of_backfill(const std::string& table, const AlterColumn& chang
 
 }  // namespace
 
-std::string do_block(const std::string& declarations, const std::string& body) {
+std::string quoted_block(const std::string& declarations, const std::string& body) {
   std::string quote = "$varve$";
   while ((declarations + body).find(quote) != std::string::npos) quote.insert(quote.size() - 1, "_");
-  return fmt::format("DO {0}\n#variable_conflict use_column\n{1}BEGIN\n{2}END {0}", quote, declarations,
-                     body);
+  return fmt::format("{0}\n#variable_conflict use_column\n{1}BEGIN\n{2}END {0}", quote, declarations, body);
+}
+
+std::string do_block(const std::string& declarations, const std::string& body) {
+  return "DO " + quoted_block(declarations, body);
+}
+
+Statement fill(const Schema& schema, const FillColumn& change) {
+  const Ddl ddl = ddl_for(schema, change.table);
+  if (!change.source.empty())
+    return in_batches(
+        fmt::format("UPDATE {0} SET {1} = {1}", ddl.table_name(change.table), ddl.name(change.source)));
+  const AlterColumn same{change.table, change.column, change.column, change.backfill};
+  return in_batches(
+      ddl.backfill(change.table, change.column.name, backfill_value(table_in(schema, change.table), same)));
 }
 
 void backfill(Script& script, const Schema& schema, const AlterColumn& change) {

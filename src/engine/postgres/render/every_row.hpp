@@ -21,4 +21,9 @@ void count_on_from_highest(Script& script, const Schema& schema, const AlterColu
 /// A published table takes no UPDATE without its primary key, so the key goes only after the last backfill.
 Changes with_backfills_before_dropped_keys(const Changes& changes);
 
+/// A block of PL/pgSQL, as a string.
+std::string quoted_block(const std::string& declarations, const std::string& body);
+
+Statement fill(const Schema& schema, const FillColumn& change);
+
 }  // namespace varve::postgres

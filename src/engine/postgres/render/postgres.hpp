@@ -13,6 +13,7 @@ class PostgresRules final : public Rules {
   [[nodiscard]] std::string type_sql(const ColumnType& type) const override;
   [[nodiscard]] std::string misfit_condition(const AlterColumn& change,
                                              const std::string& value) const override;
+  [[nodiscard]] const RollingRules* rolling() const override;
   [[nodiscard]] const LedgerSql& ledger_sql() const override;
   [[nodiscard]] std::string columns_query(const Object& view) const override;
   [[nodiscard]] std::string if_missing(const std::string& statement) const override;

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <map>
 #include <set>
@@ -27,6 +29,7 @@ class Renderer {
                     });
     bool defines_routines = false;
     for (const Change& change : changes) {
+      if (const auto* add = std::get_if<AddCheck>(&change)) new_checks_.insert(add->check.name);
       const auto* object = std::get_if<ChangeObject>(&change);
       if (object == nullptr) continue;
       if (object->before && !object->after) dropped_.insert(object->before->id());
@@ -106,10 +109,14 @@ class Renderer {
   }
 
   void write(const AddIndex& c) {
-    if (c.index.constraint) {
+    const bool concurrently = concurrently_ && !is_partitioned(c.table);
+    // `buddy migrate` sends a file as one query, in which no index can be built concurrently.
+    if (c.index.constraint && concurrently && c.index.extra.empty() && !options_.beside_buddy) {
+      script_.add(ddl_for(schema_, c.table).create_index(c.table, c.index, concurrently), hazards_of(c));
+      alter(c.table, fmt::format("ADD CONSTRAINT {0} UNIQUE USING INDEX {0}", kDdl.name(c.index.name)));
+    } else if (c.index.constraint) {
       alter(c.table, "ADD " + kDdl.constraint(c.index), with_scan(c));
     } else {
-      const bool concurrently = concurrently_ && !is_partitioned(c.table);
       script_.add(ddl_for(schema_, c.table).create_index(c.table, c.index, concurrently),
                   concurrently ? hazards_of(c) : with_scan(c));
     }
@@ -167,6 +174,13 @@ class Renderer {
     }
   }
 
+  /// Once the check keeps new NULLs out, those are filled that have come since the last time.
+  void write(const FillColumn& c) {
+    const bool follows_check =
+        new_checks_.contains(not_null_check(Dialect::postgres, c.table, c.column.name).name);
+    (follows_check ? script_.validations : script_.statements).push_back(fill(schema_, c));
+  }
+
   void write(const AlterTable& c) { alter_table(script_, table_in(schema_, c.table), c); }
 
   void write(const DropIndex& c) {
@@ -213,6 +227,7 @@ class Renderer {
   std::set<std::string> held_;     ///< The tables whose rows have been copied aside.
   std::set<ObjectId> dropped_;     ///< Anywhere in the file.
   std::set<ObjectId> remade_;
+  std::set<std::string> new_checks_;
   std::map<ObjectId, std::string> privileges_;  ///< The statement that gives back those that are remembered.
   Script script_;
 };

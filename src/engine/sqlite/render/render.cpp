@@ -143,6 +143,7 @@ class Renderer {
             [](const AddCheck&) {},
             [](const DropCheck&) {},
             [](const AlterTable&) {},
+            [](const FillColumn&) {},
             [](const CarryRows&) {},
         },
         change);
