@@ -3,14 +3,18 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <optional>
 #include <vector>
 
 #include "base/text.hpp"
+#include "base/values.hpp"
 #include "engine/capabilities/capabilities.hpp"
 #include "engine/session/catalog.hpp"
 #include "engine/session/lookups.hpp"
 #include "engine/session/waiting.hpp"
+#include "schema/dependencies.hpp"
+#include "sql/expression.hpp"
 #include "sql/quote.hpp"
 
 namespace varve {
@@ -23,6 +27,11 @@ constexpr const char* kRunAtOnce = "remove the line `-- varve:batch`, and the st
 [[noreturn]] void refuse_batches(const std::string& reason, std::string hint = kRunAtOnce) {
   throw Error(
       {.code = "cannot-batch", .message = "this cannot run in batches: " + reason, .hint = std::move(hint)});
+}
+
+[[noreturn]] void refuse_reading(const std::string& what) {
+  refuse_batches(fmt::format("it also reads {}, so each batch would see the work of those before it", what),
+                 fmt::format("copy what it reads to another table first; or {}", kRunAtOnce));
 }
 
 class BatchRun {
@@ -40,6 +49,7 @@ class BatchRun {
 
   void run(const std::string& place) {
     require_sound_key();
+    require_no_reader();
     while (true) {
       stop_if_cancelled(observer_);
       executor_.begin();
@@ -75,7 +85,13 @@ class BatchRun {
       refuse_batches(table + " has no primary key", fmt::format("give it one, or {}", kRunAtOnce));
     }
     for (const KeyColumn& column : key_) {
-      const auto is_it = [&](const std::string& name) { return equal_ignoring_case(name, column.name); };
+      const auto is_it = [&](const std::string& name) {
+        return equal_ignoring_case(name, column.name) ||
+               contains(std::array{"rowid", "_rowid", "_rowid_"}, lower(name));
+      };
+      if (column.is_computed && !change_.assigned.empty())
+        refuse_batches(
+            fmt::format("the engine computes the key {}, so rows could move to a later batch", column.name));
       if (std::ranges::any_of(change_.assigned, is_it))
         refuse_batches(fmt::format("it sets the key {}, so rows could move to a later batch", column.name));
       if (column.nullable &&
@@ -85,6 +101,21 @@ class BatchRun {
     if (executor_.outlives_rollback(change_.head))
       refuse_batches("it writes to a table without transactions, so a kill could repeat a batch");
     if (!executor_.can_commit()) refuse_batches("the file has a savepoint open, or foreign keys off");
+  }
+
+  void require_no_reader() {
+    const Dialect dialect = db_.dialect();
+    const std::string& table = change_.table.name;
+    const auto reads_table = [&](const Object& object) {
+      return (object.is_view() || object.is_routine()) &&
+             selects_from(dialect, object.definition + "\n" + object.body, table);
+    };
+    for (const Object& reader :
+         with_dependants(db_.introspect(std::vector<std::string>()).objects, reads_table)) {
+      if ((reader.is_view() || reader.is_routine()) &&
+          mentions_table(dialect, change_.limited_to("1"), reader.bare_name()))
+        refuse_reading(table + " through the " + reader.title());
+    }
   }
 
   /// `order` is `<` or `>`, and `last` the operator for the last column.
@@ -149,11 +180,7 @@ BatchedStatement read_batched(Dialect dialect, const SourceStatement& statement)
   std::optional<RowChange> change = row_change_in(dialect, statement.sql);
   if (!change) refuse_batches("it is not a plain UPDATE or DELETE of one table");
   if (!change->tail.empty()) refuse_batches("it has ORDER BY, LIMIT or RETURNING");
-  if (selects_from(dialect, statement.sql, change->table.name)) {
-    refuse_batches(fmt::format("it also reads {}, so each batch would see the work of those before it",
-                               change->table.name),
-                   fmt::format("copy what it reads to another table first; or {}", kRunAtOnce));
-  }
+  if (selects_from(dialect, statement.sql, change->table.name)) refuse_reading(change->table.name);
   return {std::move(*change), rows};
 }
 

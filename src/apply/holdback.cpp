@@ -1,12 +1,51 @@
 #include "apply/holdback.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "apply/source.hpp"
+#include "base/text.hpp"
+#include "base/values.hpp"
 #include "sql/effects.hpp"
 #include "sql/expression.hpp"
+#include "sql/row_change.hpp"
 
 namespace varve {
+namespace {
+
+std::vector<std::string> tables_named_in(Dialect dialect, std::string_view statement) {
+  std::vector<std::string> tables = tables_read_by(dialect, statement);
+  for (Cursor sql(dialect, statement); !sql.at_end();) {
+    if (!sql.accept_any({"UPDATE", "INTO", "DELETE FROM", "TRUNCATE", "COPY"})) {
+      sql.next();
+      continue;
+    }
+    for (const std::string_view item :
+         split_list(dialect, Cursor(sql).skip_to({"SET", "WHERE", "(", ")", "SELECT", "VALUES"})))
+      append(tables, tables_read_by(dialect, "FROM " + std::string(item)));
+  }
+  tables.push_back(effects_of(dialect, statement).table);
+  return tables;
+}
+
+std::multimap<std::string, std::string> reach_in(Dialect dialect, const History& history) {
+  std::multimap<std::string, std::string> reach;
+  for (const Migration& file : history.in_order()) {
+    for_each_statement(dialect, file, [&](const SourceStatement& statement) {
+      if (!head_of(dialect, statement.sql).verb.is("CREATE")) return;
+      for (const Effect& made : effects_of(dialect, statement.sql).changes) {
+        if (made.kind == Effect::Kind::index || made.kind == Effect::Kind::trigger)
+          reach.emplace(lower(made.name), made.table);
+        if (made.kind != Effect::Kind::view) continue;
+        for (const std::string& table : tables_read_by(dialect, statement.sql))
+          reach.emplace(lower(table), made.name);
+      }
+    });
+  }
+  return reach;
+}
+
+}  // namespace
 
 bool is_for_after_deploy(Dialect dialect, const Migration& file) {
   return for_each_statement(dialect, file, [](const SourceStatement& /*statement*/) {}).after_deploy;
@@ -24,14 +63,26 @@ std::optional<std::string> Holdback::reason_for(const Migration& file) {
   return "it must follow " + needed;
 }
 
+void Holdback::note_whole(const std::string& name, const Migration& file) {
+  if (!reach_) reach_ = reach_in(dialect_, history_);
+  Waiting& entry = waiting_[name];
+  entry.file = file.name;
+  if (std::exchange(entry.whole, true)) return;
+  const auto [first, last] = reach_->equal_range(lower(name));
+  for (auto each = first; each != last; ++each) note_whole(each->second, file);
+}
+
 void Holdback::note(const Migration& file) {
   const bool is_generated = read_header(file).author == Author::varve;
   for_each_statement(dialect_, file, [&](const SourceStatement& statement) {
     const Effects effects = effects_of(dialect_, statement.sql);
     if (effects.runs_code && !is_generated) barrier_ = file.name;
-    if (effects.changes_data() && !is_generated) waiting_[effects.table] = {file.name, true};
+    if (effects.changes_data() && !is_generated) {
+      for (const std::string& table : tables_named_in(dialect_, statement.sql)) note_whole(table, file);
+    }
     for (const Effect& effect : effects.changes) {
       const bool is_member = !effect.table.empty() && effect.kind != Effect::Kind::table;
+      if (!is_member && !is_generated) note_whole(effect.name, file);
       Waiting& entry = waiting_[is_member ? effect.table : effect.name];
       entry.file = file.name;
       entry.whole = entry.whole || !is_member;

@@ -52,6 +52,9 @@ class Surveyor {
     if (statement.batch() != nullptr) note_batches(statement);
     const Handling handling = rules_.handling_of(head, false);
     if (handling == Handling::transactional) {
+      const bool sets =
+          head.action == StatementHead::Action::setting || head.action == StatementHead::Action::query;
+      if (sets && rules_.depends_on_a_commit(head)) local_setting_ = statement.line;
       depends_on_commit_ = depends_on_commit_ || rules_.depends_on_a_commit(head);
       commits_midway_ = commits_midway_ || committed_;
     }
@@ -109,6 +112,13 @@ class Surveyor {
   }
 
   void note_batches(const SourceStatement& statement) {
+    if (local_setting_ != 0) {
+      refuse(
+          file_, local_setting_,
+          {.code = "cannot-batch",
+           .message = "this setting ends with its transaction, and so would not hold for the batches below",
+           .hint = "make it for the session, with a plain SET; varve undoes that after the file"});
+    }
     try {
       read_batched(dialect_, statement);
     } catch (const Error& error) {
@@ -180,7 +190,7 @@ class Surveyor {
         break;
     }
     open_since_ = head.chains ? line : 0;
-    last_alone_ = 0;
+    last_alone_ = local_setting_ = 0;
   }
 
   [[noreturn]] void unbalanced(std::uint32_t line, std::string message) const {
@@ -197,6 +207,7 @@ class Surveyor {
   Survey survey_;
   std::uint32_t open_since_ = 0;  ///< The line of a BEGIN that has not ended.
   std::uint32_t last_alone_ = 0;  ///< The line of the latest statement since that BEGIN which stands alone.
+  std::uint32_t local_setting_ = 0;  ///< The line of the latest that only a commit has yet to end.
   bool has_statements_ = false;
   bool names_ledger_ = false;
   bool committed_ = false;

@@ -16,6 +16,8 @@
 #include "engine/rules/rules.hpp"
 #include "engine/session/catalog.hpp"
 #include "schema/physical_names.hpp"
+#include "sql/expression.hpp"
+#include "sql/quote.hpp"
 
 namespace varve {
 namespace {
@@ -64,9 +66,9 @@ class RollingAuthor {
 
   void contract() {
     stages_.write(removal_of(fill_triggers_));
-    for (const Twin& twin : plan_.narrowings) retype(twin);
     Schema with_originals = stages_.target();
     for (const Twins& built : renamed_) hand_over(built, with_originals.tables.at(built.table));
+    for (const Twin& twin : plan_.narrowings) retype(twin);
     stages_.reach(std::move(with_originals));
     for (const Twins& built : renamed_) {
       Changes last = removal_of(built.triggers);
@@ -99,6 +101,7 @@ class RollingAuthor {
   }
 
   Twins build(const std::string& table, std::vector<Twin> twins) {
+    state_implicit_defaults(twins);
     Changes additions;
     Changes copies;
     for (Twin& twin : twins) {
@@ -120,26 +123,43 @@ class RollingAuthor {
     if (keys_first) stages_.write_proven(built.members.additions);
     stages_.write(std::move(copies));
     if (!keys_first) stages_.write_proven(built.members.additions);
+    loosen_originals(twins);
     return built;
   }
 
-  /// Without transactions, an original outlives its trigger for a moment, and then no INSERT gives it a
-  /// value.
-  [[nodiscard]] Column ready_to_go(const Twin& twin) const {
-    Column original = stages_.column(twin.table, twin.original.name);
-    original.nullable =
-        original.nullable || (!capabilities_of(dialect_).transactional_ddl && needs_a_value(original));
-    return original;
+  /// MySQL gives a required enum its first value, but a trigger does not see that.
+  void state_implicit_defaults(const std::vector<Twin>& twins) {
+    if (capabilities_of(dialect_).enums != EnumForm::column_type) return;
+    Schema goal = stages_.now();
+    for (const Twin& twin : twins) {
+      Column& original = column_of(goal, twin.table, twin.original.name);
+      if (needs_a_value(original) && !original.type.values.empty())
+        original.default_sql = quote_text(dialect_, original.type.values.front());
+    }
+    stages_.reach(std::move(goal));
+  }
+
+  /// MariaDB refuses an INSERT ... SELECT that leaves out a required column, whatever a trigger would give
+  /// it. And without transactions, an original outlives its trigger for a moment.
+  void loosen_originals(const std::vector<Twin>& twins) {
+    if (capabilities_of(dialect_).transactional_ddl) return;
+    Schema goal = stages_.now();
+    for (const Twin& twin : twins)
+      column_of(goal, twin.table, twin.original.name).nullable =
+          twin.original.nullable || needs_a_value(twin.original);
+    stages_.reach(std::move(goal));
   }
 
   void retype(const Twin& planned) {
     const Twins built = build(planned.table, {planned});
-    const Twin& twin = built.twins.front();
+    Twin twin = built.twins.front();
+    twin.column.nullable = twin.original.nullable || planned.column.nullable;
+    twin.column.default_sql = planned.column.default_sql;
     Schema goal = stages_.now();
-    column_of(goal, twin.table, twin.original.name) = ready_to_go(twin);
     Column& successor = column_of(goal, twin.table, twin.column.name);
-    successor.nullable = twin.original.nullable || planned.column.nullable;
-    successor.default_sql = planned.column.default_sql;
+    successor.default_sql = twin.column.default_sql;
+    successor.nullable =
+        twin.column.nullable || (!capabilities_of(dialect_).transactional_ddl && needs_a_value(twin.column));
     stages_.reach(std::move(goal));
     // The old release may count on a default that the new one does without.
     if (!stages_.drafter().is_past_deploy() && planned.column.default_sql.empty() &&
@@ -155,6 +175,20 @@ class RollingAuthor {
     stages_.write_proven(built.members.renames);
   }
 
+  [[nodiscard]] Refill refill_for(const FillColumn& fill) const {
+    Refill refill{fill};
+    refill.column.default_sql = stages_.column(fill.table, fill.column.name).default_sql;
+    for (const Column& column : stages_.now().tables.at(fill.table).columns) {
+      const bool leaves =
+          find_named(stages_.target().tables.at(fill.table).columns, column.name) == nullptr &&
+          plan_.rename_of(fill.table, column.name) == nullptr;
+      if (leaves && mentions(dialect_, fill.backfill, column.name)) refill.leaving.push_back(column);
+    }
+    if (const Twin* twin = plan_.rename_of(fill.table, fill.column.name))
+      refill.twin = Twin{fill.table, stages_.column(fill.table, twin->original.name), fill.column};
+    return refill;
+  }
+
   /// New rows get their value first, so that none is missed.
   void fill() {
     Schema with_defaults = stages_.now();
@@ -165,9 +199,12 @@ class RollingAuthor {
     }
     stages_.reach(std::move(with_defaults));
     for (auto& [table, fills] : by_table(plan_.fills)) {
-      std::erase_if(fills, [](const FillColumn& fill) { return fill.column.nullable; });
-      if (!fills.empty())
-        append(fill_triggers_, start_trigger(table, "fill", fills.front().column.name, {.fills = fills}));
+      Upkeep upkeep;
+      for (const FillColumn& fill : fills) upkeep.fills.push_back(refill_for(fill));
+      std::erase_if(upkeep.fills,
+                    [](const Refill& fill) { return fill.column.nullable && fill.leaving.empty(); });
+      if (!upkeep.fills.empty())
+        append(fill_triggers_, start_trigger(table, "fill", upkeep.fills.front().column.name, upkeep));
     }
     for (const FillColumn& fill : plan_.fills) stages_.write({fill});
   }
@@ -176,7 +213,8 @@ class RollingAuthor {
   void hand_over(const Twins& built, Table& goal) {
     stages_.write(built.members.removals);
     stages_.write_proven(built.members.renames);
-    for (const Twin& twin : built.twins) goal.columns.push_back(ready_to_go(twin));
+    for (const Twin& twin : built.twins)
+      goal.columns.push_back(stages_.column(twin.table, twin.original.name));
     const Likeness like{dialect_, Strictness::meaning};
     const Table renamed = as_if_renamed(dialect_, stages_.now().tables.at(built.table), built.twins);
     for (const Check& check : goal.checks) {

@@ -112,9 +112,9 @@ std::string describe(const MigrateResult& result, const TextOptions& options) {
                         counted(gated, "migration"));
   }
   if (!result.rewound.empty() && result.files.empty()) return text;
+  if (result.up_to_date() && waiting > 0) return text + "nothing to migrate before the deploy\n";
   if (result.up_to_date())
-    return text + fmt::format("nothing to migrate: {} is {}\n", result.database,
-                              waiting > 0 ? "ready for the deploy" : "up to date");
+    return text + fmt::format("nothing to migrate: {} is up to date\n", result.database);
   return text +
          summary(options, fmt::format("{} {} to {}", verb(options, "applied", "apply"),
                                       counted(count(result, MigratedFile::Outcome::applied), "migration"),
@@ -122,7 +122,7 @@ std::string describe(const MigrateResult& result, const TextOptions& options) {
 }
 
 std::string describe(const LintResult& result, const TextOptions& options) {
-  if (result.files.empty()) return "nothing to lint: name some files, or a commit with --since\n";
+  if (result.files.empty()) return "nothing to lint: no migration is new\n";
   const std::string files = counted(result.files.size(), "migration");
   return result.findings.empty()
              ? summary(options, "no hazards in " + files)

@@ -37,7 +37,7 @@ std::set<std::string> files_to_lint(const Project& project, const History& histo
 
 LintResult lint(const Context& context, const LintOptions& options) {
   const Project project(context);
-  const History history = inspect_history(project).history;
+  const History history = read_history(project);
   std::set<std::string> wanted = files_to_lint(project, history, options);
   std::vector<Migration> files = history.in_order();
   const auto is_wanted = [&](const Migration& file) { return wanted.contains(file.name); };

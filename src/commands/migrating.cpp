@@ -115,7 +115,7 @@ std::vector<std::string> Migrating::tables() {
 }
 
 Agenda Migrating::agenda_for(const Past& past) const {
-  Holdback holdback(target_.dialect);
+  Holdback holdback(target_.dialect, history_);
   Agenda agenda = plan_agenda(
       history_, past.rows,
       {.to = options_.to,

@@ -152,7 +152,7 @@ class Verification {
                                         files.rend(), is_marked)
                            .base();
     if (std::none_of(first, files.end(), is_marked)) return;
-    Holdback holdback(dialect);
+    Holdback holdback(dialect, history_);
     std::vector<Migration> held;
     std::vector<Migration> ahead;
     for (const Migration& file : std::span(first, files.end()))

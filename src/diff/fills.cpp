@@ -51,6 +51,11 @@ std::string obstacle_to_batches(Dialect dialect, const Schema& schema, const std
     return "its table has no primary key to go through it by";
   if (found->options.starts_with("ENGINE=") && !found->options.starts_with("ENGINE=InnoDB"))
     return "its table has no transactions";
+  const auto moves = [&](const Column& column) {
+    return contains(found->primary_key.columns, column.name) &&
+           (!column.generated.empty() || column.extra.find("ON UPDATE") != std::string::npos);
+  };
+  if (std::ranges::any_of(found->columns, moves)) return "the engine computes its table's primary key";
   const auto hides_rows = [&](const Object& object) {
     return object.table == table && object.definition.ends_with("FORCE ROW LEVEL SECURITY");
   };

@@ -13,6 +13,9 @@
 namespace varve {
 namespace {
 
+/// Whether rows that only the old release knows of would keep the new one from deleting their parent.
+bool holds_parent(const ForeignKey& key) { return key.on_delete.empty() || key.on_delete == "RESTRICT"; }
+
 class TableMeanwhile {
  public:
   TableMeanwhile(Dialect dialect, const Table& now, const Table& wanted, const RollingPlan& plan)
@@ -30,8 +33,9 @@ class TableMeanwhile {
     }
     table.indexes =
         members(&Table::indexes, [this](const Index& index) { return !index.unique || is_on_a_null(index); });
-    table.foreign_keys =
-        members(&Table::foreign_keys, [this](const ForeignKey& key) { return is_on_a_null(key); });
+    table.foreign_keys = members(&Table::foreign_keys, [this](const ForeignKey& key) {
+      return is_on_a_null(key) && !holds_parent(key);
+    });
     table.checks = kept(&Table::checks, [](const Check& /*check*/) { return false; });
     return table;
   }
@@ -119,6 +123,12 @@ Schema meanwhile(Dialect dialect, const Schema& now, const Schema& target, const
     add_table(schema, table == nullptr || *table == wanted
                           ? wanted
                           : TableMeanwhile(dialect, *table, wanted, plan).table());
+  }
+  for (auto& [name, table] : schema.tables) {
+    if (target.tables.contains(name)) continue;
+    std::erase_if(table.foreign_keys, [&](const ForeignKey& key) {
+      return target.tables.contains(key.target) && holds_parent(key);
+    });
   }
   for (const auto& [table, uses] : target.table_uses) append(schema.table_uses[table], uses);
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <tuple>
 
 #include "base/diagnostic.hpp"
 #include "base/text.hpp"
@@ -17,6 +18,7 @@
 #include "engine/rules/unchecked_sql.hpp"
 #include "schema/dependencies.hpp"
 #include "schema/hints.hpp"
+#include "sql/cursor.hpp"
 #include "sql/expression.hpp"
 
 namespace varve {
@@ -57,6 +59,12 @@ class RollingPlanner {
       const Table* wanted = find_in(target_.tables, name);
       if (wanted == nullptr || *wanted == table) continue;
       for (const Column& column : wanted->columns) sort_out(table, *wanted, column);
+      for (const Column& column : table.columns) {
+        if (find_named(wanted->columns, column.name) == nullptr && column.default_sql.empty() &&
+            has_rule(column.type, "NOT NULL"))
+          refuse_rolling(name + "." + column.name,
+                         "its domain is NOT NULL, so the new release cannot leave it out");
+      }
       for (const std::string& key : table.primary_key.columns) {
         if (find_named(wanted->columns, key) == nullptr)
           refuse_rolling(name + "." + key, "it is part of the primary key");
@@ -119,8 +127,13 @@ class RollingPlanner {
     for (const Column& other : table.columns)
       refuse_if(is_built_on(dialect_, other, original.name),
                 fmt::format("{} is computed from it", other.name));
+    refuse_if(has_rule(original.type, "DEFAULT") || has_rule(twin.column.type, "DEFAULT") ||
+                  has_rule(original.type, "NOT NULL") || has_rule(twin.column.type, "NOT NULL"),
+              "its domain has a default or is NOT NULL, so its twin cannot start empty");
     if (twin.is_spare()) return twin;
 
+    refuse_if(gains_a_cascade(table, twin),
+              "it gains a key whose action fires no trigger, and so would reach only one of the two");
     refuse_if(is_read_by_a_trigger(table.name, original.name), "a trigger of its table names it");
     const Column loose = loosest(dialect_, table, original, twin.column);
     refuse_if(
@@ -129,6 +142,35 @@ class RollingPlanner {
     refuse_if(loose.default_sql.empty() && !twin.column.default_sql.empty(),
               "it gains a default along with a new name and type");
     return twin;
+  }
+
+  /// Whether the type is a domain with this clause, or is built on one.
+  [[nodiscard]] bool has_rule(const ColumnType& type, std::string_view clause) const {
+    const auto has_clause = [&](const Object& object) {
+      return object.kind == ObjectKind::domain && Cursor(dialect_, object.definition).reaches({clause});
+    };
+    const std::string name = Cursor(dialect_, type.name).qualified_name().name;
+    return !type.name.empty() && !type.name.ends_with(']') &&
+           std::ranges::any_of(std::array{&real_, &target_}, [&](const Schema* schema) {
+             return std::ranges::any_of(
+                 with_dependants(schema->objects, has_clause), [&](const Object& object) {
+                   return object.kind == ObjectKind::domain && object.bare_name() == name;
+                 });
+           });
+  }
+
+  [[nodiscard]] bool gains_a_cascade(const Table& table, const Twin& twin) const {
+    return capabilities_of(dialect_).cascades_past_triggers &&
+           std::ranges::any_of(target_.tables.at(table.name).foreign_keys, [&](const ForeignKey& key) {
+             const auto acts_alike = [&](const ForeignKey& old) {
+               return contains(old.columns, twin.original.name) &&
+                      std::tie(old.target, old.on_delete, old.on_update) ==
+                          std::tie(key.target, key.on_delete, key.on_update);
+             };
+             return contains(key.columns, twin.column.name) &&
+                    (key.on_delete == "SET NULL" || !key.on_update.empty()) &&
+                    std::ranges::none_of(table.foreign_keys, acts_alike);
+           });
   }
 
   [[nodiscard]] bool is_read_by_a_trigger(const std::string& table, const std::string& column) const {
@@ -159,10 +201,15 @@ class RollingPlanner {
     if (const std::string obstacle = obstacle_to_batches(dialect_, real_, table, fill.backfill);
         !obstacle.empty())
       refuse_rolling(table + "." + name, obstacle);
+    const auto is_read_and_dropped = [&](const Column& each) {
+      return find_named(wanted->columns, each.name) == nullptr &&
+             mentions(dialect_, fill.backfill, each.name);
+    };
     for (const Column& other : wanted->columns) {
       const bool comes_later =
           !other.generated.empty() || (has_counter(other) && capabilities_of(dialect_).counts_after_triggers);
-      if (!column->nullable && comes_later && mentions(dialect_, fill.backfill, other.name))
+      if (comes_later && (!column->nullable || std::ranges::any_of(old->columns, is_read_and_dropped)) &&
+          mentions(dialect_, fill.backfill, other.name))
         refuse_rolling(
             table + "." + name,
             fmt::format("its backfill reads {}, which has no value yet when a trigger sees a new row",

@@ -199,6 +199,10 @@ Changes take_place(Dialect dialect, const Schema& schema, const Twin& twin, cons
     index = *find_named(swapped.indexes, index.name);
   }
   std::swap(original.name, successor.name);
+  Column required = successor;
+  required.nullable = twin.column.nullable;
+  if (required != successor) indexes.emplace_back(AlterColumn{table.name, successor, required});
+  successor = required;
   return joined({std::move(keys),
                  std::move(old_checks),
                  swap_names(table, twin),

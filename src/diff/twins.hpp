@@ -34,8 +34,8 @@ struct MemberCopies {
 MemberCopies copy_members(Dialect dialect, const Table& table, const Table& wanted,
                           std::span<const Twin> twins);
 
-/// The changes by which a spare twin, which is complete, gets its original's name. The `triggers` go, and so
-/// does the original with its `members`.
+/// The changes by which a spare twin gets its original's name, and becomes required if it is to and is not
+/// yet. The `triggers` go, and so does the original with its `members`.
 Changes take_place(Dialect dialect, const Schema& schema, const Twin& twin, const Changes& members,
                    const std::vector<Object>& triggers);
 

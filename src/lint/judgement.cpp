@@ -1,65 +1,20 @@
 #include "lint/judgement.hpp"
 
 #include <algorithm>
-#include <ranges>
 
 #include "base/text.hpp"
 #include "base/values.hpp"
-#include "diff/changes_between.hpp"
 #include "diff/commits.hpp"
 #include "diff/likeness.hpp"
+#include "engine/capabilities/capabilities.hpp"
 #include "engine/common/working_schema.hpp"
-#include "engine/rules/rules.hpp"
-#include "schema/dependencies.hpp"
-#include "sql/effects.hpp"
+#include "lint/reading.hpp"
+#include "sql/cursor.hpp"
 #include "sql/expression.hpp"
 #include "sql/quote.hpp"
-#include "sql/row_change.hpp"
 
 namespace varve {
 namespace {
-
-/// A statement may spell a name in another case, and with or without its schema.
-template <class Names>
-std::string as_listed(const Names& names, const QualifiedName& name) {
-  for (const std::string& spelling : {name.qualifier + "." + name.name, name.name}) {
-    if (contains(names, spelling)) return spelling;
-    if (const std::string* found =
-            find_where(names, [&](const std::string& each) { return equal_ignoring_case(each, spelling); }))
-      return *found;
-  }
-  return "";
-}
-
-std::string table_in_catalog(const Schema& schema, const QualifiedName& name) {
-  const auto names = std::views::keys(schema.tables);
-  return as_listed(names, name);
-}
-
-std::string column_in_catalog(const Schema& schema, const std::string& table, const std::string& name) {
-  const Table* found = find_in(schema.tables, table);
-  const Column* column = found == nullptr ? nullptr : find_where(found->columns, [&](const Column& each) {
-    return equal_ignoring_case(each.name, name);
-  });
-  return column != nullptr ? column->name : name;
-}
-
-Hints renames_in(Dialect dialect, const std::vector<std::string>& statements, const Schema& before,
-                 const Schema& after) {
-  Hints hints;
-  for (const std::string& statement : statements) {
-    for (const Effect& effect : effects_of(dialect, statement).changes) {
-      const std::string table = table_in_catalog(before, {effect.qualifier, effect.table});
-      if (effect.is(Effect::Verb::rename, Effect::Kind::table))
-        hints.add(RenameTable{table.empty() ? effect.name : table,
-                              table_in_catalog(after, {effect.qualifier, effect.new_name})});
-      if (effect.is(Effect::Verb::rename, Effect::Kind::column))
-        hints.add(RenameColumn{table, column_in_catalog(before, table, effect.name),
-                               column_in_catalog(after, table, effect.new_name)});
-    }
-  }
-  return hints;
-}
 
 /// Whether the table's rules leave no row that could break the new one, or the engine does not look.
 class RuleProof {
@@ -68,8 +23,9 @@ class RuleProof {
       : like_{dialect, Strictness::meaning}, table_(table), in_use_(in_use) {}
 
   bool operator()(const AddIndex& change) const {
-    return has_empty(columns_of(change.index)) || is_unique_on(columns_of(change.index)) ||
-           has_alike(table_.indexes, change.index);
+    return (has_empty(columns_of(change.index)) &&
+            change.index.extra.find("NOT DISTINCT") == std::string::npos) ||
+           is_unique_on(columns_of(change.index)) || has_alike(table_.indexes, change.index);
   }
   bool operator()(const AddPrimaryKey& change) const { return is_unique_on(change.key.columns); }
   bool operator()(const AddForeignKey& change) const {
@@ -85,8 +41,7 @@ class RuleProof {
       return mentions(like_.dialect, sql, column.name) && !has_empty({column.name});
     };
     const bool is_unknown_for_null = std::ranges::none_of(table_.columns, may_break_it) &&
-                                     !mentions(like_.dialect, sql, "NULL") &&
-                                     !mentions_table(like_.dialect, sql, "coalesce");
+                                     !mentions(like_.dialect, sql, "NULL") && !calls_a_function(sql);
     return is_unchecked(change.check.extra) || is_unknown_for_null ||
            std::ranges::any_of(table_.checks,
                                [&](const Check& each) { return like_.same_sql(each.expression, sql); });
@@ -105,6 +60,15 @@ class RuleProof {
  private:
   static bool is_unchecked(std::string_view clauses) {
     return clauses.ends_with("NOT VALID") || clauses.ends_with("NOT ENFORCED");
+  }
+
+  /// Any may make something of a NULL.
+  [[nodiscard]] bool calls_a_function(std::string_view expression) const {
+    for (Cursor sql(like_.dialect, expression); !sql.at_end();) {
+      if (sql.accept_any({"AND", "OR", "NOT", "IN", "ANY", "ALL"})) continue;
+      if (sql.next().is_name() && sql.at("(")) return true;
+    }
+    return false;
   }
 
   [[nodiscard]] bool has_alike(const std::vector<Index>& indexes, const Index& index) const {
@@ -127,23 +91,6 @@ class RuleProof {
   const Table& table_;
   const InUse& in_use_;
 };
-
-std::vector<QualifiedName> tables_emptied_by(Dialect dialect, std::string_view statement) {
-  Cursor sql(dialect, statement);
-  std::vector<QualifiedName> tables;
-  if (sql.accept("TRUNCATE")) {
-    sql.accept("TABLE");
-    for (const std::string_view item : split_list(dialect, sql.rest())) {
-      Cursor name(dialect, item);
-      name.accept("ONLY");
-      tables.push_back(name.qualified_name());
-    }
-  } else if (const std::optional<RowChange> change = row_change_in(dialect, statement);
-             change && sql.at("DELETE") && change->reaches_every_row(dialect)) {
-    tables.push_back(change->table);
-  }
-  return tables;
-}
 
 }  // namespace
 
@@ -179,40 +126,6 @@ bool InUse::is_touched_by(const Change& change) const {
   return tables.contains(table_of(change)) && !new_columns.contains(table_of(change) + "." + column);
 }
 
-std::vector<std::string> statements_within(Dialect dialect, std::string_view sql) {
-  if (!head_of(dialect, sql).runs_code) return {std::string(sql)};
-  std::vector<std::string> statements;
-  const std::string body = strings_in(dialect, sql);
-  for (const std::string& code : {body, strings_in(dialect, body)}) {
-    for (Cursor cursor(dialect, code); !cursor.at_end();) {
-      const bool starts = cursor.at_any({"ALTER TABLE", "RENAME TABLE", "TRUNCATE", "DELETE FROM", "UPDATE"});
-      if (starts) {
-        statements.emplace_back(cursor.skip_to({";"}));
-      } else {
-        cursor.next();
-      }
-    }
-  }
-  return statements;
-}
-
-Changes changes_by(Dialect dialect, const std::vector<std::string>& statements, const Schema& before,
-                   const Schema& after) {
-  Changes changes = changes_between(dialect, before, after, renames_in(dialect, statements, before, after));
-  const SchemaIndex was(before);
-  const SchemaIndex is(after);
-  for (const Object& object : before.objects) {
-    if (is.object(object.id()) == nullptr) changes.emplace_back(ChangeObject{.before = object});
-  }
-  for (const Object& object : after.objects) {
-    const Object* old = was.object(object.id());
-    if (old == nullptr) changes.emplace_back(ChangeObject{.after = object});
-    if (old != nullptr && old->kind < ObjectKind::table && old->definition != object.definition)
-      changes.emplace_back(ChangeObject{*old, object});
-  }
-  return changes;
-}
-
 std::vector<Caution> judge_changes(Dialect dialect, const Changes& changes, const Schema& before,
                                    const InUse& in_use) {
   std::vector<Caution> cautions;
@@ -228,12 +141,19 @@ std::vector<Caution> judge_changes(Dialect dialect, const Changes& changes, cons
     const Table* table = find_in(renamed.tables, table_of(change));
     const auto* alter = std::get_if<AlterColumn>(&change);
     for (Hazard& hazard : hazards_on(dialect, change)) {
-      if (hazard.kind == HazardKind::needs_backfill) hazard.kind = HazardKind::may_fail;
       const bool is_proven = hazard.kind == HazardKind::may_fail && table != nullptr &&
                              std::visit(RuleProof(dialect, *table, now), change);
       const bool has_no_values = hazard.kind == HazardKind::data_loss &&
                                  now.empty_columns.contains(hazard.subject) && alter != nullptr;
       if (!is_proven && !has_no_values) cautions.push_back(with_hint(std::move(hazard)));
+    }
+    const auto is_unique_on_it = [&](const Index& index) {
+      return index.unique && contains(columns_of(index), alter->after.name);
+    };
+    if (alter != nullptr && table != nullptr && alter->before.collation != alter->after.collation &&
+        std::ranges::any_of(all_indexes_of(*table), is_unique_on_it)) {
+      cautions.push_back(with_hint({HazardKind::may_fail, alter->table + "." + alter->after.name,
+                                    "existing rows may not be unique under the new collation"}));
     }
     if (alter != nullptr && needs_a_value(alter->after) && !needs_a_value(alter->before) &&
         (!alter->before.nullable || now.new_columns.contains(alter->table + "." + alter->after.name)))
@@ -243,17 +163,19 @@ std::vector<Caution> judge_changes(Dialect dialect, const Changes& changes, cons
   return cautions;
 }
 
-std::vector<Caution> judge_writes(Dialect dialect, const SourceStatement& statement, const InUse& in_use) {
+std::vector<Caution> judge_writes(Dialect dialect, const SourceStatement& statement, const Schema& schema,
+                                  const InUse& in_use) {
   std::vector<Caution> cautions;
-  for (const std::string& sql : statements_within(dialect, statement.sql)) {
-    for (const QualifiedName& name : tables_emptied_by(dialect, sql)) {
-      if (const std::string table = as_listed(in_use.tables, name); !table.empty())
-        cautions.push_back(with_hint({HazardKind::data_loss, table, "all of its rows are deleted"}));
+  for (const std::string& sql : statements_within(dialect, statement.sql, schema)) {
+    for (const std::string& table : tables_emptied_by(dialect, sql, schema)) {
+      if (in_use.tables.contains(table))
+        cautions.push_back(with_hint({HazardKind::data_loss, table,
+                                      upper(sql).find("PARTITION") == std::string::npos
+                                          ? "all of its rows are deleted"
+                                          : "a partition's rows are deleted"}));
     }
-    const std::optional<RowChange> change = row_change_in(dialect, sql);
-    const std::string table =
-        change && !change->assigned.empty() ? as_listed(in_use.tables, change->table) : "";
-    if (!table.empty() && change->reaches_every_row(dialect) && statement.batch() == nullptr &&
+    const std::string table = table_updated_by(dialect, sql, schema);
+    if (in_use.tables.contains(table) && statement.batch() == nullptr &&
         !capabilities_of(dialect).locks_whole_database) {
       cautions.push_back({{HazardKind::locks, table, "each row stays locked until all of them are written"},
                           "put `-- varve:batch 1000` above it"});
@@ -279,6 +201,8 @@ Caution with_hint(Hazard hazard) {
               "declare the change and run `varve generate --rolling`; or, if only the old release needs it, "
               "start the file with `-- varve:after-deploy`"};
     case HazardKind::needs_backfill:
+      hazard.kind = HazardKind::may_fail;
+      return {std::move(hazard), "give the column a default"};
     case HazardKind::may_fail:
       return {std::move(hazard), "first correct the rows that break the rule, in a file before this one"};
     case HazardKind::locks:

@@ -23,19 +23,13 @@ struct InUse {
   [[nodiscard]] bool is_touched_by(const Change& change) const;
 };
 
-/// The statement, or for a block of code the statements that it holds.
-std::vector<std::string> statements_within(Dialect dialect, std::string_view sql);
-
-/// The catalog cannot tell a rename from a drop and an addition, so the statements' words do.
-Changes changes_by(Dialect dialect, const std::vector<std::string>& statements, const Schema& before,
-                   const Schema& after);
-
 /// All but `locks` and `rewrites`.
 std::vector<Caution> judge_changes(Dialect dialect, const Changes& changes, const Schema& before,
                                    const InUse& in_use);
 
 /// Of a statement that writes every row of a table.
-std::vector<Caution> judge_writes(Dialect dialect, const SourceStatement& statement, const InUse& in_use);
+std::vector<Caution> judge_writes(Dialect dialect, const SourceStatement& statement, const Schema& schema,
+                                  const InUse& in_use);
 
 bool is_blocking(const Hazard& hazard);
 /// Whether its subject is the table, or a part of it.

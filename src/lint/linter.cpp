@@ -23,8 +23,9 @@ Allowances allowances_in(Dialect dialect, const Migration& file) {
   for_each_statement(dialect, file, [&](const SourceStatement& statement) {
     for (const Directive& directive : statement.directives) {
       if (directive.kind != Directive::Kind::allow) continue;
-      const std::size_t end = directive.argument.find_first_of(" \t");
-      for (const std::string_view name : split(std::string_view(directive.argument).substr(0, end), ',')) {
+      const std::string words = replace_all(directive.argument, ", ", ",");
+      const std::size_t end = words.find_first_of(" \t");
+      for (const std::string_view name : split(std::string_view(words).substr(0, end), ',')) {
         const std::optional<HazardKind> kind = parse_hazard_kind(name);
         if (!kind || end == std::string::npos) {
           throw Error({.code = "bad-allowance",
@@ -58,7 +59,6 @@ void take_from_header(const Header& header, std::uint32_t line, const InUse& in_
     if ((asks_engine && is_blocking(hazard)) ||
         (std::ranges::none_of(in_use.tables, is_of) && std::ranges::none_of(in_use.objects, is_of)))
       continue;
-    if (hazard.kind == HazardKind::needs_backfill) hazard.kind = HazardKind::may_fail;
     cautions.push_back({with_hint(std::move(hazard)), line});
   }
 }

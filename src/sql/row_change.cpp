@@ -35,6 +35,18 @@ bool RowChange::reaches_every_row(Dialect dialect) const {
          (condition.empty() || std::ranges::any_of(std::array{"true", "1", "1 = 1"}, is_it));
 }
 
+bool RowChange::picks_rows(Dialect dialect) const {
+  Cursor sql(dialect, condition);
+  if (sql.reaches({"OR"})) return false;
+  while (!sql.at_end()) {
+    Cursor term(dialect, sql.skip_to({"AND"}));
+    sql.next();
+    term.qualified_name();
+    if (term.accept_any({"=", "IN ("}) && !term.peek().is_name() && !term.at("(")) return true;
+  }
+  return false;
+}
+
 std::string RowChange::limited_to(std::string_view range) const {
   if (condition.empty()) return fmt::format("{} WHERE {}", head, range);
   return fmt::format("{} WHERE ({}) AND {}", head, condition, range);
@@ -47,6 +59,8 @@ std::optional<RowChange> row_change_in(Dialect dialect, std::string_view stateme
   if (sql.accept("OR")) sql.next();
   while (sql.accept_any({"LOW_PRIORITY", "QUICK", "IGNORE"})) {
   }
+  // MySQL lets a DELETE name its table twice.
+  if (verb.is("DELETE") && !sql.at("FROM")) sql.next();
   if (verb.is("DELETE") && !sql.accept("FROM")) return std::nullopt;
   if (syntax_of(dialect).only_keyword) sql.accept("ONLY");
   const Token first = sql.peek();
@@ -67,18 +81,26 @@ std::optional<RowChange> row_change_in(Dialect dialect, std::string_view stateme
   return change;
 }
 
-bool selects_from(Dialect dialect, std::string_view sql, std::string_view table) {
+std::vector<std::string> tables_read_by(Dialect dialect, std::string_view sql) {
+  std::vector<std::string> tables;
   bool has_list = false;  // Of tables, in which one may follow a comma.
   for (Cursor cursor(dialect, sql); !cursor.at_end();) {
     if (cursor.accept_any({"DISTINCT FROM", "DELETE FROM"})) continue;
     const Token token = cursor.next();
-    const bool opens_list = token.is("FROM") || token.is("JOIN") || token.is("USING");
+    const bool opens_list = token.is("FROM") || token.is("JOIN") || token.is("USING") || token.is("TABLE");
     has_list = has_list || opens_list;
     if (!opens_list && !(has_list && token.is(","))) continue;
-    cursor.accept("ONLY");
-    if (equal_ignoring_case(Cursor(cursor).qualified_name().name, table)) return true;
+    Cursor name = cursor;
+    while (name.accept_any({"ONLY", "("})) {
+    }
+    tables.push_back(name.qualified_name().name);
   }
-  return false;
+  return tables;
+}
+
+bool selects_from(Dialect dialect, std::string_view sql, std::string_view table) {
+  return std::ranges::any_of(tables_read_by(dialect, sql),
+                             [&](const std::string& each) { return equal_ignoring_case(each, table); });
 }
 
 }  // namespace varve

@@ -15,6 +15,12 @@ CREATE VIEW team_ids AS SELECT id FROM teams;
 POSTGRES_BASE = """
 ALTER TABLE users ADD CONSTRAINT adult CHECK (age > 17) NOT VALID;
 ALTER TABLE seats ADD CONSTRAINT priced CHECK (price IS NOT NULL);
+CREATE TYPE mood AS ENUM ('ok');
+ALTER TABLE teams ADD mood mood;
+"""
+MYSQL_BASE = """
+CREATE TABLE events (n INTEGER)
+PARTITION BY RANGE (n) (PARTITION old VALUES LESS THAN (9), PARTITION new VALUES LESS THAN MAXVALUE);
 """
 COPY = "CREATE TABLE next (id INTEGER PRIMARY KEY, team_id INTEGER, name VARCHAR(40){}); "
 SWAP = "DROP TABLE users; ALTER TABLE next RENAME TO users;"
@@ -45,6 +51,10 @@ SQLITE = {
     COPY.format("")
     + "INSERT INTO next SELECT id, team_id, name FROM users; "
     + SWAP: "breaks-clients data-loss rewrites",
+    COPY.format(", age INTEGER")
+    + "INSERT INTO next (id) SELECT id FROM users; "
+    + SWAP: "data-loss rewrites",
+    "WITH x AS (SELECT 1) DELETE FROM users;": "data-loss",
     COPY.format(", age INTEGER") + SWAP: "data-loss",
 }
 POSTGRES = {
@@ -64,6 +74,16 @@ POSTGRES = {
     "ALTER TABLE users ADD code text NOT NULL;": "breaks-clients locks may-fail",
     "ALTER TABLE users ADD n serial;": "rewrites",
     "CREATE UNIQUE INDEX CONCURRENTLY i ON users (name);": "may-fail",
+    "ALTER TABLE users DROP name, ADD name text;": "data-loss",
+    "WITH d AS (DELETE FROM users RETURNING id) SELECT count(*) FROM d;": "data-loss",
+    "CREATE PROCEDURE p() LANGUAGE sql AS 'DELETE FROM users'; CALL p();": "data-loss",
+    "DO $$ BEGIN RAISE NOTICE 'TRUNCATE users'; END $$;": "",
+    "CREATE SCHEMA app; SET search_path = app, public; CREATE TABLE t (a int);": "",
+    "CREATE SCHEMA app; ALTER TABLE seats SET SCHEMA app;": "breaks-clients",
+    "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; COPY teams (id) FROM stdin;\n1\n\\.\n": "",
+    "ALTER TABLE users ADD bio text; UPDATE users u SET bio = '' FROM teams t WHERE t.id = u.team_id;": "locks",
+    "ALTER VIEW team_ids RENAME COLUMN id TO team;": "breaks-clients",
+    "ALTER TYPE mood RENAME VALUE 'ok' TO 'fine';": "breaks-clients",
     "REINDEX TABLE users;": "locks",
     "REINDEX TABLE CONCURRENTLY users;": "",
     "VACUUM FULL users;": "rewrites",
@@ -83,15 +103,30 @@ MYSQL = {
     "ALTER TABLE users PARTITION BY HASH (id) PARTITIONS 2;": "rewrites",
     "LOCK TABLES users WRITE; CREATE INDEX i ON users (name); UNLOCK TABLES;": "locks",
     "PREPARE s FROM 'ALTER TABLE users MODIFY age BIGINT'; EXECUTE s;": "rewrites",
+    "ALTER TABLE users MODIFY age BIGINT, ALGORITHM=DEFAULT, LOCK=DEFAULT;": "rewrites",
+    "ALTER TABLE seats ENGINE=MyISAM;": "rewrites",
+    "SET sql_mode = 'ANSI_QUOTES'; ALTER TABLE \"users\" ADD bio TEXT;": "",
+    "DELETE u FROM users u;": "data-loss",
+    "ALTER TABLE events DROP PARTITION old;": "data-loss",
     "TRUNCATE TABLE users;": "data-loss",
+}
+MARIADB = {
+    "ALTER TABLE users WAIT 5 MODIFY age BIGINT;": "rewrites",
+    "SET STATEMENT lock_wait_timeout = 5 FOR ALTER TABLE users MODIFY age BIGINT;": "rewrites",
+    "CREATE OR REPLACE TABLE teams (id INTEGER PRIMARY KEY);": "breaks-clients data-loss",
 }
 
 
 class Findings(unittest.TestCase):
     @on_engines()
     def test_statements(self, project: Project) -> None:
-        own = {"sqlite": SQLITE, "postgres": POSTGRES}.get(project.engine, MYSQL)
-        project.write("database/migrations/1-base.sql", BASE + (POSTGRES_BASE if own is POSTGRES else ""))
+        own = {"sqlite": SQLITE, "postgres": POSTGRES, "mariadb": MYSQL | MARIADB, "mysql": MYSQL}[
+            project.engine
+        ]
+        project.write(
+            "database/migrations/1-base.sql",
+            BASE + {"postgres": POSTGRES_BASE, "mysql": MYSQL_BASE}.get(project.db.dialect, ""),
+        )
         project.varve("seal")
         for sql, expected in (EVERYWHERE | own).items():
             project.write("database/migrations/2-change.sql", sql)

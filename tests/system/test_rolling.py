@@ -176,6 +176,59 @@ class Renames(Releases):
         self.reads(project, {"SELECT * FROM users": ["1|ADA"]})
 
 
+class Corners(Releases):
+    @on_engines(*SERVERS)
+    def test_a_backfill_follows_a_column_that_leaves(self, project: Project) -> None:
+        self.roll(project, Rolling(
+            before=users("a VARCHAR(9)"),
+            after=users("optional VARCHAR(9) -- varve:backfill upper(a)", "usual VARCHAR(9) NOT NULL DEFAULT '-' -- varve:backfill upper(a)"),
+            rows="INSERT INTO users VALUES (1, 'x')",
+            writes="UPDATE users SET a = 'y'; INSERT INTO users (id, a) VALUES (2, 'z'); INSERT INTO users (id) VALUES (3)",
+            between={},
+            finally_={"SELECT optional, usual FROM users ORDER BY id": ["Y|Y", "Z|Z", "NULL|-"]},
+            flags=("--allow", "data-loss"),
+        ))  # fmt: skip
+
+    @on_engines(*SERVERS)
+    def test_renamed_required_and_filled_beside_a_narrowing(self, project: Project) -> None:
+        self.roll(project, Rolling(
+            before=users("a VARCHAR(9)", "k VARCHAR(30) NOT NULL", "CONSTRAINT q UNIQUE (a, k)"),
+            after=users(renamed("a", "b VARCHAR(9) NOT NULL") + " varve:backfill 'z'", "k VARCHAR(9) NOT NULL", "CONSTRAINT q UNIQUE (b, k)"),
+            rows="INSERT INTO users VALUES (1, 'x', 'k')",
+            writes="INSERT INTO users (id, k) VALUES (2, 'k')",
+            between={"SELECT a, b FROM users ORDER BY id": ["x|x", "z|z"]},
+            finally_={"SELECT b FROM users ORDER BY id": ["x", "z"]},
+            flags=("--allow", "data-loss"),
+        ))  # fmt: skip
+
+    @on_engines("mariadb", "mysql")
+    def test_what_an_insert_may_leave_out(self, project: Project) -> None:
+        self.roll(project, Rolling(
+            before=users("a INT NOT NULL", "e ENUM('x', 'y') NOT NULL", "t TEXT", "FULLTEXT KEY words (t)"),
+            after=users(renamed("a", "b INT NOT NULL"), renamed("e", "f ENUM('x', 'y') NOT NULL"), "t TEXT", "FULLTEXT KEY words (t)"),
+            rows="INSERT INTO users VALUES (1, 1, 'y', '')",
+            writes="INSERT INTO users (id, b) SELECT 2, 2",
+            refused=["INSERT INTO users (id) VALUES (3)"],
+            between={"SELECT a, f FROM users ORDER BY id": ["1|y", "2|x"]},
+            finally_={"SELECT b, f FROM users ORDER BY id": ["1|y", "2|x"]},
+            hazards=frozenset({"rewrites"}),
+        ))  # fmt: skip
+
+    @on_engines("postgres")
+    def test_composite_values_and_domains(self, project: Project) -> None:
+        types = "CREATE TYPE pair AS (x int, y int); CREATE DOMAIN five AS int DEFAULT 5;\n"
+        self.roll(project, Rolling(
+            before=types + users("a pair", "n five"),
+            after=types + users(renamed("a", "b pair"), "n five"),
+            rows="INSERT INTO users VALUES (1, '(1,2)')",
+            writes="INSERT INTO users (id, b) VALUES (2, '(1,)')",
+            between={},
+            finally_={"SELECT b FROM users ORDER BY id": ["(1,2)", "(1,)"]},
+        ))  # fmt: skip
+        project.write("schema.sql", types + users("b pair", renamed("n", "m five")))
+        self.assertIn("its domain", project.refused("cannot-roll", "generate", "--rolling").stderr)
+
+
 class Types(Releases):
     @on_engines(*SERVERS)
     def test_a_wider_type_is_there_for_the_new_release(self, project: Project) -> None:
@@ -244,6 +297,12 @@ class ComingsAndGoings(Releases):
             project.write("schema.sql", schema)
             self.assertIn(reason, project.refused("cannot-roll", "generate", "--rolling").stderr)
         self.assertEqual(project.migrations(), files)
+
+    @on_engines("mariadb")
+    def test_a_check_that_cannot_follow_is_refused(self, project: Project) -> None:
+        self.start(project, users("a INT CHECK (a > 0)"))
+        project.write("schema.sql", users("a BIGINT CHECK (a > 0)"))
+        self.assertIn("named constraint", project.refused("cannot-roll", "generate", "--rolling").stderr)
 
     @on_engines("sqlite")
     def test_on_sqlite_the_flag_changes_nothing(self, project: Project) -> None:

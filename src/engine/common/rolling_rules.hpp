@@ -2,10 +2,12 @@
 
 // What a server needs for a change under which two releases go on working.
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "schema/change.hpp"
+#include "schema/dialect.hpp"
 
 namespace varve {
 
@@ -21,11 +23,18 @@ struct Twin {
   [[nodiscard]] AlterColumn back() const { return {table, column, original}; }
 };
 
+/// A backfill for the rows that the old release writes.
+struct Refill : FillColumn {
+  /// The columns that it reads, and that only the old release knows. A write to one is that release's.
+  std::vector<Column> leaving;
+  std::optional<Twin> twin;  ///< If the column is one.
+};
+
 /// The work of one trigger, before each row is written.
 struct Upkeep {
   std::string name;
-  std::vector<Twin> twins;        ///< Whichever of two columns was written is copied to the other.
-  std::vector<FillColumn> fills;  ///< A NULL is replaced by the backfill.
+  std::vector<Twin> twins;  ///< Whichever of two columns was written is copied to the other.
+  std::vector<Refill> fills;
 };
 
 class RollingRules {
@@ -58,6 +67,12 @@ class RollingRules {
                                                               const RenameTable& rename) const = 0;
 
  protected:
+  enum class Event : unsigned char { insert, update };
+  /// A condition on NEW and OLD that holds where the row is to get the backfill. Empty if it never does.
+  [[nodiscard]] std::string is_due(Dialect dialect, const Refill& fill, Event event) const;
+  [[nodiscard]] virtual std::string is_not_null(const std::string& value) const {
+    return value + " IS NOT NULL";
+  }
   [[nodiscard]] virtual std::string default_value(const Column& column) const { return column.default_sql; }
 };
 

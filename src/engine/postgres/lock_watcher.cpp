@@ -11,6 +11,7 @@
 #include "sql/cursor.hpp"
 #include "sql/effects.hpp"
 #include "sql/quote.hpp"
+#include "sql/row_change.hpp"
 
 namespace varve::postgres {
 namespace {
@@ -39,6 +40,7 @@ std::string safe_way(const StatementHead& head) {
   if (sql.reaches({"SET NOT NULL"}))
     return "first add CHECK (column IS NOT NULL) NOT VALID, and validate that in a later file; SET NOT NULL "
            "then reads no row";
+  if (sql.reaches({"NOT NULL"})) return "give the column a default";
   if (sql.reaches({"UNIQUE", "PRIMARY KEY"}))
     return "build a unique index CONCURRENTLY, and then add the constraint with USING INDEX";
   if (sql.reaches({"CHECK", "REFERENCES"}))
@@ -58,18 +60,42 @@ std::string safe_way_to_rewrite(const StatementHead& head) {
 class PostgresLockWatcher final : public LockWatcher {
  public:
   explicit PostgresLockWatcher(Session& db)
-      : db_(db), query_(fmt::format(kTables, quote_text(Dialect::postgres, db.home_schema()))) {}
+      : db_(db),
+        query_(fmt::format(kTables, quote_text(Dialect::postgres, db.home_schema()))),
+        path_(db.value("SHOW search_path")) {}
+
+  std::optional<Schema> read_catalog() override {
+    const std::string now = db_.value("SHOW search_path");
+    if (now == path_) return db_.introspect();
+    const bool is_nested = db_.in_transaction();
+    db_.query(fmt::format("{}; SELECT pg_catalog.set_config('search_path', {}, true)",
+                          is_nested ? "SAVEPOINT varve_lint" : "BEGIN",
+                          quote_text(Dialect::postgres, path_)));
+    Schema schema = db_.introspect();
+    db_.query(is_nested ? "ROLLBACK TO varve_lint; RELEASE varve_lint" : "ROLLBACK");
+    return schema;
+  }
 
   std::optional<std::vector<Caution>> watch(std::string_view sql, const RunSql& run,
                                             const std::set<std::string>& in_use) override {
     const Effects effects = effects_of(Dialect::postgres, sql);
+    // No query may come before SET TRANSACTION, or between a COPY and its rows.
+    if (effects.action == Effects::Action::setting || effects.action == Effects::Action::savepoint ||
+        effects.verb.is("COPY")) {
+      run(sql);
+      return std::vector<Caution>();
+    }
     const bool in_transaction = db_.in_transaction();
+    const std::optional<RowChange> change = row_change_in(Dialect::postgres, sql);
+    const auto is_its_table = [&](const std::string& name) {
+      return name == effects.table || name.ends_with("." + effects.table);
+    };
     // An empty table is always scanned, even where a full one would be read by an index.
     const bool is_planned = effects.changes_data() || effects.action == Effects::Action::query;
     if (in_transaction) db_.query(fmt::format("SET LOCAL enable_seqscan = {}", is_planned ? "off" : "on"));
     const std::map<std::string, TableState> before = states();
     run(sql);
-    if (db_.value("SHOW track_counts") != "on") return std::nullopt;
+    if (db_.value("SHOW track_counts") != "on" || (effects.runs_code && !in_transaction)) return std::nullopt;
 
     std::vector<Caution> cautions;
     std::vector<std::string> scanned;
@@ -80,15 +106,14 @@ class PostgresLockWatcher final : public LockWatcher {
       if (now.file != was->file && !effects.verb.is("TRUNCATE"))
         cautions.push_back({{HazardKind::rewrites, was->name, "the table is locked while it is copied"},
                             safe_way_to_rewrite(effects)});
-      if (now.scans != was->scans) scanned.push_back(was->name);
+      const bool walks_index = change && is_its_table(was->name) && !change->picks_rows(Dialect::postgres);
+      if (now.scans != was->scans || walks_index) scanned.push_back(was->name);
       if (now.blocks_writers) locked.push_back(was->name);
     }
     // A new table has no rows for which its key's parent would be searched.
     const bool alters_new_table = effects.alters_table() &&
                                   !Cursor(Dialect::postgres, sql).reaches({"ATTACH"}) &&
-                                  std::ranges::none_of(in_use, [&](const std::string& name) {
-                                    return name == effects.table || name.ends_with("." + effects.table);
-                                  });
+                                  std::ranges::none_of(in_use, is_its_table);
     if (!cautions.empty() || scanned.empty() || alters_new_table || effects.verb.is("TRUNCATE"))
       return cautions;
     const auto is_scanned = [&](const std::string& name) { return contains(scanned, name); };
@@ -113,6 +138,7 @@ class PostgresLockWatcher final : public LockWatcher {
 
   Session& db_;
   std::string query_;
+  std::string path_;
 };
 
 }  // namespace

@@ -31,8 +31,9 @@ class LockWatcher {
   /// `locks` and `rewrites`, or nothing if the engine cannot be asked about this statement.
   virtual std::optional<std::vector<Caution>> watch(std::string_view sql, const RunSql& run,
                                                     const std::set<std::string>& in_use) = 0;
-  /// Whether the session has locked some tables, and so can read no others.
-  [[nodiscard]] virtual bool hides_catalog() const { return false; }
+  /// As the session would have read it at first, whatever the file has set since. Nothing while it has locked
+  /// some tables, and so can read no others.
+  virtual std::optional<Schema> read_catalog() = 0;
 };
 
 inline constexpr const char* kUseATwin =

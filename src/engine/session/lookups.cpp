@@ -27,7 +27,7 @@ constexpr LookupQueries kSqliteLookups{
     .columns = "SELECT name FROM pragma_table_xinfo({table})",
     .index = "SELECT 1 FROM sqlite_master WHERE name = {name}",
     .primary_key = R"(
-SELECT name, 'quote(?)', NOT "notnull" FROM pragma_table_info({table}, nullif({schema}, '')) WHERE pk > 0 ORDER BY pk)",
+SELECT name, 'quote(?)', NOT "notnull", 0 FROM pragma_table_info({table}, nullif({schema}, '')) WHERE pk > 0 ORDER BY pk)",
 };
 
 constexpr LookupQueries kPostgresLookups{
@@ -48,7 +48,8 @@ WHERE a.attrelid = to_regclass(quote_ident({table})) AND a.attname = {name}::nam
                   WHERE castsource = a.atttypid AND casttarget IN (t.oid, t.typbasetype) AND castcontext <> 'e'))",
     // JSON spells a time in ISO 8601, whatever DateStyle says.
     .primary_key = R"sql(
-SELECT attname, CASE typcategory WHEN 'D' THEN 'quote_literal(to_json(?) #>> ''{{}}'')' ELSE 'quote_literal(?)' END, 0
+SELECT attname, CASE typcategory WHEN 'D' THEN 'quote_literal(to_json(?) #>> ''{{}}'')' 
+  WHEN 'C' THEN format('quote_literal(?) || %L', '::' || atttypid::regtype) ELSE 'quote_literal(?)' END, 0, (attgenerated <> '')::int
 FROM pg_constraint c, unnest(conkey) WITH ORDINALITY AS k (number, place), pg_attribute a, pg_type t
 WHERE conrelid = {name}::regclass AND contype = 'p' AND attrelid = conrelid AND attnum = number AND t.oid = atttypid
 ORDER BY place)sql",
@@ -70,7 +71,7 @@ SELECT c.column_name, CASE
   WHEN numeric_precision IS NOT NULL THEN '?'
   WHEN data_type REGEXP 'binary|blob' THEN 'concat(''X'', quote(hex(?)))'
   WHEN character_set_name IS NOT NULL THEN 'concat(''_utf8mb4 X'', quote(hex(CONVERT(? USING utf8mb4))))'
-  ELSE 'quote(?)' END, 0
+  ELSE 'quote(?)' END, 0, lower(extra) REGEXP 'on update|stored'
 FROM information_schema.statistics s JOIN information_schema.columns c ON c.column_name = s.column_name
 WHERE s.table_schema = coalesce(nullif({schema}, ''), DATABASE()) AND s.table_name = {table} AND index_name = 'PRIMARY'
   AND c.table_schema = coalesce(nullif({schema}, ''), DATABASE()) AND c.table_name = {table}
@@ -125,7 +126,7 @@ std::vector<KeyColumn> look_up_primary_key(Connection& db, std::string_view tabl
   for (const Row& row :
        look_up(db, &LookupQueries::primary_key, {.table = name, .name = table, .schema = schema})) {
     key.push_back({field(row, 0), replace_all(field(row, 1), "?", quote_name(db.dialect(), field(row, 0))),
-                   field(row, 2) == "1"});
+                   field(row, 2) == "1", field(row, 3) == "1"});
   }
   return key;
 }

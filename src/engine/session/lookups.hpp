@@ -26,6 +26,7 @@ struct KeyColumn {
   std::string name;
   std::string as_literal;  ///< SQL that gives a row's value as a literal.
   bool nullable = false;
+  bool is_computed = false;  ///< The engine may give it another value when its row is updated.
 };
 /// The primary key of a table, by its name as a statement has it. Empty if it has none.
 std::vector<KeyColumn> look_up_primary_key(Connection& db, std::string_view table);

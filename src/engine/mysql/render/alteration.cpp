@@ -58,6 +58,14 @@ class Alteration {
     has_generated_ = has_generated_ || std::ranges::any_of(table().indexes, has_expression) ||
                      (added != nullptr && has_expression(added->index));
     std::visit([this](const auto& each) { plan(each); }, change);
+    // A table with a full-text or spatial index is rebuilt only under a lock.
+    const auto is_special = [](const Index& index) {
+      return index.method == "FULLTEXT" || index.method == "SPATIAL";
+    };
+    if ((std::holds_alternative<AddColumn>(change) || std::holds_alternative<AlterColumn>(change) ||
+         std::holds_alternative<DropColumn>(change)) &&
+        std::ranges::any_of(table().indexes, is_special))
+      early_.writers = late_.writers = Writers::wait;
     append(late_.hazards, hazards_of(change));
     follow(Dialect::mysql, change, schema_);
     has_generated_ = has_generated_ || std::ranges::any_of(table().columns, [](const Column& c) {
@@ -117,7 +125,12 @@ class Alteration {
       const bool plain = column.generated.empty() && !column.auto_increment &&
                          !column.default_sql.starts_with('(') && column.type.kind != TypeKind::json;
       const bool is_read = !column.auto_increment && is_read_by_a_backfill(column.name, changes_);
-      (is_read ? early_ : late_)
+      const bool is_altered = std::ranges::any_of(changes_, [&](const Change& each) {
+        const auto* alter = std::get_if<AlterColumn>(&each);
+        return alter != nullptr && alter->before == column;
+      });
+      if (is_altered) early_columns_.push_back(column.name);
+      (is_read || is_altered ? early_ : late_)
           .add("ADD COLUMN " + column_sql(column), plain ? Writers::pass : Writers::wait);
       return;
     }

@@ -6,6 +6,7 @@
 #include "engine/mysql/render/conversion.hpp"
 #include "engine/mysql/render/mysql.hpp"
 #include "schema/physical_names.hpp"
+#include "sql/cursor.hpp"
 #include "sql/expression.hpp"
 
 namespace varve::mysql {
@@ -16,18 +17,22 @@ constexpr std::size_t kLongestMessage = 128;
 
 std::string new_value(const Column& column) { return "NEW." + kDdl.name(column.name); }
 
-/// The backfill reads the row by its table's name, as it does in an UPDATE.
-std::string fill_in(const Table& table, const FillColumn& fill) {
+std::string refusal_if(const std::string& condition, const std::string& message) {
+  return fmt::format("    IF {} THEN\n      SIGNAL SQLSTATE '23000'{};\n    END IF;\n", condition,
+                     message.size() <= kLongestMessage ? " SET MESSAGE_TEXT = " + kDdl.text(message) : "");
+}
+
+/// It reads the row by its table's name, as it does in an UPDATE.
+std::string backfill_of_row(const Table& table, const FillColumn& fill) {
   std::vector<std::string> values;
   for (const Column& column : table.columns) {
     if (mentions(Dialect::mysql, fill.backfill, column.name))
       values.push_back(phrase({new_value(column), "AS", kDdl.name(column.name)}));
   }
-  std::string value = backfill_value(table, {table.name, fill.column, fill.column, fill.backfill});
-  if (!values.empty())
-    value =
-        fmt::format("(SELECT {} FROM (SELECT {}) AS {})", value, join(values, ", "), kDdl.name(table.name));
-  return fmt::format("  IF {0} IS NULL THEN\n    SET {0} = {1};\n  END IF;\n", new_value(fill.column), value);
+  const std::string value = backfill_value(table, {table.name, fill.column, fill.column, fill.backfill});
+  return values.empty() ? value
+                        : fmt::format("(SELECT {} FROM (SELECT {}) AS {})", value, join(values, ", "),
+                                      kDdl.name(table.name));
 }
 
 class MysqlRolling final : public RollingRules {
@@ -39,6 +44,10 @@ class MysqlRolling final : public RollingRules {
   [[nodiscard]] std::string obstacle_to(const Twin& twin) const override {
     if ((twin.original.extra + twin.column.extra).find("ON UPDATE") != std::string::npos)
       return "the engine sets it ON UPDATE, which no trigger can follow";
+    if (twin.is_spare() &&
+        Cursor(Dialect::mysql, twin.original.extra + " " + twin.column.extra).reaches({"CHECK"}))
+      return "MariaDB ties a CHECK in a column's own definition to its name; declare that as a named "
+             "constraint first";
     if (is_timestamp(twin.original.type) != is_timestamp(twin.column.type))
       return "a trigger would convert it in each client's own time zone";
     return "";
@@ -65,18 +74,14 @@ class MysqlRolling final : public RollingRules {
   // The other way round, a row could be inserted and then changed before the second trigger is there.
   [[nodiscard]] std::vector<std::string> create_trigger(const Table& table,
                                                         const Upkeep& upkeep) const override {
-    const std::string fills =
-        join(upkeep.fills, "", [&](const FillColumn& fill) { return fill_in(table, fill); });
-    const auto trigger = [&](std::string_view event, const auto& keep_in_step) {
+    const auto trigger = [&](Event event, std::string_view word) {
       return fmt::format(
           "CREATE TRIGGER {} BEFORE {} ON {} FOR EACH ROW\nBEGIN\n{}{}END",
-          kDdl.name(capped_name(upkeep.name + "_" + lower(event))), event, kDdl.name(table.name),
-          join(upkeep.twins, "",
-               [&](const Twin& twin) { return twin.is_spare() ? copy(twin.forth()) : keep_in_step(twin); }),
-          fills);
+          kDdl.name(capped_name(upkeep.name + "_" + lower(word))), word, kDdl.name(table.name),
+          join(upkeep.twins, "", [&](const Twin& twin) { return keep_in_step(twin, event); }),
+          join(upkeep.fills, "", [&](const Refill& fill) { return refill(table, fill, event); }));
     };
-    return {trigger("UPDATE", [this](const Twin& twin) { return on_update(twin); }),
-            trigger("INSERT", [this](const Twin& twin) { return on_insert(twin); })};
+    return {trigger(Event::update, "UPDATE"), trigger(Event::insert, "INSERT")};
   }
 
   [[nodiscard]] std::vector<std::string> create_alias(const Table& table,
@@ -92,11 +97,23 @@ class MysqlRolling final : public RollingRules {
         fmt::format("    SET {} = {};\n", new_value(change.after), converted(change, value));
     const std::string misfit = kRules.misfit_condition(change, value);
     if (misfit.empty()) return assignment;
-    const std::string message = misfit_message(change);
-    return fmt::format(
-        "    IF {} IS NOT NULL AND ({}) THEN\n      SIGNAL SQLSTATE '23000'{};\n    END IF;\n{}", value,
-        misfit, message.size() <= kLongestMessage ? " SET MESSAGE_TEXT = " + kDdl.text(message) : "",
-        assignment);
+    return refusal_if(fmt::format("{} IS NOT NULL AND ({})", value, misfit), misfit_message(change)) +
+           assignment;
+  }
+
+  [[nodiscard]] std::string refill(const Table& table, const Refill& fill, Event event) const {
+    return fmt::format("  IF {} THEN\n    SET {} = {};\n{}  END IF;\n", is_due(Dialect::mysql, fill, event),
+                       new_value(fill.column), backfill_of_row(table, fill),
+                       fill.twin ? copy(fill.twin->back()) : "");
+  }
+
+  /// The trigger stands in for NOT NULL, which for a while neither column has.
+  [[nodiscard]] std::string keep_in_step(const Twin& twin, Event event) const {
+    std::string sql = copy(twin.forth());
+    if (!twin.is_spare()) sql = event == Event::insert ? on_insert(twin) : on_update(twin);
+    if (!needs_a_value(twin.original)) return sql;
+    return sql + refusal_if(new_value(twin.original) + " IS NULL",
+                            fmt::format("Column '{}' cannot be null", twin.original.name));
   }
 
   /// A default need not equal what the column makes of it, so a variable of the same type holds it.

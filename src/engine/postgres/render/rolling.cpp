@@ -42,12 +42,15 @@ class PostgresRolling final : public RollingRules {
     const Ddl ddl{Dialect::postgres, table.schema};
     std::string body = join(upkeep.twins, "", [this](const Twin& twin) { return keep_in_step(twin); });
     const bool pins_settings = body.find("set_config(") != std::string::npos;
-    for (const FillColumn& fill : upkeep.fills) {
+    for (const Refill& fill : upkeep.fills) {
       body += fmt::format(
-          "  IF {0} IS NULL THEN\n    {0} := (SELECT {1} FROM (SELECT NEW.*) AS {2});\n  END IF;\n",
+          "  IF (CASE TG_OP WHEN 'INSERT' THEN {}\n      ELSE {} END) THEN\n    {} := (SELECT {} FROM "
+          "(SELECT NEW.*) AS {});\n{}  END IF;\n",
+          is_due(Dialect::postgres, fill, Event::insert), is_due(Dialect::postgres, fill, Event::update),
           new_value(fill.column),
           backfill_value(table, {table.name, fill.column, fill.column, fill.backfill}),
-          ddl.name(table.name.substr(table.schema.empty() ? 0 : table.schema.size() + 1)));
+          ddl.name(table.name.substr(table.schema.empty() ? 0 : table.schema.size() + 1)),
+          fill.twin ? copy(fill.twin->back()) : "");
     }
     const std::string function = ddl.in_schema(upkeep.name) + "()";
     return {phrase({"CREATE FUNCTION", function, "RETURNS trigger LANGUAGE plpgsql",
@@ -68,6 +71,11 @@ class PostgresRolling final : public RollingRules {
   }
 
  private:
+  // IS NOT NULL would ask that of each field of a composite value.
+  [[nodiscard]] std::string is_not_null(const std::string& value) const override {
+    return value + " IS DISTINCT FROM NULL";
+  }
+
   [[nodiscard]] std::string default_value(const Column& column) const override {
     return fmt::format("CAST({} AS {})", column.default_sql, kRules.type_sql(column.type));
   }
@@ -79,7 +87,8 @@ class PostgresRolling final : public RollingRules {
     const std::string misfit = kRules.misfit_condition(change, value);
     if (misfit.empty()) return assignment;
     return fmt::format(
-        "    IF {} IS NOT NULL AND ({}) THEN\n      RAISE check_violation USING MESSAGE = {};\n    END "
+        "    IF {} IS DISTINCT FROM NULL AND ({}) THEN\n      RAISE check_violation USING MESSAGE = {};\n    "
+        "END "
         "IF;\n{}",
         value, misfit, kDdl.text(misfit_message(change)), assignment);
   }
