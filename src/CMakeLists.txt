@@ -30,7 +30,8 @@ varve_layer(project USES stacks source/sql)
 varve_layer(author USES project diff)
 varve_layer(audit USES author)
 varve_layer(lint USES author)
-varve_layer(commands USES audit lint diagram source/typescript/pull)
+varve_layer(fleet USES project)
+varve_layer(commands USES audit fleet lint diagram source/typescript/pull)
 
 set(page ${CMAKE_CURRENT_SOURCE_DIR}/diagram/page)
 varve_embed(varve_diagram

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -25,6 +26,8 @@ class Observer {
   virtual std::optional<std::string> ask(std::string_view /*question*/) { return std::nullopt; }
   /// Polled during long work, which stops at the next safe point once this is true.
   virtual bool cancelled() { return false; }
+  /// How many of a fleet's databases have had their turn. `stage` is `checked` or `done`.
+  virtual void advance(std::string_view /*stage*/, std::size_t /*count*/, std::size_t /*total*/) {}
 };
 
 }  // namespace varve

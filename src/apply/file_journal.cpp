@@ -181,6 +181,14 @@ void FileJournal::checkpoint() {
   unmarked_.reset();
 }
 
+void FileJournal::finish() {
+  if (is_kept() && !resuming_ && !unmarked_ && executor_.can_finish_uncommitted()) {
+    executor_.write_journal(bookmark_->ledger.saving(so_far()));
+  } else {
+    checkpoint();
+  }
+}
+
 void FileJournal::run_alone(std::string_view sql, std::string_view written) {
   committed_ = position_ + 1;
   if (!is_kept()) {

@@ -49,6 +49,8 @@ class FileJournal {
 
   /// Commits the statements so far, together with the record of them.
   void checkpoint();
+  /// The same after the last statement, unless the commit can wait for the file's ledger row.
+  void finish();
   /// The present statement may be repeated, so the next checkpoint need not write for its sake.
   void leave_unrecorded() { committed_ = position_ + 1; }
   /// Runs `sql` outside any transaction, just after a checkpoint. `written` is the present statement as the

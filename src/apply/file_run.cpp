@@ -59,7 +59,7 @@ class FileRun {
           [this](std::string_view rows) { copy(rows); });
       line_ = 0;
       journal_.require_caught_up();
-      if (work_.survey.stepwise) checkpoint();
+      if (work_.survey.stepwise) journal_.finish();
       executor_.finish_file();
     } catch (const Error&) {
       rethrow_at([this](auto /*offset*/) { return Location{.file = work_.file.name, .line = line_}; });

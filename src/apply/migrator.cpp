@@ -39,6 +39,16 @@ std::string lock_name(const Connection& db, const std::string& schema) {
   return engine.has_schemas && schema != engine.default_schema ? "varve " + schema : "varve";
 }
 
+Connection& writable(Connection& db) {
+  if (db.is_read_only()) throw Error(read_only_problem(db));
+  return db;
+}
+
+std::optional<milliseconds> longest_wait(const MigratorOptions& options) {
+  if (!options.waits_for_others) return milliseconds(0);
+  return options.lock_timeout ? std::optional(*options.lock_timeout * kAttempts) : std::nullopt;
+}
+
 std::string latest_batch(Ledger& ledger) {
   return join(ledger.unfinished(), "", [](const Progress& progress) {
     return is_between_batches(progress.footprint) ? progress.footprint : "";
@@ -49,17 +59,18 @@ std::string latest_batch(Ledger& ledger) {
 /// before a failure.
 class Report {
  public:
-  Report(Observer& observer, std::size_t total) : observer_(observer), total_(total) {}
+  Report(Observer& observer, std::vector<MigratedFile>& files, std::size_t more)
+      : observer_(observer), total_(files.size() + more), files_(files), told_(files.size()) {}
   Report(const Report&) = delete;
   Report& operator=(const Report&) = delete;
-  ~Report() { tell_latest(); }
+  ~Report() {
+    if (files_.size() < total_) tell_latest();
+  }
 
   void add(std::vector<MigratedFile> files) {
     append(files_, std::move(files));
     if (silent_.elapsed() >= kLongestSilence) tell_latest();
   }
-
-  std::vector<MigratedFile> take() { return std::exchange(files_, {}); }
 
  private:
   void tell_latest() {
@@ -73,8 +84,8 @@ class Report {
   Observer& observer_;
   std::size_t total_;
   Stopwatch silent_;
-  std::vector<MigratedFile> files_;
-  std::size_t told_ = 0;
+  std::vector<MigratedFile>& files_;
+  std::size_t told_;
 };
 
 }  // namespace
@@ -87,23 +98,38 @@ struct Migrator::Batch {
   std::size_t taken = 0;
 };
 
-Migrator::Migrator(Connection& db, Conventions& conventions, Observer& observer,
-                   std::optional<milliseconds> lock_timeout, std::vector<std::string> overwrite)
-    : db_(db),
+Diagnostic read_only_problem(const Connection& db) {
+  return {.code = "read-only",
+          .message = fmt::format(
+              "this {} server takes no writes: it is a standby or a secondary, is set to be read-only, "
+              "or is cut off from most of its cluster",
+              db.engine()),
+          .hint =
+              "connect to the primary; or list several hosts in the URL, as in HOST1,HOST2, and varve takes "
+              "one that can write"};
+}
+
+Migrator::Migrator(Connection& db, Conventions& conventions, Observer& observer, MigratorOptions options)
+    : db_(writable(db)),
       conventions_(conventions),
       observer_(observer),
-      longest_wait_(lock_timeout ? std::optional(*lock_timeout * kAttempts) : std::nullopt),
-      others_(conventions.exclude_others(db, observer, longest_wait_)),
+      longest_wait_(longest_wait(options)),
+      others_(options.excludes_framework ? conventions.exclude_others(db, observer, longest_wait_) : nullptr),
       ledger_(db),
       lock_(lock_name(db, ledger_.schema())),
-      executor_(db.make_executor({lock_timeout.value_or(kDefaultLockTimeout), ledger_.progress_table()})),
-      definitions_(db, conventions, std::move(overwrite)) {
-  if (!db_.pooled())
-    wait_for_lock(kLockHolder, [this] { return db_.try_lock(lock_); }, longest_wait_, observer_);
+      executor_(
+          db.make_executor({options.lock_timeout.value_or(kDefaultLockTimeout), ledger_.progress_table()})),
+      definitions_(db, conventions, std::move(options.overwrite)) {
+  if (db_.pooled()) return;
+  wait_for_lock(kLockHolder, [this] { return db_.try_lock(lock_); }, longest_wait_, observer_);
+  wait_for_lock(
+      "another varve that is changing this database, on any node of its cluster",
+      [this] { return db_.try_lock_cluster(); }, longest_wait_, observer_);
 }
 
 Migrator::~Migrator() {
   db_.roll_back();
+  db_.unlock_cluster();
   db_.unlock(lock_);
 }
 
@@ -148,8 +174,10 @@ void Migrator::with_retries(std::string_view what, const std::function<void()>& 
 void Migrator::exclusively(const std::function<void()>& work) {
   with_retries("waiting for the database", [&] {
     if (db_.pooled()) begin();
-    work();
-    executor_->commit();
+    db_.keeping_cluster_lock([&] {
+      work();
+      executor_->commit();
+    });
   });
 }
 
@@ -190,8 +218,9 @@ std::vector<Work> Migrator::survey(std::span<const Step> steps) const {
   return works;
 }
 
-std::vector<MigratedFile> Migrator::apply(std::span<const Step> steps, std::span<const Work> works) {
-  if (steps.empty()) return {};
+void Migrator::apply(std::span<const Step> steps, std::span<const Work> works,
+                     std::vector<MigratedFile>& done) {
+  if (steps.empty()) return;
   exclusively([this] {
     const Capabilities& engine = capabilities_of(db_.dialect());
     was_empty_ = engine.transactional_ddl && !engine.locks_whole_database && ledger_.rows().empty();
@@ -200,14 +229,13 @@ std::vector<MigratedFile> Migrator::apply(std::span<const Step> steps, std::span
       if (note.name.starts_with(kUndoNote)) ledger_.forget_progress(note.name);
     }
   });
-  Report report(observer_, steps.size());
+  Report report(observer_, done, steps.size());
   for (std::size_t next = 0; next < steps.size();) {
     stop_if_cancelled(observer_);
     Batch batch{steps.subspan(next), works.subspan(next), report};
     with_retries(steps[next].file->name, [&] { run_batch(batch); });
     next += batch.taken;
   }
-  return report.take();
 }
 
 void Migrator::run_batch(Batch& batch) {

@@ -15,14 +15,24 @@
 
 namespace varve {
 
+struct MigratorOptions {
+  // As in `MigrateOptions`.
+  std::optional<std::chrono::milliseconds> lock_timeout;
+  std::vector<std::string> overwrite;
+
+  bool waits_for_others = true;    ///< Else it throws `locked` at once.
+  bool excludes_framework = true;  ///< Its runner knows only the project's own database.
+};
+
+/// For a database that `is_read_only`.
+Diagnostic read_only_problem(const Connection& db);
+
 /// The right to change a database. While it lives, no other varve does, nor the framework's own runner.
 /// Behind a connection pooler, the others are kept out only during each transaction.
 class Migrator {
  public:
-  /// Waits for the locks. The last two arguments are those of `MigrateOptions`. It changes nothing yet.
-  Migrator(Connection& db, Conventions& conventions, Observer& observer,
-           std::optional<std::chrono::milliseconds> lock_timeout = std::nullopt,
-           std::vector<std::string> overwrite = {});
+  /// Waits for the locks. It changes nothing yet.
+  Migrator(Connection& db, Conventions& conventions, Observer& observer, MigratorOptions options = {});
   Migrator(const Migrator&) = delete;
   Migrator& operator=(const Migrator&) = delete;
   ~Migrator();
@@ -36,8 +46,9 @@ class Migrator {
 
   /// Reads the files of the steps that run. Throws for one that cannot run here.
   [[nodiscard]] std::vector<Work> survey(std::span<const Step> steps) const;
-  /// Takes the steps in order, each file together with its ledger row. Gives what this runner did.
-  std::vector<MigratedFile> apply(std::span<const Step> steps, std::span<const Work> works);
+  /// Takes the steps in order, each file together with its ledger row. Adds what this runner did to
+  /// `done`, also if it then fails.
+  void apply(std::span<const Step> steps, std::span<const Work> works, std::vector<MigratedFile>& done);
   /// Runs a script as `apply` would, but removes the ledger row that has the script's name. A script
   /// that needs several transactions is kept in the journal until then, and so is `kUndoSteps` until the
   /// last.

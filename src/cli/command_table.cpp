@@ -40,6 +40,18 @@ constexpr Flag kAuth{.name = "auth", .letter = 'a', .help = "Make Stacks' auth t
 constexpr Flag kNoAuth{.name = "no-auth", .help = "Do not make Stacks' auth tables"};
 constexpr Flag kWriteNothing{.name = "dry-run", .help = "Show the files and their SQL, but write nothing"};
 
+constexpr Flag kEachDatabase{.name = "each-database",
+                             .value = "GLOB",
+                             .help = "Every matching database of the server, or SQLite file"};
+constexpr Flag kEachSchema{
+    .name = "each-schema", .value = "GLOB", .help = "Every matching schema of the PostgreSQL database"};
+constexpr Flag kEachUrl{
+    .name = "each-url", .value = "FILE", .help = "Every database in this list of URLs; - is standard input"};
+constexpr Flag kJobs{.name = "jobs", .letter = 'j', .value = "N", .help = "How many of them at once"};
+constexpr Flag kCanary{
+    .name = "canary", .value = "N", .help = "How many must be migrated before the rest start"};
+constexpr Flag kKeepGoing{.name = "keep-going", .help = "A failure stops only its own database"};
+
 constexpr std::array kGenerate{
     Flag{.name = "check", .help = "Write nothing, and fail if there is something to write"},
     kWriteNothing,
@@ -74,6 +86,12 @@ constexpr std::array kMigrate{
     kOverwrite,
     kFill,
     Flag{.name = "rewind", .help = "First take back the generated files that this checkout lacks"},
+    kEachDatabase,
+    kEachSchema,
+    kEachUrl,
+    kJobs,
+    kCanary,
+    kKeepGoing,
     Flag{.name = "generate", .help = "Run generate first"},
     Flag{.name = "force",
          .letter = 'f',
@@ -104,6 +122,12 @@ constexpr std::array kStatus{
     Flag{.name = "check", .help = "Fail on pending migrations too"},
     Flag{.name = "reconcile", .help = "Repair the ledger where the schema proves what happened"},
     Flag{.name = "include-partial", .help = "With --reconcile, also record files that took effect in part"},
+    kEachDatabase,
+    kEachSchema,
+    kEachUrl,
+    kJobs,
+    kCanary,
+    kKeepGoing,
 };
 
 constexpr Flag kFormat{

@@ -17,7 +17,17 @@ namespace varve::cli {
 Console::Console(Settings settings)
     : settings_(settings), results_(Style::of(STDOUT_FILENO)), asides_(Style::of(STDERR_FILENO)) {}
 
-void Console::say(std::string_view text) const { print_to_stderr(asides_.shown(text)); }
+void Console::say(std::string_view text) {
+  print_to_stderr((std::exchange(bar_, {}).empty() ? "" : "\r\x1b[K") + asides_.shown(text));
+}
+
+void Console::advance(std::string_view stage, std::size_t count, std::size_t total) {
+  constexpr std::size_t kWidth = 30;
+  if (settings_.quiet || ::isatty(STDERR_FILENO) == 0 || variable("TERM") == "dumb") return;
+  bar_ = fmt::format("[{:<{}}] {} of {} {}", std::string(kWidth * count / total, '#'), kWidth, count, total,
+                     stage);
+  print_to_stderr("\r" + bar_ + "\x1b[K");
+}
 
 void Console::warn(const Diagnostic& warning) {
   if (contains(warnings_, warning)) return;
@@ -61,6 +71,7 @@ std::optional<std::string> Console::ask(std::string_view question) {
 bool Console::cancelled() { return interrupted(); }
 
 void Console::print(const Report& report) {
+  say("");
   tell_held_back();
   if (report.silent) return;
   if (!report.data.empty()) {

@@ -37,18 +37,20 @@ class Console : public Observer {
   void detail(std::string_view line) override;
   std::optional<std::string> ask(std::string_view question) override;
   bool cancelled() override;
+  void advance(std::string_view stage, std::size_t count, std::size_t total) override;
 
   /// The style in which to write `Report::text`.
   [[nodiscard]] const Style& style() const { return results_; }
   void print(const Report& report);
 
  private:
-  void say(std::string_view text) const;
+  void say(std::string_view text);
   void tell_held_back();
 
   Settings settings_;
   Style results_;
   Style asides_;
+  std::string bar_;  ///< What the last line of the terminal shows, if it is a progress bar.
   std::vector<Diagnostic> warnings_;
   /// By code, the warnings after the first, of which there may be too many to show.
   std::map<std::string, std::vector<Diagnostic>> held_back_;

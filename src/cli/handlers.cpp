@@ -10,6 +10,7 @@
 #include "base/values.hpp"
 #include "cli/annotations.hpp"
 #include "cli/completions.hpp"
+#include "cli/fleets.hpp"
 #include "cli/json_reports.hpp"
 #include "cli/manual.hpp"
 #include "cli/process.hpp"
@@ -91,38 +92,6 @@ Report watch_generate(const Call& call, GenerateOptions options) {
   return {.silent = true};
 }
 
-std::string way_out_of_drift(const StatusResult& result) {
-  const auto was_renamed = [](const Orphan& orphan) { return !orphan.renamed_to.empty(); };
-  const auto is_interrupted = [](const FileStatus& file) {
-    return file.note.find("goes on from there") != std::string::npos;
-  };
-  if (std::ranges::any_of(result.files, is_interrupted))
-    return "finish the interrupted run, as the report says";
-  if (result.count(FileState::stranded) > 0 || std::ranges::any_of(result.orphans, was_renamed))
-    return "`varve status --reconcile` repairs the ledger where the schema proves what happened";
-  if (!result.orphans.empty() || !result.edited.empty()) {
-    return "check out the files that the database ran; or take another branch's back with `varve migrate "
-           "--rewind`, "
-           "and accept a deliberate edit with `varve seal --accept FILE`";
-  }
-  if (result.count(FileState::partial) > 0)
-    return "undo what is there of a partial file and migrate; or complete it by hand, and run `varve status "
-           "--reconcile`";
-  return "change the database back to what the report says; or, to keep the change, make it in a migration "
-         "too (`varve new`), and record that with `varve status --reconcile`";
-}
-
-Diagnostic failed_status(const StatusResult& result) {
-  if (result.drift) {
-    return {.code = "drift",
-            .message = "the database is not what its ledger and the history say",
-            .hint = way_out_of_drift(result)};
-  }
-  return {.code = "pending-migrations",
-          .message = "the database has migrations to run",
-          .hint = "run `varve migrate`"};
-}
-
 /// Takes care of `--format`.
 void run_check(const Call& call, const std::function<std::vector<Diagnostic>()>& check) {
   call.arguments.allow_one_of({"format", "json"});
@@ -189,6 +158,8 @@ Report run_migrate(const Call& call) {
                          .rewind = arguments.has("rewind"),
                          .before_deploy = arguments.has("before-deploy")};
   if (arguments.has("generate")) options.generate = generate_options(arguments);
+  if (const std::optional<Fleet> fleet = fleet_in(arguments))
+    return fleet_report(call, migrate_each(call.context, *fleet, options));
   return report(call, migrate(call.context, options), !options.dry_run);
 }
 
@@ -196,12 +167,15 @@ Report run_status(const Call& call) {
   const Arguments& arguments = call.arguments;
   if (arguments.has("include-partial") && !arguments.has("reconcile"))
     throw UsageError("--include-partial applies only with --reconcile");
-  const StatusResult result = status(call.context, {.check = arguments.has("check"),
-                                                    .reconcile = arguments.has("reconcile"),
-                                                    .include_partial = arguments.has("include-partial")});
+  const StatusOptions options{.check = arguments.has("check"),
+                              .reconcile = arguments.has("reconcile"),
+                              .include_partial = arguments.has("include-partial")};
+  if (const std::optional<Fleet> fleet = fleet_in(arguments))
+    return fleet_report(call, status_each(call.context, *fleet, options));
+  const StatusResult result = status(call.context, options);
   Report outcome = arguments.has("json") ? Report{.data = to_json(result) + "\n"}
                                          : Report{.text = to_text(result, arguments.has("verbose"))};
-  if (!result.passed) outcome.errors.push_back(failed_status(result));
+  if (!result.passed) outcome.errors.push_back(failure_of(result));
   return outcome;
 }
 

@@ -90,6 +90,26 @@ void write_members(JsonWriter& json, const MigrateResult& result) {
   json.end();
 }
 
+void write_members(JsonWriter& json, const FleetResult& result) {
+  json.key("targets").begin_array();
+  for (const TargetResult& each : result.targets) {
+    json.begin_object().key("target").string(each.target).key("outcome").string(varve::name_of(each.outcome));
+    json.key("lastFile").string(each.last_file).key("files").begin_array();
+    for (const MigratedFile& file : *each.files)
+      json.begin_object()
+          .key("name")
+          .string(file.name)
+          .key("outcome")
+          .string(name_of(file.outcome))
+          .key("reason")
+          .string(file.reason)
+          .end();
+    write(json.end().key("errors"), each.errors);
+    json.end();
+  }
+  json.end();
+}
+
 void write_members(JsonWriter& json, const LintResult& result) {
   json.key("files").strings(result.files).key("findings").begin_array();
   for (const Finding& finding : result.findings) {

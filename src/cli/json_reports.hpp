@@ -18,6 +18,7 @@ std::string json_document(const std::function<void(JsonWriter&)>& members,
 void write_members(JsonWriter& json, const InitResult& result);
 void write_members(JsonWriter& json, const GenerateResult& result);
 void write_members(JsonWriter& json, const MigrateResult& result);
+void write_members(JsonWriter& json, const FleetResult& result);
 void write_members(JsonWriter& json, const LintResult& result);
 void write_members(JsonWriter& json, const FreshResult& result);
 void write_members(JsonWriter& json, const RollbackResult& result);

@@ -88,12 +88,25 @@ std::optional<std::string> ask(const Project& project, std::string_view question
   return std::string(trim(*answer));
 }
 
+std::shared_ptr<const History> history_to_apply(const Project& project) {
+  auto history = std::make_shared<const History>(read_history(project));
+  warn_if_empty(project, *history);
+  warn_of_unstaged(project, *history);
+  return history;
+}
+
 Migrating::Migrating(const Project& project, MigrateOptions options)
+    : Migrating(project, std::move(options), history_to_apply(project), {}) {}
+
+Migrating::Migrating(const Project& project, MigrateOptions options, std::shared_ptr<const History> history,
+                     MigratorOptions manners)
     : project_(project),
       observer_(project.observer()),
       options_(std::move(options)),
       fills_(parse_fills(project.dialect(), options_.fill)),
-      history_(read_history(project)),
+      shared_history_(std::move(history)),
+      history_(*shared_history_),
+      manners_(std::move(manners)),
       target_(project.target()),
       conventions_(project.conventions(Project::Features::as_configured, options_.auth
                                                                              ? Project::AuthTables::made
@@ -105,8 +118,8 @@ Migrating::Migrating(const Project& project, MigrateOptions options)
                  .message = "--rewind is for databases in development, and this environment is production",
                  .hint = "deploy the checkout that has those files, and undo them with a new migration"});
   }
-  warn_if_empty(project, history_);
-  warn_of_unstaged(project, history_);
+  manners_.lock_timeout = options_.lock_timeout;
+  manners_.overwrite = options_.overwrite;
   if (db_) settle_home_schema(*db_, history_);
 }
 
@@ -114,7 +127,8 @@ std::vector<std::string> Migrating::tables() {
   return db_ ? territory_of(*db_, history_).tables : std::vector<std::string>();
 }
 
-Agenda Migrating::agenda_for(const Past& past) const {
+Agenda Migrating::agenda_for(const Past& past) {
+  if (!past.rows.empty()) last_at_start_ = std::ranges::max_element(past.rows, {}, &LedgerRow::name)->name;
   Holdback holdback(target_.dialect, history_);
   Agenda agenda = plan_agenda(
       history_, past.rows,
@@ -134,6 +148,14 @@ Agenda Migrating::agenda_for(const Past& past) const {
   return agenda;
 }
 
+std::string Migrating::last_file() const {
+  std::string last = last_at_start_;
+  for (const MigratedFile& file : result_.files) {
+    if (!options_.dry_run && file.outcome != MigratedFile::Outcome::gated) last = std::max(last, file.name);
+  }
+  return last;
+}
+
 Agenda Migrating::plan(const Past& past) {
   Agenda agenda = agenda_for(past);
   for (const Diagnostic& warning : agenda.warnings) observer_.warn(warning);
@@ -141,7 +163,7 @@ Agenda Migrating::plan(const Past& past) {
 }
 
 // Loading a large schema is most of an idle run on SQLite, and the ledger is at its start.
-bool Migrating::ledger_shows_nothing_to_do() const {
+bool Migrating::ledger_shows_nothing_to_do() {
   if (!db_ || !project_.profile().empty()) return false;
   try {
     const std::unique_ptr<Connection> db = open_ledger_only(target_);
@@ -154,6 +176,19 @@ bool Migrating::ledger_shows_nothing_to_do() const {
   } catch (const Error&) {
     return false;  // The full run meets the same cause, if it is a real one.
   }
+}
+
+// An application may well run `migrate` as it starts, wherever it is connected.
+bool Migrating::is_up_to_date_replica() {
+  if (!db_ || options_.rewind || !db_->is_read_only()) return false;
+  try {
+    Ledger ledger(*db_);
+    if (changes_ledger(plan(Past::in(ledger)))) return false;
+  } catch (const EngineError&) {
+    return false;  // A node that is cut off may refuse to be read.
+  }
+  observer_.warn(as_warning(read_only_problem(*db_)));
+  return true;
 }
 
 MigrateResult Migrating::preview(Start start) {
@@ -282,15 +317,16 @@ bool Migrating::confirmed(const Agenda& agenda) {
 }
 
 MigrateResult Migrating::run(Start start) {
-  if (options_.dry_run) return preview(start);
   if (start == Start::as_it_is && ledger_shows_nothing_to_do()) return result_;
+  if (options_.dry_run) return preview(start);
+  if (start == Start::as_it_is && is_up_to_date_replica()) return result_;
   // What can be refused without a database is refused before one is made.
   std::optional<Agenda> whole;
   if (!db_ || start == Start::from_nothing) whole = plan({});
   result_.declined = !db_ && !open_missing_database();
   if (result_.declined) return result_;
 
-  Migrator migrator(*db_, *conventions_, observer_, options_.lock_timeout, options_.overwrite);
+  Migrator migrator(*db_, *conventions_, observer_, manners_);
   result_.declined = options_.rewind && !rewind(migrator);
   if (result_.declined) return result_;
   Past past;
@@ -307,7 +343,7 @@ MigrateResult Migrating::run(Start start) {
     migrator.edit_ledger([&](Ledger& rows) { rows.store_checksums(agenda.checksums_to_store); });
   }
   apply(migrator, agenda, works);
-  return std::move(result_);
+  return result_;
 }
 
 std::string Migrating::render_filled(const Work& work, const Changes& changes) {
@@ -328,7 +364,7 @@ void Migrating::apply_filled(Migrator& migrator, const Step& step, const Work& w
   Work filled = read_work(target_.dialect, {.name = work.file.name, .text = sql});
   filled.header_to_keep = work.header_to_keep;
   migrator.edit_ledger([&](Ledger& ledger) { ledger.keep_note(note, sql); });
-  append(result_.files, migrator.apply({&step, 1}, {&filled, 1}));
+  migrator.apply({&step, 1}, {&filled, 1}, result_.files);
   migrator.edit_ledger([&](Ledger& ledger) { ledger.forget_progress(note); });
 }
 
@@ -346,13 +382,13 @@ void Migrating::apply(Migrator& migrator, const Agenda& agenda, std::span<const 
     Changes changes =
         fills_.empty() || find_begun(unfinished, name) != nullptr ? Changes() : works[i].header.changes;
     if (begun == nullptr && !apply_fills(fills_, changes)) continue;
-    append(result_.files, migrator.apply(steps.subspan(next, i - next), works.subspan(next, i - next)));
+    migrator.apply(steps.subspan(next, i - next), works.subspan(next, i - next), result_.files);
     apply_filled(migrator, steps[i], works[i],
                  begun != nullptr ? with_corrected_fills(target_.dialect, fills_, begun->session, name).sql
                                   : render_filled(works[i], changes));
     next = i + 1;
   }
-  append(result_.files, migrator.apply(steps.subspan(next), works.subspan(next)));
+  migrator.apply(steps.subspan(next), works.subspan(next), result_.files);
   // The files that are still pending may make the same tables in their own shape.
   if (has_framework && agenda.reaches_end)
     migrator.exclusively([this] { conventions_->after_history(*db_); });

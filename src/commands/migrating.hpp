@@ -18,6 +18,9 @@ class Migrating {
  public:
   /// Reads and checks the history, and connects if the database exists.
   Migrating(const Project& project, MigrateOptions options);
+  /// For one of many databases. The options set the rest of the `manners`.
+  Migrating(const Project& project, MigrateOptions options, std::shared_ptr<const History> history,
+            MigratorOptions manners);
 
   [[nodiscard]] const Target& target() const { return target_; }
   /// For people: a SQLite file by its path from the project's root.
@@ -28,6 +31,10 @@ class Migrating {
   enum class Start : unsigned char { as_it_is, from_nothing };
   /// With `dry_run` among the options, it tells what it would do and changes nothing.
   MigrateResult run(Start start);
+  /// What it has done, also after a failure.
+  [[nodiscard]] const MigrateResult& so_far() const { return result_; }
+  /// The last file that the database has by now, if that is known.
+  [[nodiscard]] std::string last_file() const;
 
  private:
   /// What a database has been through.
@@ -42,9 +49,10 @@ class Migrating {
   };
 
   MigrateResult preview(Start start);
-  [[nodiscard]] Agenda agenda_for(const Past& past) const;
+  Agenda agenda_for(const Past& past);
   Agenda plan(const Past& past);
-  [[nodiscard]] bool ledger_shows_nothing_to_do() const;
+  bool ledger_shows_nothing_to_do();
+  bool is_up_to_date_replica();
   void record_baselines(std::vector<Step>& steps, const Past& past);
   void check_data_ahead(std::span<const Step> steps, const Past& past);
   void check_definitions_ahead(std::span<const Step> steps, const Past& past);
@@ -60,12 +68,18 @@ class Migrating {
   Observer& observer_;
   MigrateOptions options_;
   Fills fills_;
-  History history_;
+  std::shared_ptr<const History> shared_history_;
+  const History& history_;
+  MigratorOptions manners_;
   Target target_;
   std::unique_ptr<Conventions> conventions_;
   std::unique_ptr<Connection> db_;  ///< Null while the database does not exist.
   MigrateResult result_;
+  std::string last_at_start_;
 };
+
+/// Reads and checks the history, and warns of what it lacks.
+std::shared_ptr<const History> history_to_apply(const Project& project);
 
 /// A person's answer, without the white space around it. Nothing when there is nobody to ask.
 std::optional<std::string> ask(const Project& project, std::string_view question);

@@ -58,7 +58,7 @@ RollbackResult rollback(const Context& context, const RollbackOptions& options) 
     choose_last(reversing, ledger, history, options.steps);
     return reversing.preview(ledger);
   }
-  Migrator migrator(*db, *conventions, project.observer(), std::nullopt, options.overwrite);
+  Migrator migrator(*db, *conventions, project.observer(), {.overwrite = options.overwrite});
   choose_last(reversing, migrator.ledger(), history, options.steps);
   return reversing.run(migrator);
 }

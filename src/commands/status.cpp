@@ -1,4 +1,4 @@
-#include "varve/status.hpp"
+#include "commands/status.hpp"
 
 #include <fmt/core.h>
 
@@ -250,21 +250,28 @@ StatusResult reconcile(const Project& project, const History& history, Conventio
 
 }  // namespace
 
-StatusResult status(const Context& context, const StatusOptions& options) {
-  const Project project(context);
+History history_to_audit(const Project& project) {
   warn_of_package_files(project);
-  const InspectedHistory inspected = inspect_history(project);
+  InspectedHistory inspected = inspect_history(project);
   for (const Diagnostic& problem : inspected.problems) project.observer().warn(as_warning(problem));
+  return std::move(inspected.history);
+}
+
+StatusResult status_of(const Project& project, const History& history, const StatusOptions& options) {
   const std::unique_ptr<Conventions> conventions = project.conventions(Project::Features::as_configured);
   const std::unique_ptr<Connection> db = connect_if_exists(project.target());
 
-  if (db) settle_home_schema(*db, inspected.history);
-  StatusResult result = options.reconcile && db
-                            ? reconcile(project, inspected.history, *conventions, *db, options)
-                            : Audit(project, inspected.history, *conventions, db.get()).report();
+  if (db) settle_home_schema(*db, history);
+  StatusResult result = options.reconcile && db ? reconcile(project, history, *conventions, *db, options)
+                                                : Audit(project, history, *conventions, db.get()).report();
   const bool behind = std::ranges::any_of(result.files, is_to_run);
   result.passed = options.check ? !result.drift && !behind : !result.drift || options.reconcile;
   return result;
+}
+
+StatusResult status(const Context& context, const StatusOptions& options) {
+  const Project project(context);
+  return status_of(project, history_to_audit(project), options);
 }
 
 }  // namespace varve

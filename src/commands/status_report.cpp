@@ -6,7 +6,7 @@
 #include "base/json_writer.hpp"
 #include "base/printable.hpp"
 #include "base/text.hpp"
-#include "varve/status.hpp"
+#include "commands/status.hpp"
 
 namespace varve {
 namespace {
@@ -98,7 +98,39 @@ void write_remap_plan(JsonWriter& json, const std::vector<Orphan>& orphans) {
   json.end().key("ambiguous").strings(ambiguous).key("dropped").strings(dropped).end();
 }
 
+std::string way_out_of_drift(const StatusResult& result) {
+  const auto was_renamed = [](const Orphan& orphan) { return !orphan.renamed_to.empty(); };
+  const auto is_interrupted = [](const FileStatus& file) {
+    return file.note.find("goes on from there") != std::string::npos;
+  };
+  if (std::ranges::any_of(result.files, is_interrupted))
+    return "finish the interrupted run, as the report says";
+  if (result.count(FileState::stranded) > 0 || std::ranges::any_of(result.orphans, was_renamed))
+    return "`varve status --reconcile` repairs the ledger where the schema proves what happened";
+  if (!result.orphans.empty() || !result.edited.empty()) {
+    return "check out the files that the database ran; or take another branch's back with `varve migrate "
+           "--rewind`, "
+           "and accept a deliberate edit with `varve seal --accept FILE`";
+  }
+  if (result.count(FileState::partial) > 0)
+    return "undo what is there of a partial file and migrate; or complete it by hand, and run `varve status "
+           "--reconcile`";
+  return "change the database back to what the report says; or, to keep the change, make it in a migration "
+         "too (`varve new`), and record that with `varve status --reconcile`";
+}
+
 }  // namespace
+
+Diagnostic failure_of(const StatusResult& result) {
+  if (result.drift) {
+    return {.code = "drift",
+            .message = "the database is not what its ledger and the history say",
+            .hint = way_out_of_drift(result)};
+  }
+  return {.code = "pending-migrations",
+          .message = "the database has migrations to run",
+          .hint = "run `varve migrate`"};
+}
 
 std::string_view name_of(FileState state) {
   constexpr std::array kNames{"applied",  "pending",      "stranded", "partial",

@@ -1,5 +1,8 @@
 #include "engine/connect.hpp"
 
+#include <algorithm>
+
+#include "base/values.hpp"
 #include "engine/mysql/session.hpp"
 #include "engine/postgres/session.hpp"
 #include "engine/session/engine_error.hpp"
@@ -7,6 +10,30 @@
 #include "io/files.hpp"
 
 namespace varve {
+namespace {
+
+/// The first that takes writes. Failing that the first that answers, which will do for reading.
+std::unique_ptr<ServerSession> best_host(const Target& target,
+                                         std::unique_ptr<ServerSession> (*open)(const Target&)) {
+  const std::vector<Target> hosts = hosts_of(target);
+  if (hosts.size() == 1) return open(target);
+  std::unique_ptr<ServerSession> reader;
+  std::vector<Diagnostic> failures;
+  for (const Target& host : hosts) {
+    try {
+      std::unique_ptr<ServerSession> session = open(host);
+      if (!session->is_read_only()) return session;
+      if (!reader) reader = std::move(session);
+    } catch (const Error& error) {
+      append(failures, error.diagnostics());
+    }
+  }
+  if (reader) return reader;
+  if (std::ranges::count(failures, "no-database", &Diagnostic::code) > 0) fail_for_missing_database(target);
+  throw Error(std::move(failures));
+}
+
+}  // namespace
 
 void tune_embedded_engine() { sqlite::skip_memory_statistics(); }
 
@@ -33,13 +60,17 @@ std::unique_ptr<Connection> open_ledger_only(const Target& target) {
 }
 
 std::unique_ptr<ServerSession> connect_to_database(const Target& target) {
-  if (target.dialect == Dialect::postgres) return postgres::connect(target);
-  return std::make_unique<mysql::Session>(target);
+  return best_host(target, [](const Target& host) -> std::unique_ptr<ServerSession> {
+    if (host.dialect == Dialect::postgres) return postgres::connect(host);
+    return std::make_unique<mysql::Session>(host);
+  });
 }
 
 std::unique_ptr<ServerSession> connect_to_server(const Target& target) {
-  if (target.dialect == Dialect::postgres) return postgres::connect_to_server(target);
-  return mysql::connect_to_server(target);
+  return best_host(target, [](const Target& host) -> std::unique_ptr<ServerSession> {
+    if (host.dialect == Dialect::postgres) return postgres::connect_to_server(host);
+    return mysql::connect_to_server(host);
+  });
 }
 
 }  // namespace varve

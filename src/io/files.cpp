@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <glob.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -10,6 +11,7 @@
 #include <array>
 #include <cerrno>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <set>
 #include <system_error>
@@ -118,6 +120,17 @@ std::vector<std::string> files_below(const std::string& folder, bool (*is_wanted
   };
   collect(collect, folder);
   return files;
+}
+
+std::vector<std::string> files_matching(const std::string& folder, const std::string& pattern) {
+  std::string literal;
+  for (const char c : folder) literal.append(c == '/' ? "" : "\\") += c;
+  glob_t found{};
+  const std::unique_ptr<glob_t, decltype(&::globfree)> owner(&found, ::globfree);
+  ::glob(join_path(literal, pattern).c_str(), 0, nullptr, &found);
+  std::vector<std::string> paths(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+  std::erase_if(paths, std::not_fn(is_file));
+  return paths;
 }
 
 std::optional<std::string> read_bytes(const std::string& path, std::size_t limit) {

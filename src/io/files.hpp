@@ -52,6 +52,9 @@ std::vector<FolderEntry> list_folder(const std::string& path);
 /// The paths of the files at any depth whose names pass the test, but not those in hidden folders.
 std::vector<std::string> files_below(const std::string& folder, bool (*is_wanted)(std::string_view name));
 
+/// The files that a shell's pattern names, from `folder` unless it is absolute. Sorted.
+std::vector<std::string> files_matching(const std::string& folder, const std::string& pattern);
+
 inline constexpr std::size_t kNoLimit = std::numeric_limits<std::size_t>::max();
 
 /// Nothing when there is no such file. One of more than `limit` bytes is refused unread.

@@ -79,12 +79,14 @@ std::optional<Dialect> DatabaseChoice::configured_dialect() const {
   return named ? named : settings_.dialect;
 }
 
+Target DatabaseChoice::at(std::string_view url, std::string_view source) const {
+  const Target target = anchored(parse_url(url, source), real_path(context_.directory));
+  require_dialect(target, source);
+  return with_tls(target, environment_, root_);
+}
+
 Target DatabaseChoice::target() const {
-  if (!context_.url.empty()) {
-    const Target target = anchored(parse_url(context_.url, "--url"), real_path(context_.directory));
-    require_dialect(target, "--url");
-    return with_tls(target, environment_, root_);
-  }
+  if (!context_.url.empty()) return at(context_.url, "--url");
   if (const std::optional<Target> url = url_variable()) {
     require_dialect(*url, kUrl);
     return with_tls(anchored(*url, root_), environment_, root_);

@@ -22,6 +22,8 @@ class DatabaseChoice {
   /// The dialect that the project states for itself, whatever the flags say.
   [[nodiscard]] std::optional<Dialect> configured_dialect() const;
   [[nodiscard]] Target target() const;
+  /// A relative path starts at the folder that varve was started in.
+  [[nodiscard]] Target at(std::string_view url, std::string_view source) const;
   /// The database set aside for rehearsals, if there is one.
   [[nodiscard]] std::optional<Target> scratch() const;
 

@@ -48,9 +48,9 @@ std::string cache_folder(const Environment& environment) {
   return home.starts_with('/') ? join_path(home, ".cache/varve") : "";
 }
 
-std::optional<Target> target_if_readable(const DatabaseChoice& database) {
+std::optional<Target> target_if_readable(const Project& project) {
   try {
-    return database.target();
+    return project.target();
   } catch (const Error&) {
     return std::nullopt;  // A rehearsal does not need it, and refuses any database that is not empty.
   }
@@ -100,7 +100,12 @@ const Cache& Project::cache() const { return state_->cache; }
 const Environment& Project::environment() const { return state_->environment; }
 const Settings& Project::settings() const { return state_->settings; }
 std::string Project::profile() const { return state_->stacks ? "stacks" : ""; }
-Target Project::target() const { return state_->database().target(); }
+Target Project::target() const { return state_->aim ? *state_->aim : state_->database().target(); }
+Target Project::target_at(std::string_view url, std::string_view source) const {
+  return state_->database().at(url, source);
+}
+void Project::aim_at(Target target) { state_->aim = std::move(target); }
+bool Project::has_scratch_url() const { return state_->database().scratch().has_value(); }
 
 Observer& Project::observer() const { return state_->observer; }
 
@@ -168,9 +173,9 @@ std::unique_ptr<Scratch> Project::open_scratch() const {
   std::string cause = "varve makes none on a production server";
   try {
     if (const std::optional<Target> scratch = database.scratch()) {
-      return Scratch::at(*scratch, target_if_readable(database));
+      return Scratch::at(*scratch, target_if_readable(*this));
     }
-    if (!is_production()) return Scratch::beside(database.target());
+    if (!is_production()) return Scratch::beside(target());
   } catch (const Error& error) {
     const Diagnostic& first = error.diagnostics().front();
     cause = first.hint.empty() ? first.message : fmt::format("{} ({})", first.message, first.hint);

@@ -74,6 +74,11 @@ class Project {
 
   /// Throws if a value that it needs cannot be read.
   [[nodiscard]] Target target() const;
+  /// The database that a URL names, as if `--url` did. `source` says where it came from.
+  [[nodiscard]] Target target_at(std::string_view url, std::string_view source) const;
+  /// From now on this is the `target`.
+  void aim_at(Target target);
+  [[nodiscard]] bool has_scratch_url() const;
   /// Throws `no-scratch`, with the cause, when there is none to be had.
   [[nodiscard]] std::unique_ptr<Scratch> open_scratch() const;
 

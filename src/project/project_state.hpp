@@ -34,6 +34,8 @@ struct Project::State {
   /// Set under the Stacks profile.
   std::unique_ptr<stacks::Application> stacks;
 
+  std::optional<Target> aim;
+
   // Filled when first needed.
   std::optional<Dialect> dialect;
   std::optional<std::vector<SchemaFile>> schema_files;

@@ -56,6 +56,11 @@ class MysqlExecutor final : public Executor {
   void start_file(const Header& header) override {
     generated_ = header.author == Author::varve;
     memory_ = {};
+    changes_session_ = false;
+  }
+
+  [[nodiscard]] bool can_finish_uncommitted() const override {
+    return db_.in_transaction() && !changes_session_;
   }
 
   void finish_file() override { reset_session(Temporaries::drop); }
@@ -83,7 +88,7 @@ class MysqlExecutor final : public Executor {
     require_fit(sql);
     observe(sql);
     if (entries == nullptr) {
-      db_.execute(without_semicolon(sql));
+      db_.keeping_cluster_lock([&] { db_.execute(without_semicolon(sql)); });
     } else {
       run_recorded(locking_progress_too(without_semicolon(sql)), *entries);
     }
@@ -149,7 +154,16 @@ class MysqlExecutor final : public Executor {
     if (!db_.try_query("SET autocommit = 0; SAVEPOINT varve_alive"))
       db_.query("COMMIT; SAVEPOINT varve_alive");
   }
-  void commit_transaction() override { db_.query("COMMIT; SET autocommit = 1"); }
+  void commit_transaction() override {
+    ClusterLock* lock = db_.cluster_lock();
+    try {
+      db_.query((lock != nullptr ? lock->fence(ClusterLock::Next::commit) + "; " : "") +
+                "COMMIT; SET autocommit = 1");
+    } catch (const EngineError&) {
+      if (lock != nullptr) lock->require_still_held();
+      throw;
+    }
+  }
   [[nodiscard]] bool rolls_back_temporaries() const override { return false; }
 
   void reset_session(Temporaries temporaries) override {
@@ -161,6 +175,9 @@ class MysqlExecutor final : public Executor {
     const Cursor start(Dialect::mysql, sql);
     if (!generated_ || !start.at_any({"CREATE TABLE", "CREATE INDEX", "ALTER", "DROP"}))
       settings_.observe(sql);
+    changes_session_ =
+        changes_session_ || runs_others(sql) ||
+        start.at_any({"SET", "USE", "LOCK", "CREATE TEMPORARY", "CREATE OR REPLACE TEMPORARY"});
     if (start.at("USE")) untransactional_.observe(sql);
     if (start.at_any({"CREATE TABLE", "ALTER TABLE", "RENAME"})) note_spellings(sql);
     if (start.at("SET") || runs_others(sql)) keep_settings_of(sql);
@@ -205,6 +222,8 @@ class MysqlExecutor final : public Executor {
   /// one. Then a kill leaves no doubt.
   void run_recorded(const std::string& statement, const JournalEntries& entries) {
     std::vector<std::string> parts;
+    const ClusterLock* lock = db_.cluster_lock();
+    if (lock != nullptr) parts.push_back(lock->fence(ClusterLock::Next::statement_alone));
     if (!entries.before.empty()) parts.push_back(entries.before);
     // Only a transaction's rollback tells whether a table without transactions has kept something.
     if (is_transactional(statement)) parts.emplace_back("SET autocommit = 0");
@@ -213,6 +232,7 @@ class MysqlExecutor final : public Executor {
     parts.push_back(statement);
     parts.push_back(entries.after());
     if (is_transactional(statement)) parts.emplace_back("SET autocommit = 1");
+    if (lock != nullptr) parts.push_back(lock->fence(ClusterLock::Next::commit));
 
     // MySQL would store the semicolon after a program as part of its body.
     const std::size_t last = defines_program(statement) ? place : parts.size() - 1;
@@ -236,6 +256,7 @@ class MysqlExecutor final : public Executor {
       const std::size_t failed = first + db_.statements_completed();
       before_statement_ = failed < place;
       at_statement_ = failed == place;
+      if (failed == 0 && db_.cluster_lock() != nullptr) db_.cluster_lock()->require_still_held();
       throw;
     }
   }
@@ -264,8 +285,10 @@ class MysqlExecutor final : public Executor {
   [[nodiscard]] std::string locking_progress_too(std::string_view statement) const {
     Cursor sql(Dialect::mysql, statement);
     if (!sql.accept_any({"LOCK TABLES", "LOCK TABLE"})) return std::string(statement);
-    return fmt::format("{}{} WRITE, {}", statement.substr(0, statement.size() - sql.rest().size()),
-                       options_.progress_table, sql.rest());
+    const ClusterLock* lock = db_.cluster_lock();
+    return fmt::format("{}{} WRITE, {}{}", statement.substr(0, statement.size() - sql.rest().size()),
+                       options_.progress_table, lock != nullptr ? lock->table() + " WRITE, " : "",
+                       sql.rest());
   }
 
   Session& db_;
@@ -274,7 +297,8 @@ class MysqlExecutor final : public Executor {
   SessionSettings settings_;
   TablesWithoutTransactions untransactional_;
   bool generated_ = false;
-  Activity activity_;  ///< Before the latest statement that runs others.
+  bool changes_session_ = false;  ///< In a way that cannot be undone inside a transaction.
+  Activity activity_;             ///< Before the latest statement that runs others.
   // Where the latest recorded statement's request failed.
   bool before_statement_ = false;
   bool at_statement_ = false;

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/text.hpp"
 #include "engine/mysql/render/mysql.hpp"
 #include "engine/mysql/session.hpp"
@@ -29,11 +31,18 @@ SHOW SESSION VARIABLES WHERE Variable_name IN ('default_storage_engine', 'explic
 std::string Session::server_id() { return value("SELECT CONCAT_WS(' ', @@hostname, @@port, @@datadir)"); }
 
 bool Session::is_read_only() {
+  if (cluster_ != Cluster::none && !has_quorum(*this, cluster_)) return true;
   const std::string setting = value("SELECT @@read_only");
   return setting != "0" && setting != "OFF";
 }
 
 std::vector<std::string> Session::databases() { return column("SHOW DATABASES"); }
+
+std::vector<std::string> Session::user_databases() {
+  return column(
+      "SELECT schema_name FROM information_schema.schemata WHERE lower(schema_name) NOT IN "
+      "('information_schema', 'mysql', 'performance_schema', 'sys') ORDER BY BINARY schema_name");
+}
 
 std::set<std::string> Session::names_outside(const std::string& target_database) {
   std::set<std::string> names{lower(target_database)};
@@ -66,7 +75,10 @@ bool Session::imitate(const Defaults& defaults) {
          try_query("ALTER DATABASE CHARACTER SET " + kDdl.name(defaults.encoding));
 }
 
-bool Session::is_empty() { return query(kContents).empty(); }
+bool Session::is_empty() {
+  return std::ranges::all_of(query(kContents),
+                             [](const Row& object) { return field(object, 1) == kLockTable; });
+}
 
 std::string Session::note_state() {
   return "COLLATE " + kDdl.name(value("SELECT default_collation_name FROM information_schema.schemata "
@@ -81,7 +93,7 @@ void Session::return_to(const std::string& note) {
 void Session::drop_everything() {
   query("SET foreign_key_checks = 0");
   for (const Row& object : query(kContents)) {
-    if (field(object, 1) != kLoanTable)
+    if (field(object, 1) != kLoanTable && field(object, 1) != kLockTable)
       query(fmt::format("DROP {} IF EXISTS {}", field(object, 0), kDdl.name(field(object, 1))));
   }
   query(fmt::format("DROP TABLE IF EXISTS {}; SET foreign_key_checks = 1", kLoanTable));

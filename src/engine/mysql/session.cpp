@@ -26,10 +26,14 @@ constexpr std::string_view kSettings =
 /// What a packet holds besides its SQL, and a little to spare.
 constexpr std::size_t kRequestOverhead = 8;
 
+/// MySQL's, when a write on another member of the group has won.
+constexpr unsigned kLostCertification = 3101;
+
 Failure::Cause cause_of(unsigned error) {
   switch (error) {
     case ER_LOCK_WAIT_TIMEOUT:
     case ER_LOCK_DEADLOCK:
+    case kLostCertification:
       return Failure::Cause::lock_timeout;
     case CR_SERVER_GONE_ERROR:
     case CR_SERVER_LOST:
@@ -37,6 +41,7 @@ Failure::Cause cause_of(unsigned error) {
     case CR_SSL_CONNECTION_ERROR:
     case ER_CONNECTION_KILLED:
     case ER_SERVER_SHUTDOWN:
+    case ER_UNKNOWN_COM_ERROR:  // From a Galera node that has lost the others.
       return Failure::Cause::connection_lost;
     default:
       return Failure::Cause::statement;
@@ -57,6 +62,7 @@ Session::Session(Target target) : target_(std::move(target)), connection_(connec
   database_ = field(facts, 1);
   largest_request_ = static_cast<std::size_t>(parse_integer(field(facts, 2)).value_or(0)) - kRequestOverhead;
   folds_case_ = field(facts, 3) != "0";
+  cluster_ = join_cluster(*this);
 }
 
 bool Session::is_mariadb() const { return engine().starts_with("MariaDB"); }
@@ -79,6 +85,7 @@ void Session::run(std::string_view sql, std::vector<Row>* rows) {
   const Connector& api = connector();
   completed_ = 0;
   cancelled_ = false;
+  if (cluster_lock_) cluster_lock_->pulse();
   if (api.mysql_send_query(connection_.get(), sql.data(), sql.size()) != 0) fail();
   await_result();
   if (api.mysql_read_query_result(connection_.get()) != 0) fail();
@@ -92,6 +99,7 @@ void Session::run(std::string_view sql, std::vector<Row>* rows) {
 
 void Session::await_result() {
   while (!becomes_readable(static_cast<int>(connector().mysql_get_socket(connection_.get())))) {
+    if (cluster_lock_) cluster_lock_->pulse();
     if (cancelled_ || !should_stop()) continue;
     cancelled_ = true;
     connect_to_server(target_)->execute("KILL QUERY " + id_);
@@ -177,6 +185,33 @@ bool Session::try_lock(std::string_view name) {
 
 void Session::unlock(std::string_view name) noexcept {
   attempt(fmt::format("DO RELEASE_LOCK('{}')", lock_name(name)));
+}
+
+bool Session::try_lock_cluster() {
+  if (cluster_ == Cluster::none) return true;
+  if (!cluster_lock_) cluster_lock_ = std::make_unique<ClusterLock>(*this, target_, cluster_);
+  return cluster_lock_->try_take();
+}
+
+void Session::unlock_cluster() noexcept {
+  if (cluster_lock() != nullptr) attempt(cluster_lock_->releasing());
+  cluster_lock_.reset();
+}
+
+void Session::keeping_cluster_lock(const std::function<void()>& work) {
+  ClusterLock* lock = cluster_lock();
+  if (lock == nullptr) {
+    work();
+    return;
+  }
+  try {
+    query(lock->fence(ClusterLock::Next::statement_alone));
+  } catch (const EngineError&) {
+    lock->require_still_held();
+    throw;
+  }
+  work();
+  query(lock->fence(ClusterLock::Next::commit));
 }
 
 std::unique_ptr<Session> connect_to_server(Target target) {

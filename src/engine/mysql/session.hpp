@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "engine/mysql/cluster_lock.hpp"
 #include "engine/session/server_session.hpp"
 #include "engine/session/target.hpp"
 
@@ -33,10 +34,19 @@ class Session final : public ServerSession {
   bool try_lock(std::string_view name) override;
   void unlock(std::string_view name) noexcept override;
 
+  bool try_lock_cluster() override;
+  void unlock_cluster() noexcept override;
+  void keeping_cluster_lock(const std::function<void()>& work) override;
+  /// Null unless the session holds it.
+  [[nodiscard]] ClusterLock* cluster_lock() const {
+    return cluster_lock_ && cluster_lock_->is_held() ? cluster_lock_.get() : nullptr;
+  }
+
   std::string database() override { return database_; }
   std::string server_id() override;
   bool is_read_only() override;
   std::vector<std::string> databases() override;
+  std::vector<std::string> user_databases() override;
   std::set<std::string> names_outside(const std::string& target_database) override;
   void create_database(const std::string& name, const std::optional<Defaults>& like) override;
   void drop_database(const std::string& name) override;
@@ -86,6 +96,8 @@ class Session final : public ServerSession {
   std::size_t largest_request_ = 0;
   bool folds_case_ = false;                       ///< `lower_case_table_names`.
   std::map<std::string, std::string> spellings_;  ///< By the name in lower case.
+  Cluster cluster_ = Cluster::none;
+  std::unique_ptr<ClusterLock> cluster_lock_;
   std::size_t completed_ = 0;
   bool cancelled_ = false;  ///< Whether the server was asked to cancel the latest statement.
 };

@@ -108,7 +108,7 @@ void SessionSettings::restore(std::set<std::string> variables, const std::set<st
   // In order of their names, so a collation follows the character set that would overwrite it.
   for (const auto& [name, now] : system_variables()) {
     const std::string* value = find_in(at_start_, name);
-    if (value == nullptr || *value == now) continue;
+    if (value == nullptr || *value == now || (name == "autocommit" && db_.in_transaction())) continue;
     // One that fails both ways is the server's, not the session's.
     if (!db_.try_query(fmt::format("SET SESSION {} = {}", name, literal(*value))))
       db_.try_query(fmt::format("SET SESSION {} = DEFAULT", name));

@@ -58,6 +58,18 @@ std::vector<std::string> Session::databases() {
   return column("SELECT datname FROM pg_database WHERE pg_has_role(datdba, 'USAGE')");
 }
 
+std::vector<std::string> Session::user_databases() {
+  return column(
+      "SELECT datname FROM pg_database WHERE datallowconn AND NOT datistemplate AND datname <> 'postgres' "
+      "ORDER BY 1");
+}
+
+std::vector<std::string> Session::user_schemas() {
+  return column(
+      "SELECT nspname FROM pg_namespace WHERE nspname !~ '^pg_' AND nspname <> 'information_schema' ORDER BY "
+      "1");
+}
+
 std::set<std::string> Session::names_outside(const std::string& /*target_database*/) {
   const std::vector<std::string> names =
       column("SELECT relname FROM pg_catalog.pg_class WHERE relkind = 'f'");

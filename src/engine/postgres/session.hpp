@@ -38,6 +38,8 @@ class Session final : public ServerSession {
   std::string server_id() override;
   bool is_read_only() override;
   std::vector<std::string> databases() override;
+  std::vector<std::string> user_databases() override;
+  std::vector<std::string> user_schemas() override;
   std::set<std::string> names_outside(const std::string& target_database) override;
   void create_database(const std::string& name, const std::optional<Defaults>& like) override;
   void drop_database(const std::string& name) override;

@@ -101,6 +101,14 @@ class Connection {
   /// Takes a lock of this database without waiting. It dies with the session.
   virtual bool try_lock(std::string_view name) = 0;
   virtual void unlock(std::string_view name) noexcept = 0;
+  /// On a cluster that lock holds on one node only. This one holds on all, and once it has passed to another
+  /// runner, this session can commit nothing more. It needs the first.
+  virtual bool try_lock_cluster() { return true; }
+  virtual void unlock_cluster() noexcept {}
+  /// For work that writes without an `Executor`: it starts only under that lock, which then stays.
+  virtual void keeping_cluster_lock(const std::function<void()>& work) { work(); }
+  /// Whether it is meant to take no writes, even where this account could write all the same.
+  virtual bool is_read_only() { return false; }
   /// Whether each transaction may reach another session of the server. Then nothing outlasts a
   /// transaction: `try_lock` must be called inside one, and holds until it ends.
   [[nodiscard]] virtual bool pooled() const { return false; }

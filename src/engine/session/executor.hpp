@@ -50,6 +50,8 @@ class Executor {
   void abandon(Temporaries temporaries = Temporaries::drop) noexcept;
 
   virtual void start_file(const Header& header) = 0;
+  /// Whether the last part of a stepwise file can stay open, to commit along with its ledger row.
+  [[nodiscard]] virtual bool can_finish_uncommitted() const { return false; }
   /// Makes the file's last checks, and undoes what it has done to the session.
   virtual void finish_file() = 0;
   /// Called when the file enters and leaves a transaction of its own.

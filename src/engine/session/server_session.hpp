@@ -28,11 +28,13 @@ class ServerSession : public Connection {
   virtual std::string database() = 0;
   /// The same for all sessions of one running server, and for no other.
   virtual std::string server_id() = 0;
-  /// Whether it is meant to take no writes, even where this account could write all the same.
-  virtual bool is_read_only() = 0;
 
   /// Those that this account sees; on PostgreSQL, those that it may drop.
   virtual std::vector<std::string> databases() = 0;
+  /// Those that may hold an application's tables: none of the engine's own. Sorted.
+  virtual std::vector<std::string> user_databases() = 0;
+  /// The same for the schemas of this database, where it has any.
+  virtual std::vector<std::string> user_schemas() { return {}; }
   /// The names that lead out of this database: on MySQL the other databases in lower case, which include the
   /// target's even if that is missing; on PostgreSQL the foreign tables.
   virtual std::set<std::string> names_outside(const std::string& target_database) = 0;

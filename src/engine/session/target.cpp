@@ -10,6 +10,7 @@
 #include "base/text.hpp"
 #include "base/values.hpp"
 #include "engine/capabilities/capabilities.hpp"
+#include "sql/quote.hpp"
 
 namespace varve {
 namespace {
@@ -74,13 +75,15 @@ class UrlReader {
                .user = std::string(capabilities_of(dialect).default_user)};
     const auto [place, query] = cut(read_login(rest.substr(2)), '?');
     const auto [address, database] = cut(place, '/');
-    read_address(address);
+    read_addresses(address);
     target_.database = percent_decoded(database);
     if (target_.database.empty()) fail("names no database");
     for (const std::string_view pair : split(query, '&')) {
       const auto [key, value] = cut(pair, '=');
       if (!pair.empty()) read_parameter(lower(key), percent_decoded(value));
     }
+    if (!target_.more_ports.empty() && target_.more_ports.size() + 1 != split(target_.host, ',').size())
+      fail("has more or fewer ports than hosts");
     if (wants_tls_ && target_.tls == Tls::unstated) target_.tls = Tls::required;
     if (wants_tls_ && target_.tls < Tls::required) fail(kTwoModes);
     return target_;
@@ -130,21 +133,33 @@ class UrlReader {
     return text.substr(at + 1);
   }
 
-  void read_address(std::string_view address) {
-    auto [host, port] = cut(address, ':');
-    if (address.starts_with('[')) {
-      const auto [inside, after] = cut(address.substr(1), ']');
-      host = inside;
-      port = cut(after, ':').second;
+  void read_addresses(std::string_view list) {
+    std::vector<std::string> hosts;
+    std::vector<std::string> ports;
+    for (const std::string_view address : split(list, ',')) {
+      auto [host, port] = cut(address, ':');
+      if (address.starts_with('[')) {
+        const auto [inside, after] = cut(address.substr(1), ']');
+        host = inside;
+        port = cut(after, ':').second;
+      }
+      if (address.empty() && !list.empty()) fail("has an empty host in its list");
+      hosts.push_back(host.empty() ? target_.host : percent_decoded(host));
+      ports.push_back(port.empty() ? std::to_string(target_.port) : std::string(port));
     }
-    if (!host.empty()) target_.host = percent_decoded(host);
-    if (!port.empty()) read_port(port);
+    target_.host = join(hosts, ",");
+    read_ports(join(ports, ","));
   }
 
-  void read_port(std::string_view text) {
-    const std::int64_t port = parse_integer(text).value_or(0);
-    if (port < 1 || port > 65535) fail("has a port that is not a number from 1 to 65535");
-    target_.port = static_cast<int>(port);
+  void read_ports(std::string_view list) {
+    std::vector<int> ports;
+    for (const std::string_view text : split(list, ',')) {
+      const std::int64_t port = parse_integer(text).value_or(0);
+      if (port < 1 || port > 65535) fail("has a port that is not a number from 1 to 65535");
+      ports.push_back(static_cast<int>(port));
+    }
+    target_.port = ports.front();
+    target_.more_ports.assign(ports.begin() + 1, ports.end());
   }
 
   void read_tls(std::string_view text) {
@@ -171,7 +186,7 @@ class UrlReader {
     } else if (key == "host" || key == "socket") {
       target_.host = std::move(value);
     } else if (key == "port") {
-      read_port(value);
+      read_ports(value);
     } else if (key == "user") {
       target_.user = std::move(value);
     } else if (key == "password") {
@@ -201,11 +216,42 @@ std::optional<Tls> parse_tls(std::string_view mode) {
 
 Target parse_url(std::string_view url, std::string_view source) { return UrlReader(source).read(url); }
 
+// A later option wins, and within one a backslash keeps a space from ending it.
+Target in_schema(Target target, std::string_view schema) {
+  std::string& options = target.parameters["options"];
+  options += " -csearch_path=";
+  for (const char c : quote_name(target.dialect, schema)) {
+    if (c == '\\' || static_cast<unsigned char>(c) <= ' ') options += '\\';
+    options += c;
+  }
+  return target;
+}
+
+std::string schema_in(const Target& target) {
+  const std::string* options = find_in(target.parameters, "options");
+  const std::size_t at = options != nullptr ? options->rfind("search_path=") : kNowhere;
+  return at == kNowhere ? ""
+                        : std::string(cut(cut(std::string_view(*options).substr(at), '=').second, ' ').first);
+}
+
+std::vector<Target> hosts_of(const Target& target) {
+  std::vector<Target> hosts;
+  for (const std::string_view host : split(target.host, ',')) {
+    Target& each = hosts.emplace_back(target);
+    each.host = trim(host);
+    each.more_ports.clear();
+    if (hosts.size() > 1 && !target.more_ports.empty()) each.port = target.more_ports.at(hosts.size() - 2);
+  }
+  return hosts;
+}
+
 std::string describe(const Target& target) {
   if (!capabilities_of(target.dialect).has_server) return target.database;
-  const std::string host = target.host.find(':') == kNowhere ? target.host : "[" + target.host + "]";
-  return fmt::format("{}://{}@{}:{}/{}", name_of(target.dialect), target.user, host, target.port,
-                     target.database);
+  const std::string addresses = join(hosts_of(target), ",", [](const Target& each) {
+    return fmt::format("{}:{}", each.host.find(':') == kNowhere ? each.host : "[" + each.host + "]",
+                       each.port);
+  });
+  return fmt::format("{}://{}@{}/{}", name_of(target.dialect), target.user, addresses, target.database);
 }
 
 }  // namespace varve

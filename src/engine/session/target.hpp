@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "schema/dialect.hpp"
 
@@ -32,6 +33,7 @@ struct Target {
   std::string database;  ///< On SQLite, the file's path or `:memory:`.
   std::string host;  ///< A name, an address, or the absolute path of a socket (on PostgreSQL, its folder).
   int port = 0;
+  std::vector<int> more_ports;  ///< Where `host` lists several, with commas. Empty if they share one.
   std::string user;
   std::string password;
   Tls tls = Tls::unstated;
@@ -45,6 +47,14 @@ struct Target {
 /// Reads `sqlite:PATH`, `postgres://…` or `mysql://…`. `source` says where the URL came from: an error
 /// never repeats it, since it may hold a password.
 Target parse_url(std::string_view url, std::string_view source);
+
+/// The PostgreSQL target with this schema alone on its search path.
+Target in_schema(Target target, std::string_view schema);
+/// The search path that its URL gives, if any.
+std::string schema_in(const Target& target);
+
+/// The target on each of its hosts.
+std::vector<Target> hosts_of(const Target& target);
 
 /// For messages: never includes the password.
 std::string describe(const Target& target);

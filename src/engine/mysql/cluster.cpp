@@ -1,0 +1,87 @@
+#include "engine/mysql/cluster.hpp"
+
+#include <map>
+
+#include "base/text.hpp"
+#include "engine/session/catalog.hpp"
+#include "engine/session/engine_error.hpp"
+
+namespace varve::mysql {
+namespace {
+
+constexpr std::string_view kGroupMembers = R"(
+SELECT member_id, member_host, member_port, member_id = @@server_uuid FROM performance_schema.replication_group_members
+WHERE member_state IN ('ONLINE', 'UNREACHABLE') ORDER BY 1)";
+
+constexpr std::string_view kGroupIsStarted =
+    "SELECT 1 FROM performance_schema.replication_group_members WHERE member_state <> 'OFFLINE'";
+
+constexpr std::string_view kGroupHasQuorum = R"(
+SELECT sum(member_state = 'ONLINE' AND member_id = @@server_uuid) = 1 AND 2 * sum(member_state = 'UNREACHABLE') < count(*)
+FROM performance_schema.replication_group_members)";
+
+std::map<std::string, std::string> galera_status(Connection& db) {
+  std::map<std::string, std::string> status;
+  for (const Row& row : db.query("SHOW GLOBAL STATUS LIKE 'wsrep%'")) status[field(row, 0)] = field(row, 1);
+  return status;
+}
+
+std::vector<Node> galera_nodes(Connection& db) {
+  std::map<std::string, std::string> status = galera_status(db);
+  std::vector<Node> nodes;
+  for (const std::string_view address : split(status["wsrep_incoming_addresses"], ',')) {
+    const std::size_t colon = address.rfind(':');
+    const bool has_port = colon != std::string_view::npos;
+    nodes.push_back(
+        {.name = std::string(address),
+         .host = replace_all(replace_all(address.substr(0, colon), "[", ""), "]", ""),
+         .port = has_port ? static_cast<int>(parse_integer(address.substr(colon + 1)).value_or(0)) : 0,
+         .is_this_one = std::to_string(nodes.size()) == status["wsrep_local_index"]});
+  }
+  return nodes;
+}
+
+/// An account may be denied the list.
+std::vector<Row> ask_group(Connection& db, std::string_view query) {
+  try {
+    return db.query(query);
+  } catch (const EngineError& error) {
+    Failure failure = error.failure();
+    if (error.is(Failure::Cause::statement))
+      failure.hint =
+          "in a replication group, varve needs SELECT on performance_schema.replication_group_members";
+    throw EngineError(std::move(failure));
+  }
+}
+
+}  // namespace
+
+Cluster join_cluster(Connection& db) {
+  const bool is_mariadb = db.engine().starts_with("MariaDB");
+  const auto setting =
+      db.try_query(is_mariadb ? "SELECT @@global.wsrep_on" : "SELECT @@group_replication_group_name <> ''");
+  if (!setting || field(setting->at(0), 0) != "1" || (!is_mariadb && ask_group(db, kGroupIsStarted).empty()))
+    return Cluster::none;
+  const Cluster cluster = is_mariadb ? Cluster::galera : Cluster::group;
+  // Without a majority that wait would fail, or never end.
+  if (has_quorum(db, cluster))
+    db.query(is_mariadb ? "SET wsrep_sync_wait = 15" : "SET group_replication_consistency = 'BEFORE'");
+  return cluster;
+}
+
+bool has_quorum(Connection& db, Cluster cluster) {
+  if (cluster == Cluster::group) return field(ask_group(db, kGroupHasQuorum).at(0), 0) == "1";
+  std::map<std::string, std::string> status = galera_status(db);
+  return status["wsrep_cluster_status"] == "Primary" && status["wsrep_ready"] == "ON";
+}
+
+std::vector<Node> nodes_of(Connection& db, Cluster cluster) {
+  if (cluster == Cluster::galera) return galera_nodes(db);
+  std::vector<Node> nodes;
+  for (const Row& row : ask_group(db, kGroupMembers))
+    nodes.push_back({field(row, 0), field(row, 1), static_cast<int>(parse_integer(field(row, 2)).value_or(0)),
+                     field(row, 3) == "1"});
+  return nodes;
+}
+
+}  // namespace varve::mysql
