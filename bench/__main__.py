@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import growth, sql_order, stall, tables
+from bench import fleets, growth, sql_order, stall, tables
 from bench.measure import BenchError
 from bench.peers import PACKAGES, QUERY_BUILDER, Peers
 from bench.setting import Setting
@@ -16,6 +16,7 @@ ROWS = {
     "scale": "growth from the last size to ten times as many models (slow)",
     "sql-order": "growth of a schema in SQL in its worst order, from a quarter of the last size",
     "stream": "one huge data migration",
+    "fleet": "many tenants at once, beside dbmate and psql",
     "stall": "what two busy releases notice of each rolling change, on each server (slow)",
 }
 
@@ -86,6 +87,9 @@ def run(arguments: argparse.Namespace, setting: Setting) -> None:
         sql_order.worst_order(setting, arguments.models[-1])
     if "stream" in rows:
         tables.stream(setting, arguments.megabytes)
+    if "fleet" in rows:
+        setting.peers.install()
+        fleets.fleets(setting)
     if "stall" in rows:
         stall.stall(setting, arguments.table_rows)
     if "scale" in rows:

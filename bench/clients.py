@@ -38,7 +38,7 @@ class Session:
         """Whether it succeeded, and what it printed."""
         assert self._process.stdin and self._process.stdout
         self._process.stdin.write(f"{statement};\nSELECT 'over';\n")
-        lines = []
+        lines: list[str] = []
         while (line := self._process.stdout.readline()) != "over\n":
             require(bool(line), f"the client ended: {''.join(lines)}")
             lines.append(line)

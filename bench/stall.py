@@ -80,7 +80,8 @@ def _prepare(setting: Setting, project: Path, url: str, change: Change, rows: in
         for table in sorted({"scans", change.old.table}):
             database.ask(
                 f"INSERT INTO {table} (code, depot_id, pieces, note) "
-                f"SELECT concat('code ', a.n, ' ', b.n), 1, 1 + a.n, 'x' FROM numbers a, numbers b LIMIT {rows}"
+                f"SELECT concat('code ', a.n, ' ', b.n), 1, 1 + a.n, 'x' "
+                f"FROM numbers a, numbers b LIMIT {rows}"
             )
         database.ask("VACUUM ANALYZE" if url.startswith("postgres") else "ANALYZE TABLE scans")
     files = len(migrations_of(project))

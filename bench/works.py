@@ -1,6 +1,7 @@
 """The pieces of work that are timed, for varve and for the tools beside it."""
 
 import shutil
+import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -36,8 +37,7 @@ class Works:
 
     def __init__(self, setting: Setting, models: int) -> None:
         self.setting, self.models = setting, models
-        self.folder = setting.folder / str(models)
-        self.folder.mkdir()
+        self.folder = Path(tempfile.mkdtemp(prefix=f"{models}-", dir=setting.folder))
         (self.folder / "node_modules").symlink_to(setting.peers.folder / "node_modules")
 
     def _generated(

@@ -30,11 +30,9 @@ start_galera() {
   choose_ports
   "${unprivileged[@]}" env TMPDIR="$data" mariadb-install-db --no-defaults --datadir="$data/node0" --skip-test-db \
     --innodb-log-file-size=8M --auth-root-authentication-method=normal &>"$data/node0.log" || give_up node0
-  # Nodes that start from the same state need no transfer of it.
-  printf 'version: 2.1\nuuid: %s\nseqno: 0\nsafe_to_bootstrap: 1\n' "$(</proc/sys/kernel/random/uuid)" |
-    "${unprivileged[@]}" tee "$data/node0/grastate.dat" >/dev/null
   local n first=(--wsrep-new-cluster) peers
-  for n in 1 2; do cp -a "$data/node0" "$data/node$n"; done
+  # The first node fills these.
+  "${unprivileged[@]}" mkdir node1 node2
   peers=$(printf ',127.0.0.1:%s' "${ports[@]:3:3}")
   for n in 0 1 2; do
     serve_node $n /usr/sbin/mariadbd --innodb-log-file-size=8M --binlog-format=ROW --innodb-autoinc-lock-mode=2 \
@@ -42,7 +40,7 @@ start_galera() {
       --wsrep-cluster-address="gcomm://${peers#,}" --wsrep-node-address="127.0.0.1:${ports[n + 3]}" \
       --wsrep-provider-options="gmcast.listen_addr=tcp://127.0.0.1:${ports[n + 3]};ist.recv_bind=127.0.0.1;\
 ist.recv_addr=127.0.0.1:${ports[n + 6]};gcache.size=16M" \
-      --wsrep-sst-receive-address="127.0.0.1:${ports[n + 9]}" "${first[@]}"
+      --wsrep-node-name="node$n" --wsrep-sst-receive-address="127.0.0.1:${ports[n + 9]}" "${first[@]}"
     first=()
     await "node$n" is_synced $n
   done

@@ -31,7 +31,7 @@ std::shared_ptr<const History> with_texts(History history) {
   for (auto file = history.application.rbegin(); file != history.application.rend() && kept < kMostKeptBytes;
        ++file) {
     *file = {with_text_if_short(*file)};
-    kept += file->text ? file->text->size() : 0;
+    if (const std::optional<std::string>& text = file->text) kept += text->size();
   }
   return std::make_shared<const History>(std::move(history));
 }

@@ -21,8 +21,9 @@ std::set<std::string> files_to_lint(const Project& project, const History& histo
   for (const std::string& file : options.files) names.insert(file_called(history, file));
   if (options.since.empty() && !names.empty()) return names;
   std::optional<std::vector<std::string>> old;
-  if (!options.since.empty() &&
-      !(old = files_in_commit(project.root(), options.since, project.migrations_folder()))) {
+  if (!options.since.empty())
+    old = files_in_commit(project.root(), options.since, project.migrations_folder());
+  if (!options.since.empty() && !old) {
     throw Error({.code = "unknown-ref",
                  .message = fmt::format("Git has no commit `{}` here, or is not installed", options.since),
                  .hint = "a shallow clone must fetch it first, as with `git fetch origin main`"});

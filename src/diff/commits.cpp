@@ -107,8 +107,8 @@ std::vector<Changes> cut_for_writers(Dialect dialect, Changes changes) {
   });
   Changes indexes = extract(changes, [&](const Change& change) {
     const auto* add = std::get_if<AddIndex>(&change);
-    return add != nullptr && !(add->index.constraint && !add->index.extra.empty()) &&
-           !(add->index.unique && drops_unique);
+    if (add == nullptr || (add->index.unique && drops_unique)) return false;
+    return !add->index.constraint || add->index.extra.empty();
   });
   Changes constraints = indexes.empty() ? Changes() : extract(changes, is_one_of<AddCheck, AddForeignKey>);
   std::vector<Changes> files{std::move(changes)};

@@ -50,8 +50,8 @@ class FileWatch {
     std::optional<Schema> after = locks_ ? locks_->read_catalog() : db_.introspect();
     if (!after) return;
     const bool is_instant = blocking && blocking->empty() && !head.runs_code;
-    follow(std::move(*after), statement.line,
-           locks_ && !blocking ? Locks::unknown : (is_instant ? Locks::none : Locks::seen));
+    const Locks known = is_instant ? Locks::none : Locks::seen;
+    follow(std::move(*after), statement.line, locks_ && !blocking ? Locks::unknown : known);
   }
 
   std::vector<PlacedCaution> finish() && {

@@ -120,9 +120,9 @@ bool InUse::is_touched_by(const Change& change) const {
   if (const auto* object = std::get_if<ChangeObject>(&change); object != nullptr && object->before)
     return objects.contains(object->before->name);
   if (const auto* rename = std::get_if<RenameTable>(&change)) return tables.contains(rename->from);
-  const auto* drop = std::get_if<DropColumn>(&change);
-  const auto* rename = std::get_if<RenameColumn>(&change);
-  const std::string column = drop != nullptr ? drop->column.name : (rename != nullptr ? rename->from : "");
+  std::string column;
+  if (const auto* drop = std::get_if<DropColumn>(&change)) column = drop->column.name;
+  if (const auto* rename = std::get_if<RenameColumn>(&change)) column = rename->from;
   return tables.contains(table_of(change)) && !new_columns.contains(table_of(change) + "." + column);
 }
 

@@ -100,7 +100,10 @@ const Cache& Project::cache() const { return state_->cache; }
 const Environment& Project::environment() const { return state_->environment; }
 const Settings& Project::settings() const { return state_->settings; }
 std::string Project::profile() const { return state_->stacks ? "stacks" : ""; }
-Target Project::target() const { return state_->aim ? *state_->aim : state_->database().target(); }
+Target Project::target() const {
+  const std::optional<Target>& aim = state_->aim;
+  return aim ? *aim : state_->database().target();
+}
 Target Project::target_at(std::string_view url, std::string_view source) const {
   return state_->database().at(url, source);
 }

@@ -7,7 +7,7 @@ right histories of one schema may differ in: the order of those, layout, counter
 import re
 from collections.abc import Iterable, Iterator
 
-LEDGER_TABLES = ("migrations", "varve_checksums", "varve_headers", "varve_progress")
+LEDGER_TABLES = ("migrations", "varve_checksums", "varve_headers", "varve_lock", "varve_progress")
 
 _TOKEN = re.compile(r"""'(?:[^']|'')*'|"(?:[^"]|"")*"|`[^`]*`|--[^\n]*|/\*.*?\*/|\w+|\S""", re.DOTALL)
 _CONSTRAINT = re.compile(r"(CONSTRAINT|PRIMARY KEY|FOREIGN KEY|UNIQUE|CHECK)\b", re.IGNORECASE)

@@ -17,7 +17,7 @@ MOST_KILLS = 500
 def _statements(dialect: str, n: int) -> list[str]:
     """None of these can run twice, or be left out, without an error or a wrong row."""
     statements = [
-        f"CREATE TABLE t{n} (a INTEGER)",
+        f"CREATE TABLE t{n} (a INTEGER PRIMARY KEY)",
         f"INSERT INTO t{n} VALUES (1)",
         f"ALTER TABLE t{n} ADD COLUMN b INTEGER DEFAULT 10",
         f"UPDATE t{n} SET a = a + b",

@@ -6,7 +6,8 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
+from itertools import islice
 from pathlib import Path
 from unittest import mock
 
@@ -30,7 +31,8 @@ def sessions_running(database: Database, text: str) -> list[str]:
         busy = "pid FROM pg_stat_activity WHERE datname = current_database() AND state = 'active' AND query"
     else:
         busy = "id FROM information_schema.processlist WHERE db = database() AND info"
-    return database.sql(f"SELECT {busy} LIKE '{text}%'")
+    own = "pid <> pg_backend_pid()" if database.dialect == "postgres" else "id <> connection_id()"
+    return database.sql(f"SELECT {busy} LIKE '{text}%' AND {own}")
 
 
 def await_statement(database: Database, text: str) -> str:
@@ -103,16 +105,23 @@ def pgbouncer(database: Database, *options: str, entry: str = "", more: str = ""
 
 
 @contextmanager
-def own_server(engine: str, flags: str = "") -> Iterator[None]:
-    """Projects that start inside it get a new server, whose global settings no other test can notice."""
-    variable = f"VARVE_TEST_{engine.upper()}_URL"
-    # The server lasts until `cat` finds its input closed.
-    command = [str(settings.REPOSITORY / "scripts/with-servers"), "sh", "-c", f'echo "url ${variable}"; cat']
-    environment = os.environ | {"VARVE_TEST_ENGINES": engine, variable: "", "VARVE_TEST_SERVER_FLAGS": flags}
+def own_servers(engine: str, variables: list[str], flags: str = "") -> Iterator[None]:
+    """Starts what scripts/with-servers calls `engine`, and takes the variables that it sets."""
+    # The servers last until `cat` finds its input closed.
+    report = "; ".join(f'echo "set {name}=${name}"' for name in variables)
+    command = [str(settings.REPOSITORY / "scripts/with-servers"), "sh", "-c", f"{report}; cat"]
+    environment = os.environ | dict.fromkeys(variables, "")
+    environment |= {"VARVE_TEST_ENGINES": engine, "VARVE_TEST_SERVER_FLAGS": flags}
     pipe = subprocess.PIPE
     with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, env=environment) as script:
         assert script.stdout
-        url = next((line[4:].strip() for line in script.stdout if line.startswith("url ")), "")
-        require(url, f"no {engine} server started")
-        with mock.patch.dict(os.environ, {variable: url}):
+        lines = (line[4:].strip() for line in script.stdout if line.startswith("set "))
+        values = dict(line.split("=", 1) for line in islice(lines, len(variables)))
+        require(values and all(values.values()), f"no {engine} server started")
+        with mock.patch.dict(os.environ, values):
             yield
+
+
+def own_server(engine: str, flags: str = "") -> AbstractContextManager[None]:
+    """Projects that start inside it get a new server, whose global settings no other test can notice."""
+    return own_servers(engine, [f"VARVE_TEST_{engine.upper()}_URL"], flags)

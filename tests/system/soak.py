@@ -10,7 +10,7 @@ from collections.abc import Callable
 from contextlib import nullcontext
 
 from harness import Project, settings
-from system import counted
+from system import clusters, counted
 from system.declared.chain import try_chain
 from system.evolution.convergence import try_convergence
 from system.evolution.survival import try_survival
@@ -47,6 +47,18 @@ def race_often(engine: str, races: int, _seed: int) -> Counter[str]:
         with Project(engine) as project:
             counts.update({f"races of {counted.RUNNERS}": 1, "statements": counted.write_history(project)})
             counted.race(project)
+    return counts
+
+
+def race_on_cluster(_kind: str, races: int, seed: int) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    chance, seconds = random.Random(seed), None
+    for _ in range(races):
+        with clusters.project() as project:
+            statements = counted.write_history(project)
+            seconds = seconds or counted.Timing.of(project).whole
+            kills = clusters.race_with_kills(project, seconds, chance)
+            counts.update(races=1, kills=kills, statements=statements)
     return counts
 
 
@@ -114,6 +126,7 @@ RUNS = [
     ("extras", add_extras, 300, "random pairs with undeclared objects and changes by hand"),
     ("declared", declare_in_sql, 100, "random chains of schemas in SQL, with each kind of object"),
     ("teams", work_as_teams, 30, "random courses of edits, branches, merges, rebases and amends"),
+    ("cluster-races", race_on_cluster, 200, "races with kills, if VARVE_TEST_ENGINES is galera or group"),
 ]
 
 
@@ -125,7 +138,7 @@ def main() -> int:
     )
     parser.add_argument("--varve", default=settings.REPOSITORY / "build/varve", metavar="PATH")
     for name, _, usual, meaning in RUNS:
-        parser.add_argument(f"--{name}", type=int, metavar="N", help=f"{meaning} ({usual})")
+        parser.add_argument(f"--{name}", dest=name, type=int, metavar="N", help=f"{meaning} ({usual})")
     parser.add_argument("--seed", type=int, default=1, help="of the first change; the next has one more")
     flags = parser.parse_args()
     os.environ["VARVE_TEST_BINARY"] = str(flags.varve)
@@ -133,6 +146,8 @@ def main() -> int:
     failures = 0
     for engine in settings.engines():
         for name, run, usual, _ in RUNS:
+            if (engine in clusters.KINDS) != (run is race_on_cluster):
+                continue
             began, size = time.monotonic(), getattr(flags, name) if named else usual
             if size and (counts := run(engine, size, flags.seed)):
                 failures += counts.pop("failures", 0)

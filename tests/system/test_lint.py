@@ -43,7 +43,8 @@ SQLITE = {
     "CREATE INDEX i ON users (name); UPDATE users SET age = 1;": "",
     "CREATE UNIQUE INDEX i ON seats (user_id, n);": "",
     "ALTER TABLE users ADD code TEXT; CREATE UNIQUE INDEX i ON users (code);": "",
-    "ALTER TABLE users ADD code TEXT; UPDATE users SET code = name; CREATE UNIQUE INDEX i ON users (code);": "may-fail",
+    "ALTER TABLE users ADD code TEXT; UPDATE users SET code = name;"
+    " CREATE UNIQUE INDEX i ON users (code);": "may-fail",
     COPY.format(", age INTEGER") + "INSERT INTO next SELECT * FROM users; " + SWAP: "rewrites",
     COPY.format(", age INTEGER CHECK (age > 0)")
     + "INSERT INTO next SELECT * FROM users; "
@@ -67,7 +68,8 @@ POSTGRES = {
     "ALTER TABLE users ADD bio text; UPDATE users SET bio = '' WHERE id = 1;": "",
     "ALTER TABLE users RENAME TO people; CREATE VIEW users AS TABLE people;": "",
     "CREATE TABLE t (u INTEGER); ALTER TABLE t ADD FOREIGN KEY (u) REFERENCES users;": "",
-    "-- varve:no-transaction\nALTER TABLE users ADD bio text; ALTER TABLE users VALIDATE CONSTRAINT adult;": "",
+    "-- varve:no-transaction\n"
+    "ALTER TABLE users ADD bio text; ALTER TABLE users VALIDATE CONSTRAINT adult;": "",
     "ALTER TABLE users ADD bio text; ALTER TABLE users VALIDATE CONSTRAINT adult;": "locks",
     "ALTER TABLE teams ADD bio text; SELECT count(*) FROM users WHERE age > 1;": "locks",
     "ALTER TABLE users ALTER name SET NOT NULL;": "locks may-fail",
@@ -81,7 +83,8 @@ POSTGRES = {
     "CREATE SCHEMA app; SET search_path = app, public; CREATE TABLE t (a int);": "",
     "CREATE SCHEMA app; ALTER TABLE seats SET SCHEMA app;": "breaks-clients",
     "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; COPY teams (id) FROM stdin;\n1\n\\.\n": "",
-    "ALTER TABLE users ADD bio text; UPDATE users u SET bio = '' FROM teams t WHERE t.id = u.team_id;": "locks",
+    "ALTER TABLE users ADD bio text; "
+    "UPDATE users u SET bio = '' FROM teams t WHERE t.id = u.team_id;": "locks",
     "ALTER VIEW team_ids RENAME COLUMN id TO team;": "breaks-clients",
     "ALTER TYPE mood RENAME VALUE 'ok' TO 'fine';": "breaks-clients",
     "REINDEX TABLE users;": "locks",

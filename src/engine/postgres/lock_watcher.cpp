@@ -116,8 +116,17 @@ class PostgresLockWatcher final : public LockWatcher {
                                   std::ranges::none_of(in_use, is_its_table);
     if (!cautions.empty() || scanned.empty() || alters_new_table || effects.verb.is("TRUNCATE"))
       return cautions;
+    return waiting_writers(std::move(locked), scanned, effects);
+  }
+
+ private:
+  static std::vector<Caution> waiting_writers(std::vector<std::string> locked,
+                                              const std::vector<std::string>& scanned,
+                                              const Effects& effects) {
     const auto is_scanned = [&](const std::string& name) { return contains(scanned, name); };
     if (std::ranges::any_of(locked, is_scanned)) std::erase_if(locked, std::not_fn(is_scanned));
+    std::vector<Caution> cautions;
+    cautions.reserve(locked.size());
     for (const std::string& table : locked) {
       cautions.push_back(
           {{HazardKind::locks, table,
@@ -128,7 +137,6 @@ class PostgresLockWatcher final : public LockWatcher {
     return cautions;
   }
 
- private:
   std::map<std::string, TableState> states() {
     std::map<std::string, TableState> states;
     for (const Row& row : db_.query(query_))

@@ -44,8 +44,9 @@ void require_free_name(Dialect dialect, const Effect& made) {
   const bool is_here = made.qualifier.empty() || made.qualifier == capabilities_of(dialect).default_schema;
   const std::string name = capabilities_of(dialect).case_sensitive_tables ? made.name : lower(made.name);
   const bool is_ledger =
-      name == "migrations" ? contains(made.members, "migration")
-                           : contains(std::array{"varve_checksums", "varve_headers", "varve_progress"}, name);
+      name == "migrations"
+          ? contains(made.members, "migration")
+          : contains(std::array{"varve_checksums", "varve_headers", "varve_lock", "varve_progress"}, name);
   if (!is_here || is_ledger || (name != "migrations" && !name.starts_with("varve_"))) return;
   throw Error({.code = "reserved-table",
                .message = fmt::format("the name {} is reserved", made.name),
