@@ -69,10 +69,10 @@ def _schemas(setting: Setting, runs: int) -> list[Cost]:
             require(setting.ask(url, count) == str(tenants), f"some schemas of {prefix} lack the column")
 
         ours = setting.varve(project, "migrate", "--each-schema=ours*", f"--jobs={JOBS}", url=url)
-        psql = setting.psql(url, "--single-transaction", "--command=SET search_path = @", "--file=next.sql")
+        psql = setting.psql(url, "--single-transaction", "--command=SET search_path = {}", "--file=next.sql")
         # Debian's `psql` is a Perl script that costs more than the work does.
         program = max(Path("/usr/lib/postgresql").glob("*/bin/psql"), default="psql")
-        words = ["xargs", "--arg-file=theirs.txt", f"--max-procs={JOBS}", "-I@", program, *psql.words[1:]]
+        words = ["xargs", "--arg-file=theirs.txt", f"--max-procs={JOBS}", "-I{}", program, *psql.words[1:]]
         theirs = Command(words, project)
         return measure(
             [

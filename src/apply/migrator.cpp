@@ -114,6 +114,7 @@ Migrator::Migrator(Connection& db, Conventions& conventions, Observer& observer,
       conventions_(conventions),
       observer_(observer),
       longest_wait_(longest_wait(options)),
+      attempts_(options.waits_for_others ? kAttempts : 1),
       others_(options.excludes_framework ? conventions.exclude_others(db, observer, longest_wait_) : nullptr),
       ledger_(db),
       lock_(lock_name(db, ledger_.schema())),
@@ -123,7 +124,7 @@ Migrator::Migrator(Connection& db, Conventions& conventions, Observer& observer,
   if (db_.pooled()) return;
   wait_for_lock(kLockHolder, [this] { return db_.try_lock(lock_); }, longest_wait_, observer_);
   wait_for_lock(
-      "another varve that is changing this database, on any node of its cluster",
+      "another varve that is changing this database, on the node that the table varve_lock names",
       [this] { return db_.try_lock_cluster(); }, longest_wait_, observer_);
 }
 
@@ -152,8 +153,9 @@ void Migrator::with_retries(std::string_view what, const std::function<void()>& 
       attempt();
       return;
     } catch (const EngineError& error) {
-      const bool retries = error.is(Failure::Cause::lock_timeout) && count < kAttempts;
+      const bool retries = error.is(Failure::Cause::lock_timeout) && count < attempts_;
       executor_->abandon(retries ? Executor::Temporaries::keep : Executor::Temporaries::drop);
+      db_.require_cluster_lock();
       if (!retries) throw;
       // A statement in batches may meet many writers on its way, so only attempts in vain count.
       if (std::string batch = latest_batch(ledger_); batch != last_batch) {
@@ -165,6 +167,7 @@ void Migrator::with_retries(std::string_view what, const std::function<void()>& 
                                      count + 1, kAttempts, describe(pause)));
     } catch (...) {
       executor_->abandon();
+      db_.require_cluster_lock();
       throw;
     }
     pause_for(pause, observer_);

@@ -71,6 +71,7 @@ class Migrator {
   Conventions& conventions_;
   Observer& observer_;
   std::optional<std::chrono::milliseconds> longest_wait_;  ///< For another runner to finish.
+  int attempts_;
   std::unique_ptr<Lease> others_;
   Ledger ledger_;
   std::string lock_;

@@ -3,6 +3,8 @@
 #include "apply/ledger.hpp"
 #include "apply/source.hpp"
 #include "base/diagnostic.hpp"
+#include "base/text.hpp"
+#include "sql/cursor.hpp"
 
 namespace varve {
 namespace {
@@ -29,11 +31,32 @@ void visit_statements(Dialect dialect, const std::vector<Migration>& files,
     for_each_statement(dialect, file, [&](const SourceStatement& statement) { visit(statement.sql); });
 }
 
+bool fixes_search_path(Cursor sql) {
+  if (sql.accept_any({"SET SESSION", "SET LOCAL", "SET"}))
+    return sql.at("SCHEMA") ||
+           (lower(sql.name()) == "search_path" && !sql.at_any({"TO DEFAULT", "= DEFAULT"}));
+  if (!sql.accept_any({"SELECT set_config (", "SELECT pg_catalog . set_config ("})) return false;
+  return lower(sql.next().text) == "'search_path'" && sql.accept(",") &&
+         sql.next().kind == Token::Kind::string && sql.at(",");
+}
+
 }  // namespace
 
 void settle_home_schema(Connection& db, const History& history) {
   db.settle_home_schema(
       [&](const auto& visit) { visit_statements(db.dialect(), history.in_order(), visit); });
+}
+
+void refuse_fixed_search_path(Dialect dialect, const std::vector<Migration>& files) {
+  for (const Migration& file : files) {
+    for_each_statement(dialect, file, [&](const SourceStatement& statement) {
+      if (!fixes_search_path(Cursor(dialect, statement.sql))) return;
+      throw Error({.code = "leaves-schema",
+                   .message = "this sets the same search path for every schema of the fleet",
+                   .hint = "leave the statement out, and name a shared schema where it is used",
+                   .location = Location{.file = file.name, .line = statement.line}});
+    });
+  }
 }
 
 Territory territory_of(Connection& db, const History& history) {

@@ -13,4 +13,7 @@ void settle_home_schema(Connection& db, const History& history);
 /// Throws if anything outside the territory depends on something inside.
 Territory territory_of(Connection& db, const History& history);
 
+/// Throws if one of these files would work on the same schema, whichever it is run for.
+void refuse_fixed_search_path(Dialect dialect, const std::vector<Migration>& files);
+
 }  // namespace varve

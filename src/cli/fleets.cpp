@@ -92,6 +92,8 @@ std::optional<Fleet> fleet_in(const Arguments& arguments) {
   Fleet fleet{.each_database = arguments.value("each-database"),
               .each_schema = arguments.value("each-schema"),
               .keep_going = arguments.has("keep-going")};
+  if ((fleet.each_database + fleet.each_schema).find("://") != std::string::npos)
+    throw UsageError("a pattern is one of names: give the server with --url");
   if (arguments.has("jobs")) fleet.jobs = number_in(arguments, "jobs", kMostJobs);
   if (arguments.has("canary")) fleet.canary = number_in(arguments, "canary", 1'000'000);
   if (arguments.has("each-url")) fleet.urls = lines_of(arguments);

@@ -7,6 +7,7 @@
 
 #include "apply/source.hpp"
 #include "base/text.hpp"
+#include "base/values.hpp"
 #include "commands/migrating.hpp"
 #include "commands/status.hpp"
 #include "fleet/crew.hpp"
@@ -100,10 +101,14 @@ class FleetMigration {
     options.dry_run = dry_run;
     Migrating migrating(
         turn.project, std::move(options), history_,
-        {.waits_for_others = turn.may_wait, .excludes_framework = turn.result.target == own_database_});
+        {.waits_for_others = turn.may_wait, .excludes_framework = turn.result.target == own_database_},
+        std::move(turn.spare));
+    const std::vector<MigratedFile> earlier = *turn.result.files;
     const auto note_progress = [&] {
+      std::vector<MigratedFile> files = earlier;
+      append(files, migrating.so_far().files);
       turn.result.last_file = migrating.last_file();
-      turn.result.files = crew_.shared(migrating.so_far().files);
+      turn.result.files = crew_.shared(std::move(files));
     };
     try {
       migrating.run(Migrating::Start::as_it_is);
@@ -112,6 +117,7 @@ class FleetMigration {
       throw;
     }
     note_progress();
+    if (dry_run && !fleet_.each_schema.empty()) turn.spare = migrating.release_connection();
     const TargetOutcome changed = dry_run ? TargetOutcome::pending : TargetOutcome::migrated;
     turn.result.outcome = migrating.so_far().up_to_date() ? TargetOutcome::up_to_date : changed;
   }

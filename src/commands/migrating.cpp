@@ -99,7 +99,7 @@ Migrating::Migrating(const Project& project, MigrateOptions options)
     : Migrating(project, std::move(options), history_to_apply(project), {}) {}
 
 Migrating::Migrating(const Project& project, MigrateOptions options, std::shared_ptr<const History> history,
-                     MigratorOptions manners)
+                     MigratorOptions manners, std::unique_ptr<Connection> spare)
     : project_(project),
       observer_(project.observer()),
       options_(std::move(options)),
@@ -111,7 +111,7 @@ Migrating::Migrating(const Project& project, MigrateOptions options, std::shared
       conventions_(project.conventions(Project::Features::as_configured, options_.auth
                                                                              ? Project::AuthTables::made
                                                                              : Project::AuthTables::skipped)),
-      db_(connect_if_exists(target_)),
+      db_(spare && spare->turn_to_schema(target_.schema) ? std::move(spare) : connect_if_exists(target_)),
       result_{.database = relative_to(project.root(), describe(target_))} {
   if (options_.rewind && project.is_production()) {
     throw Error({.code = "rewind-in-production",
@@ -158,6 +158,7 @@ std::string Migrating::last_file() const {
 
 Agenda Migrating::plan(const Past& past) {
   Agenda agenda = agenda_for(past);
+  if (!target_.schema.empty()) refuse_fixed_search_path(target_.dialect, files_to_run(agenda));
   for (const Diagnostic& warning : agenda.warnings) observer_.warn(warning);
   return agenda;
 }
@@ -300,7 +301,9 @@ bool Migrating::open_missing_database() {
       if (!answer) fail_for_missing_database(target_);
       if (!is_yes(*answer)) return false;
     }
-    connect_to_server(target_)->create_database(target_.database, std::nullopt);
+    const auto server = connect_to_server(target_);
+    if (server->is_read_only()) throw Error(read_only_problem(*server));
+    server->create_database(target_.database, std::nullopt);
     result_.created_database = true;
   }
   db_ = connect(target_);

@@ -18,9 +18,10 @@ class Migrating {
  public:
   /// Reads and checks the history, and connects if the database exists.
   Migrating(const Project& project, MigrateOptions options);
-  /// For one of many databases. The options set the rest of the `manners`.
+  /// For one of many databases. The options set the rest of the `manners`. A `spare` connection is to another
+  /// schema of the same database, and has only read.
   Migrating(const Project& project, MigrateOptions options, std::shared_ptr<const History> history,
-            MigratorOptions manners);
+            MigratorOptions manners, std::unique_ptr<Connection> spare = nullptr);
 
   [[nodiscard]] const Target& target() const { return target_; }
   /// For people: a SQLite file by its path from the project's root.
@@ -35,6 +36,7 @@ class Migrating {
   [[nodiscard]] const MigrateResult& so_far() const { return result_; }
   /// The last file that the database has by now, if that is known.
   [[nodiscard]] std::string last_file() const;
+  std::unique_ptr<Connection> release_connection() { return std::move(db_); }
 
  private:
   /// What a database has been through.

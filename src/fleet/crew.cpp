@@ -1,6 +1,7 @@
 #include "fleet/crew.hpp"
 
 #include <algorithm>
+#include <array>
 #include <condition_variable>
 #include <deque>
 #include <future>
@@ -138,14 +139,16 @@ void Crew::serve(Queue& queue, const std::function<void(const Turn&)>& task) {
   Context own = context_;
   own.observer = &voice;
   Project project(own);
+  std::unique_ptr<Connection> spare;
   while (const std::optional<Queue::Entry> entry = queue.next()) {
     TargetResult& result = results_[entry->index];
     voice.speak_of(result.target);
     try {
       project.aim_at(targets_.at(entry->index, project));
-      task({project, result, entry->may_wait});
+      task({project, result, entry->may_wait, spare});
     } catch (const Error& error) {
-      if (!entry->may_wait && error.diagnostics().front().code == "locked") {
+      if (!entry->may_wait &&
+          contains(std::array{"locked", "lock-timeout"}, error.diagnostics().front().code)) {
         queue.put_off(entry->index);
         continue;
       }

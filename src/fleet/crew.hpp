@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/session/connection.hpp"
 #include "fleet/targets.hpp"
 
 namespace varve {
@@ -15,7 +16,8 @@ namespace varve {
 struct Turn {
   const Project& project;
   TargetResult& result;
-  bool may_wait;  ///< For another runner. If not, throwing `locked` gives the target a later turn.
+  bool may_wait;  ///< For a lock. If not, the failure to get one gives the target a later turn.
+  std::unique_ptr<Connection>& spare;  ///< What the worker's last turn has left for the next, if anything.
 };
 
 struct Shift {

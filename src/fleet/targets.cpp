@@ -20,6 +20,16 @@ bool is_url(std::string_view line) { return !trim(line).empty() && !trim(line).s
 
 std::string place_of(std::size_t index) { return fmt::format("line {} of the list", index + 1); }
 
+void require_one_url(std::string_view line, const std::string& place) {
+  const std::string_view rest = line.substr(line.find(':') + 1);
+  const auto has = [&](std::string_view text) { return rest.find(text) != std::string_view::npos; };
+  const bool is_path = line.starts_with("sqlite:") || line.starts_with("file:");
+  if (!has("://") && !has("sqlite:") && !has(" #") && !has("\t") && (is_path || !has(" "))) return;
+  throw Error({.code = "bad-url",
+               .message = place + " has more than a URL",
+               .hint = "give each URL, and each comment, a line of its own; write a space as %20"});
+}
+
 std::vector<std::string> matching(std::vector<std::string> names, const std::string& pattern) {
   std::erase_if(names, [&](const std::string& name) {
     return ::fnmatch(pattern.c_str(), name.c_str(), 0) != 0 || name.starts_with("varve_scratch_");
@@ -57,6 +67,7 @@ FleetTargets::FleetTargets(const Context& context, const Project& project, const
     std::set<std::string_view> seen;
     for (std::size_t i = 0; i < fleet.urls.size(); ++i) {
       if (!is_url(fleet.urls[i]) || !seen.insert(trim(fleet.urls[i])).second) continue;
+      require_one_url(trim(fleet.urls[i]), place_of(i));
       std::ignore = project.target_at(fleet.urls[i], place_of(i));
       names_.push_back(fleet.urls[i]);
     }

@@ -1,5 +1,6 @@
 """Three nodes that all take writes, as scripts/with-servers starts them."""
 
+import copy
 import os
 import random
 import signal
@@ -11,6 +12,7 @@ from unittest import mock
 from urllib.parse import urlsplit
 
 from harness import Project
+from harness.databases import Server
 from harness.project import require
 from system import counted
 
@@ -30,6 +32,14 @@ def url_of(node: int) -> str:
 def on(node: int) -> dict[str, str]:
     """The variable that points varve at a node."""
     return {"DB_PORT": str(urlsplit(url_of(node)).port)}
+
+
+def on_node(project: Project, node: int) -> Server:
+    """The project's database, for a client of that node."""
+    assert isinstance(project.db, Server)
+    there = copy.copy(project.db)
+    there.port = on(node)["DB_PORT"]
+    return there
 
 
 def start(project: Project, node: int) -> subprocess.Popen[str]:

@@ -1,6 +1,6 @@
 """Runners on several nodes. It starts Galera, unless VARVE_TEST_CLUSTER_URLS names a cluster.
 
-The last test kills a node.
+The tests run by their names, and the last kills a node.
 """
 
 import os
@@ -42,14 +42,14 @@ class Clusters(unittest.TestCase):
     def migrates_on(self, node: int) -> bool:
         return self.project.run("migrate", env=clusters.on(node)).code == 0
 
-    def test_1_races_with_kills_repeat_nothing(self) -> None:
+    def test_races_with_kills_repeat_nothing(self) -> None:
         chance = random.Random(1)
         for _ in range(5):
             with clusters.project() as project:
                 counted.write_history(project)
                 clusters.race_with_kills(project, 0.6, chance)
 
-    def test_2_a_killed_runner_is_not_replaced_while_its_statement_runs(self) -> None:
+    def test_a_killed_runner_is_not_replaced_while_its_statement_runs(self) -> None:
         slow = "CREATE PROCEDURE slow() BEGIN DO sleep(3); INSERT INTO log (n) VALUES (1); END"
         self.write(f"{LOG}DELIMITER //\n{slow}//\n", "CALL slow();\n", "UPDATE log SET n = n + 10;\n")
         first = clusters.start(self.project, 0)
@@ -58,7 +58,24 @@ class Clusters(unittest.TestCase):
         self.project.varve("migrate", env=clusters.on(1))
         self.assertEqual(self.logged(), ["11"])
 
-    def test_3_a_runner_whose_lock_has_passed_on_commits_nothing(self) -> None:
+    def test_a_runner_that_is_killed_in_a_failing_routine_leaves_a_question(self) -> None:
+        failing = "CREATE PROCEDURE slow() BEGIN DO sleep(1); INSERT INTO missing VALUES (1); END"
+        self.write(f"DELIMITER //\n{failing}//\n", "CALL slow();\n")
+        first = clusters.start(self.project, 0)
+        await_statement(self.project.db, "DO sleep")
+        first.kill()
+        self.project.refused("uncertain-statement", "migrate", "--lock-timeout", "5s", env=clusters.on(1))
+
+    def test_the_lock_stays_while_tables_are_locked(self) -> None:
+        self.write(LOG, "LOCK TABLES log WRITE;\nINSERT INTO log (n) SELECT 1 + sleep(2);\nUNLOCK TABLES;\n")
+        first = clusters.start(self.project, 0)
+        await_statement(self.project.db, "INSERT INTO log")
+        pinned = clusters.on_node(self.project, 1).sql("SELECT max(pinned) FROM varve_lock")
+        self.assertEqual(pinned, ["1"])
+        self.project.varve("migrate", env=clusters.on(1))
+        self.assertEqual((self.project.finish(first).code, self.logged()), (0, ["1"]))
+
+    def test_a_runner_whose_lock_has_passed_on_commits_nothing(self) -> None:
         self.write(LOG, "INSERT INTO log (n) VALUES (1);\nDO sleep(2);\n")
         first = clusters.start(self.project, 0)
         await_statement(self.project.db, "DO sleep")
@@ -68,14 +85,20 @@ class Clusters(unittest.TestCase):
         self.project.varve("migrate", env=clusters.on(2))
         self.assertEqual(self.logged(), ["1"])
 
-    def test_4_the_lock_is_no_part_of_the_schema(self) -> None:
+    def test_the_lock_is_no_part_of_the_schema(self) -> None:
         self.project.write("varve.toml", 'version = 1\nschema = "schema.sql"\n')
         self.project.write("schema.sql", "CREATE TABLE notes (id INT PRIMARY KEY);\n")
-        for command in (["generate"], ["migrate"], ["status", "--check"], ["fresh", "--force"], ["rollback"]):
+        for command in (
+            ["generate"],
+            ["migrate"],
+            ["status", "--check"],
+            ["fresh", "--force"],
+            ["rollback", "--force"],
+        ):
             self.project.varve(*command)
         self.assertEqual(self.project.db.tables(), [])
 
-    def test_5_a_node_that_is_cut_off_is_refused(self) -> None:
+    def test_when_a_node_is_cut_off_it_is_refused(self) -> None:
         self.write(LOG + "INSERT INTO log (n) VALUES (1);\n")
         is_alone = """/*M!100000 SHOW STATUS WHERE variable_name = 'wsrep_ready' AND value = 'OFF' */
             /*!80000 SELECT 1 FROM performance_schema.replication_group_members
@@ -87,7 +110,7 @@ class Clusters(unittest.TestCase):
             wait_until(partial(self.migrates_on, node), "the node is back")
         self.assertEqual(self.logged(), ["1"])
 
-    def test_6_another_node_takes_over_from_one_that_is_lost(self) -> None:
+    def test_when_a_node_is_lost_another_takes_over(self) -> None:
         self.write(
             LOG, "INSERT INTO log (n) VALUES (1);\n", "INSERT INTO log (n) VALUES (2);\nDO sleep(3);\n"
         )

@@ -5,7 +5,7 @@ import signal
 import unittest
 
 from harness import Database, Outcome, Project, Terminal, on_engines
-from system.sessions import await_statement, free_port, holding
+from system.sessions import await_statement, free_port, holding, wait_until
 
 NOTES = "CREATE TABLE notes (n INTEGER);\nINSERT INTO notes VALUES (1);\n"
 UNIQUE = "CREATE UNIQUE INDEX one_each ON notes (n);\n"
@@ -132,6 +132,46 @@ class Fleets(unittest.TestCase):
             self.assertEqual(project.db.sql(f"SELECT n FROM {name}.notes, {name}.migrations"), ["1"])
         self.assertEqual(project.db.sql("SELECT count(*) FROM pg_tables WHERE tablename = 'notes'"), ["3"])
         project.refused("no-targets", "migrate", "--each-schema", "z*")
+        for leaving in ("SET search_path = other", "SELECT pg_catalog.set_config('search_path', '', false)"):
+            write(project, NOTES, f"{leaving};\nCREATE TABLE other.more (n INTEGER);\n")
+            project.refused("leaves-schema", "migrate", "--each-schema", "t*", "--keep-going")
+        self.assertEqual(project.db.sql("SELECT count(*) FROM pg_tables WHERE tablename = 'more'"), ["0"])
+
+    @on_engines("postgres")
+    def test_each_schema_is_checked_by_its_own_rows(self, project: Project) -> None:
+        project.write("varve.toml", 'version = 1\nschema = "schema.sql"\n')
+        project.write(SCHEMA, "CREATE TABLE notes (id INTEGER PRIMARY KEY, n INTEGER);\n")
+        project.db.sql("CREATE SCHEMA t1; CREATE SCHEMA t2; CREATE SCHEMA t3")
+        project.varve("migrate", "--generate", "--each-schema", "t*")
+        project.db.sql("INSERT INTO t2.notes VALUES (1, NULL)")
+        project.write(SCHEMA, "CREATE TABLE notes (id INTEGER PRIMARY KEY, n INTEGER NOT NULL);\n")
+        project.varve("generate", "--allow", "may-fail")
+        outcome = project.run("migrate", "--each-schema", "t*", "--jobs", "1", "--json")
+        self.assertEqual(outcomes(outcome), ["not-started", "failed", "not-started"])
+
+    @on_engines("postgres")
+    def test_a_busy_table_gets_a_later_turn(self, project: Project) -> None:
+        databases = tenants(project, 2)
+        write(project, NOTES)
+        project.varve("migrate", *LIST)
+        write(project, NOTES, "CREATE TABLE more (n INTEGER);\n", UNIQUE)
+        with holding(databases[0], "BEGIN; LOCK notes"):
+            runner = project.start("migrate", *LIST, "--jobs", "1", "--lock-timeout", "500ms", "--json")
+            wait_until(lambda: applied(databases) == [2, 3], "the second tenant has overtaken")
+        targets = json.loads(project.finish(runner).stdout)["targets"]
+        self.assertEqual([(each["outcome"], len(each["files"])) for each in targets], [("migrated", 2)] * 2)
+
+    @on_engines("sqlite", "postgres")
+    def test_a_line_holds_one_url(self, project: Project) -> None:
+        write(project, NOTES)
+        url = project.db.url
+        for line in (f"{url} {url}", f"{url},{url}", f"{url} # old"):
+            project.write("tenants.txt", line)
+            project.refused("bad-url", "migrate", *LIST)
+        if project.engine == "postgres":
+            project.write("tenants.txt", f"{url}&password=s3cret")
+            self.assertNotIn("s3cret", str(project.refused("bad-url", "migrate", *LIST)))
+        self.assertEqual(project.db.tables(), [])
 
     @on_engines()
     def test_a_pattern_picks_databases(self, project: Project) -> None:
@@ -148,4 +188,5 @@ class Fleets(unittest.TestCase):
         project.refused("usage", "migrate", "--keep-going")
         project.refused("usage", "migrate", "--each-database", "*", "--jobs", "0")
         project.refused("usage", "migrate", "--each-database", "*", *LIST)
+        project.refused("usage", "migrate", "--each-database", "postgres://app:s3cret@127.0.0.1:1/*")
         project.refused("bad-option", "migrate", "--each-schema", "*")

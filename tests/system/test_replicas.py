@@ -39,6 +39,7 @@ class Replicas(unittest.TestCase):
                 project.varve("status", "--check")
                 project.write(MORE, "CREATE TABLE more (n INTEGER);\n")
                 project.refused("read-only", "migrate")
+                project.refused("read-only", "migrate", "--create-database", env={"DB_DATABASE": "another"})
                 primary.db.on_server(f"CREATE DATABASE {project.db.name}")
                 project.varve("migrate", "--url", with_hosts(project.db, project.db.port, primary.db.port))
                 self.assertEqual(project.db.tables(), ["notes"])

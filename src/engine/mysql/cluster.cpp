@@ -1,6 +1,8 @@
 #include "engine/mysql/cluster.hpp"
 
+#include <algorithm>
 #include <map>
+#include <set>
 
 #include "base/text.hpp"
 #include "engine/session/catalog.hpp"
@@ -10,7 +12,7 @@ namespace varve::mysql {
 namespace {
 
 constexpr std::string_view kGroupMembers = R"(
-SELECT member_id, member_host, member_port, member_id = @@server_uuid FROM performance_schema.replication_group_members
+SELECT member_id, member_host, member_port FROM performance_schema.replication_group_members
 WHERE member_state IN ('ONLINE', 'UNREACHABLE') ORDER BY 1)";
 
 constexpr std::string_view kGroupIsStarted =
@@ -26,19 +28,16 @@ std::map<std::string, std::string> galera_status(Connection& db) {
   return status;
 }
 
-std::vector<Node> galera_nodes(Connection& db) {
-  std::map<std::string, std::string> status = galera_status(db);
-  std::vector<Node> nodes;
-  for (const std::string_view address : split(status["wsrep_incoming_addresses"], ',')) {
-    const std::size_t colon = address.rfind(':');
-    const bool has_port = colon != std::string_view::npos;
-    nodes.push_back(
-        {.name = std::string(address),
-         .host = replace_all(replace_all(address.substr(0, colon), "[", ""), "]", ""),
-         .port = has_port ? static_cast<int>(parse_integer(address.substr(colon + 1)).value_or(0)) : 0,
-         .is_this_one = std::to_string(nodes.size()) == status["wsrep_local_index"]});
+std::set<std::string> galera_hosts(Connection& db) {
+  const std::string peers = replace_all(db.value("SELECT @@wsrep_cluster_address"), "gcomm://", "");
+  const std::string addresses = galera_status(db)["wsrep_incoming_addresses"] + "," + peers;
+  std::set<std::string> hosts;
+  for (const std::string_view address : split(split(addresses, '?').front(), ',')) {
+    const std::string_view host = address.starts_with('[') ? address.substr(1, address.find(']') - 1)
+                                                           : trim(address.substr(0, address.find(':')));
+    if (!host.empty() && host != "AUTO") hosts.emplace(host);
   }
-  return nodes;
+  return hosts;
 }
 
 /// An account may be denied the list.
@@ -75,13 +74,35 @@ bool has_quorum(Connection& db, Cluster cluster) {
   return status["wsrep_cluster_status"] == "Primary" && status["wsrep_ready"] == "ON";
 }
 
-std::vector<Node> nodes_of(Connection& db, Cluster cluster) {
-  if (cluster == Cluster::galera) return galera_nodes(db);
+std::string own_node(Connection& db, Cluster cluster) {
+  return cluster == Cluster::galera ? galera_status(db)["wsrep_gcomm_uuid"]
+                                    : db.value("SELECT @@server_uuid");
+}
+
+bool has_left(Connection& db, Cluster cluster, const std::string& name) {
+  if (cluster == Cluster::group) return places_of(db, cluster, name, 0).empty();
+  const auto members = db.try_query("SELECT node_uuid FROM mysql.wsrep_cluster_members");
+  return members && !members->empty() &&
+         std::ranges::none_of(*members, [&](const Row& member) { return field(member, 0) == name; });
+}
+
+std::vector<Node> group_members(Connection& db) {
   std::vector<Node> nodes;
   for (const Row& row : ask_group(db, kGroupMembers))
-    nodes.push_back({field(row, 0), field(row, 1), static_cast<int>(parse_integer(field(row, 2)).value_or(0)),
-                     field(row, 3) == "1"});
+    nodes.push_back(
+        {field(row, 0), field(row, 1), static_cast<int>(parse_integer(field(row, 2)).value_or(0))});
   return nodes;
+}
+
+std::vector<Node> places_of(Connection& db, Cluster cluster, const std::string& name, int port) {
+  std::vector<Node> places;
+  if (cluster == Cluster::galera) {
+    for (const std::string& host : galera_hosts(db)) places.push_back({name, host, port});
+  } else {
+    places = group_members(db);
+    std::erase_if(places, [&](const Node& node) { return node.name != name; });
+  }
+  return places;
 }
 
 }  // namespace varve::mysql

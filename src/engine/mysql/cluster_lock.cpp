@@ -64,8 +64,8 @@ std::optional<ClusterLock::Holder> ClusterLock::read() {
 void ClusterLock::create_table() {
   std::unique_ptr<Session> first;
   if (cluster_ == Cluster::group) {
-    const Node node = nodes_of(db_, cluster_).at(0);
-    if (!node.is_this_one) first = connect_to(node);
+    const Node node = group_members(db_).at(0);
+    if (node.name != own_node(db_, cluster_)) first = connect_to(node);
     const auto is_of_this_group = [&] { return first->value("SELECT @@server_uuid") == node.name; };
     if (first && (!is_of_this_group() || first->is_read_only())) first.reset();
   }
@@ -75,22 +75,27 @@ void ClusterLock::create_table() {
 std::unique_ptr<Session> ClusterLock::connect_to(const Node& node) {
   Target there = target_;
   there.host = node.host;
-  if (node.port != 0) there.port = node.port;
+  there.port = node.port;
+  there.more_ports.clear();
   try {
-    return node.host == "AUTO" ? nullptr : std::make_unique<Session>(std::move(there));
+    return std::make_unique<Session>(std::move(there));
   } catch (const Error&) {
     return nullptr;  // A client may well reach the cluster through one address only.
   }
 }
 
-std::optional<bool> ClusterLock::has_session(const Holder& holder, const Node& node) {
+std::optional<bool> ClusterLock::has_session(const Holder& holder) {
   const std::string question = fmt::format("SELECT IS_USED_LOCK({}) IS NOT NULL", kDdl.text(holder.token));
   if (db_.server_id() == holder.server) return db_.value(question) == "1";
   if (unreachable_ == holder.token) return std::nullopt;
   try {
-    if (!holders_node_ || holders_node_->server_id() != holder.server) holders_node_ = connect_to(node);
-    if (holders_node_ && holders_node_->server_id() == holder.server)
-      return holders_node_->value(question) == "1";
+    const auto is_found = [&] { return holders_node_ && holders_node_->server_id() == holder.server; };
+    if (is_found()) return holders_node_->value(question) == "1";
+    const auto port = static_cast<int>(parse_integer(split(holder.server, ' ').at(1)).value_or(0));
+    for (const Node& place : places_of(db_, cluster_, holder.node, port)) {
+      holders_node_ = connect_to(place);
+      if (is_found()) return holders_node_->value(question) == "1";
+    }
   } catch (const EngineError&) {
     holders_node_.reset();
   }
@@ -101,12 +106,9 @@ std::optional<bool> ClusterLock::has_session(const Holder& holder, const Node& n
 bool ClusterLock::is_gone(const Holder& holder) {
   if (holder.token.empty()) return true;
   if (std::exchange(last_signs_, holder.signs_of_life) != holder.signs_of_life) silence_ = {};
-  // A node that has left the cluster can commit nothing more.
-  const std::vector<Node> nodes = nodes_of(db_, cluster_);
-  const Node* node = find_named(nodes, holder.node);
-  if (node == nullptr) return true;
+  if (has_left(db_, cluster_, holder.node)) return true;
   // A session outlives its client for as long as its statement runs.
-  if (const std::optional<bool> is_alive = has_session(holder, *node)) return !*is_alive;
+  if (const std::optional<bool> is_alive = has_session(holder)) return !*is_alive;
   return !holder.is_pinned && silence_.elapsed() >= kLongestSilence;
 }
 
@@ -119,14 +121,9 @@ bool ClusterLock::try_take() {
     holder = read();
   }
   if (!holder || !is_gone(*holder)) return false;
-  const std::vector<Node> nodes = nodes_of(db_, cluster_);
-  const Node* own = find_where(nodes, [](const Node& node) { return node.is_this_one; });
-  if (own == nullptr)
-    throw EngineError(
-        {.cause = Failure::Cause::connection_lost, .message = "this node has left its cluster"});
   wins(db_, fmt::format("UPDATE {} SET holder = '{}', node = {}, server = {}, pinned = 0, turn = turn + 1 "
                         "WHERE name = 'lock' AND holder = {} AND pinned = {}",
-                        table_, token_, kDdl.text(own->name), kDdl.text(db_.server_id()),
+                        table_, token_, kDdl.text(own_node(db_, cluster_)), kDdl.text(db_.server_id()),
                         kDdl.text(holder->token), holder->is_pinned));
   const std::optional<Holder> now = read();
   holders_node_.reset();
@@ -135,7 +132,7 @@ bool ClusterLock::try_take() {
 }
 
 void ClusterLock::pulse() {
-  if (!is_held_ || since_pulse_.elapsed() < kPulse) return;
+  if (!is_held_ || has_locked_tables_ || since_pulse_.elapsed() < kPulse) return;
   try {
     if (!pulsing_) pulsing_ = std::make_unique<Session>(target_);
     pulsing_->query(
@@ -152,13 +149,17 @@ std::string ClusterLock::fence(Next next) const {
       "UPDATE {} SET pinned = {}, turn = turn + (SELECT 1 UNION ALL SELECT 1 FROM DUAL WHERE holder <> "
       "_binary'{}') "
       "WHERE name = _binary'lock'",
-      table_, next == Next::statement_alone, token_);
+      table_, has_locked_tables_ || next == Next::statement_alone, token_);
 }
 
 void ClusterLock::require_still_held() {
-  const auto rows =
-      db_.try_query(fmt::format("SELECT holder FROM {} WHERE name = 'lock' LOCK IN SHARE MODE", table_));
-  if (!rows || rows->empty() || field(rows->front(), 0) == token_) return;
+  try {
+    if (db_.value(fmt::format("SELECT holder FROM {} WHERE name = 'lock' LOCK IN SHARE MODE", table_)) ==
+        token_)
+      return;
+  } catch (const EngineError&) {
+    return;  // The first failure is the one to report.
+  }
   throw Error(
       {.code = "lock-lost",
        .message = "this run was silent for so long that another has taken over",

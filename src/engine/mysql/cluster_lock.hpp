@@ -34,6 +34,9 @@ class ClusterLock {
   /// The statement that fails if the lock has passed on. No commit can stop a statement that runs alone, so
   /// before one the lock is pinned: silence alone no longer lets it pass.
   [[nodiscard]] std::string fence(Next next) const;
+  /// Under LOCK TABLES no pulse gets through, and a takeover would stall the cluster. So the lock stays
+  /// pinned.
+  void note_locked_tables(bool has_any) { has_locked_tables_ = has_any; }
   /// After a failure: throws `lock-lost` if that is its cause.
   void require_still_held();
   [[nodiscard]] std::string releasing() const;
@@ -52,7 +55,7 @@ class ClusterLock {
   void create_table();
   std::unique_ptr<Session> connect_to(const Node& node);
   bool is_gone(const Holder& holder);
-  std::optional<bool> has_session(const Holder& holder, const Node& node);
+  std::optional<bool> has_session(const Holder& holder);
 
   Session& db_;
   Target target_;
@@ -60,11 +63,12 @@ class ClusterLock {
   std::string table_;
   std::string token_;  ///< Also the name of a lock that the session holds on its node, as proof of life.
   bool is_held_ = false;
+  bool has_locked_tables_ = false;
 
   std::string last_signs_;
   Stopwatch silence_;
   std::unique_ptr<Session> holders_node_;
-  std::string unreachable_;  ///< The node that could not be asked.
+  std::string unreachable_;  ///< The token of a holder whose node could not be asked.
 
   std::unique_ptr<Session> pulsing_;
   Stopwatch since_pulse_;

@@ -156,18 +156,14 @@ class MysqlExecutor final : public Executor {
   }
   void commit_transaction() override {
     ClusterLock* lock = db_.cluster_lock();
-    try {
-      db_.query((lock != nullptr ? lock->fence(ClusterLock::Next::commit) + "; " : "") +
-                "COMMIT; SET autocommit = 1");
-    } catch (const EngineError&) {
-      if (lock != nullptr) lock->require_still_held();
-      throw;
-    }
+    db_.query((lock != nullptr ? lock->fence(ClusterLock::Next::commit) + "; " : "") +
+              "COMMIT; SET autocommit = 1");
   }
   [[nodiscard]] bool rolls_back_temporaries() const override { return false; }
 
   void reset_session(Temporaries temporaries) override {
     settings_.restore(memory_.variables(), memory_.prepared());
+    if (ClusterLock* lock = db_.cluster_lock()) lock->note_locked_tables(false);
     if (temporaries == Temporaries::drop) settings_.drop_temporaries();
   }
 
@@ -178,6 +174,8 @@ class MysqlExecutor final : public Executor {
     changes_session_ =
         changes_session_ || runs_others(sql) ||
         start.at_any({"SET", "USE", "LOCK", "CREATE TEMPORARY", "CREATE OR REPLACE TEMPORARY"});
+    if (ClusterLock* lock = db_.cluster_lock(); lock != nullptr && start.at_any({"LOCK", "UNLOCK"}))
+      lock->note_locked_tables(start.at("LOCK"));
     if (start.at("USE")) untransactional_.observe(sql);
     if (start.at_any({"CREATE TABLE", "ALTER TABLE", "RENAME"})) note_spellings(sql);
     if (start.at("SET") || runs_others(sql)) keep_settings_of(sql);
@@ -256,7 +254,7 @@ class MysqlExecutor final : public Executor {
       const std::size_t failed = first + db_.statements_completed();
       before_statement_ = failed < place;
       at_statement_ = failed == place;
-      if (failed == 0 && db_.cluster_lock() != nullptr) db_.cluster_lock()->require_still_held();
+      if (failed == 0) db_.require_cluster_lock();
       throw;
     }
   }

@@ -29,8 +29,12 @@ constexpr std::size_t kRequestOverhead = 8;
 /// MySQL's, when a write on another member of the group has won.
 constexpr unsigned kLostCertification = 3101;
 
-Failure::Cause cause_of(unsigned error) {
+Failure::Cause cause_of(unsigned error, std::string_view message) {
   switch (error) {
+    // Only the storage engine's number tells that a write from another member has rolled this one back.
+    case ER_ERROR_DURING_COMMIT:
+      return message.find(" 149 ") != std::string_view::npos ? Failure::Cause::lock_timeout
+                                                             : Failure::Cause::statement;
     case ER_LOCK_WAIT_TIMEOUT:
     case ER_LOCK_DEADLOCK:
     case kLostCertification:
@@ -124,9 +128,10 @@ void Session::read_rows(std::vector<Row>* rows) {
 void Session::fail() const {
   if (cancelled_) throw EngineError({.cause = Failure::Cause::cancelled, .message = "interrupted"});
   const Connector& api = connector();
-  throw EngineError({.cause = cause_of(api.mysql_errno(connection_.get())),
-                     .message = on_one_line(api.mysql_error(connection_.get())),
-                     .state = api.mysql_sqlstate(connection_.get())});
+  throw EngineError(
+      {.cause = cause_of(api.mysql_errno(connection_.get()), api.mysql_error(connection_.get())),
+       .message = on_one_line(api.mysql_error(connection_.get())),
+       .state = api.mysql_sqlstate(connection_.get())});
 }
 
 std::vector<std::string> Session::tables_depending_on(const std::vector<std::string>& tables) {
@@ -198,18 +203,17 @@ void Session::unlock_cluster() noexcept {
   cluster_lock_.reset();
 }
 
+void Session::require_cluster_lock() {
+  if (ClusterLock* lock = cluster_lock()) lock->require_still_held();
+}
+
 void Session::keeping_cluster_lock(const std::function<void()>& work) {
   ClusterLock* lock = cluster_lock();
   if (lock == nullptr) {
     work();
     return;
   }
-  try {
-    query(lock->fence(ClusterLock::Next::statement_alone));
-  } catch (const EngineError&) {
-    lock->require_still_held();
-    throw;
-  }
+  query(lock->fence(ClusterLock::Next::statement_alone));
   work();
   query(lock->fence(ClusterLock::Next::commit));
 }

@@ -36,6 +36,7 @@ class Session final : public ServerSession {
 
   bool try_lock_cluster() override;
   void unlock_cluster() noexcept override;
+  void require_cluster_lock() override;
   void keeping_cluster_lock(const std::function<void()>& work) override;
   /// Null unless the session holds it.
   [[nodiscard]] ClusterLock* cluster_lock() const {

@@ -59,6 +59,14 @@ constexpr std::string_view kPathOfTheClient =
 
 }  // namespace
 
+bool Session::turn_to_schema(const std::string& schema) {
+  if (proxied_ || in_transaction()) return false;
+  query("SET search_path = " + quote_name(Dialect::postgres, schema));
+  asked_schema_ = schema;
+  home_schema_.clear();
+  return true;
+}
+
 std::string Session::find_home_schema(const std::function<bool(const std::string&)>& is_made) {
   const std::vector<Row> schemas = query(kSchemas);
   if (schemas.empty()) refuse_missing(listed_names(value("SHOW search_path")).back());
@@ -68,7 +76,8 @@ std::string Session::find_home_schema(const std::function<bool(const std::string
 
   // PostgreSQL passes over a schema that is missing, which is rarely what a client that names one wants.
   const bool is_default = listed_names(field(schemas.front(), 3)) == listed_names(R"("$user", public)");
-  const std::string asked = is_default ? "" : listed_names(value(kPathOfTheClient)).front();
+  const std::string asked =
+      is_default || !asked_schema_.empty() ? asked_schema_ : listed_names(value(kPathOfTheClient)).front();
   if (!contains(std::array{"", "$user", "pg_temp"}, asked) && asked != first && !is_made(asked))
     refuse_missing(asked);
 

@@ -98,7 +98,7 @@ bool is_missing(const Target& target) {
 
 void Session::Close::operator()(pg_conn* connection) const noexcept { libpq().PQfinish(connection); }
 
-Session::Session(const Target& target) : connection_(log_in(target)) {
+Session::Session(const Target& target) : connection_(log_in(target)), asked_schema_(target.schema) {
   const Libpq& pq = libpq();
   pq.PQsetNoticeProcessor(connection_.get(), [](void* /*self*/, const char* /*notice*/) {}, nullptr);
   // A pooler makes up the process id that it announces.

@@ -24,6 +24,7 @@ class Session final : public ServerSession {
   std::vector<std::string> tables_depending_on(const std::vector<std::string>& tables) override;
   std::string home_schema() override;
   void settle_home_schema(const StatementSource& history) override;
+  bool turn_to_schema(const std::string& schema) override;
   Territory territory(const StatementSource& applied) override;
   void drop_everything() override;
 
@@ -86,6 +87,7 @@ class Session final : public ServerSession {
 
   std::unique_ptr<pg_conn, Close> connection_;
   std::map<std::string, std::string> pinned_;
+  std::string asked_schema_;  ///< As `Target::schema`.
   std::string home_schema_;
   bool proxied_ = false;
   bool pooled_ = false;

@@ -85,6 +85,9 @@ class Connection {
   virtual std::string home_schema() = 0;
   /// Where several schemas could hold the ledger of this history, settles which does. Throws if none can.
   virtual void settle_home_schema(const StatementSource& /*history*/) {}
+  /// Turns a session that has only read to another schema, which is quicker than a new one. False if it
+  /// cannot.
+  virtual bool turn_to_schema(const std::string& /*schema*/) { return false; }
   /// All of the database, unless it has several schemas. Throws if anything outside depends on it.
   virtual Territory territory(const StatementSource& /*applied*/) {
     return {table_names(), [this] { drop_everything(); }};
@@ -105,6 +108,8 @@ class Connection {
   /// runner, this session can commit nothing more. It needs the first.
   virtual bool try_lock_cluster() { return true; }
   virtual void unlock_cluster() noexcept {}
+  /// After a failure: throws `lock-lost` if another runner has taken over.
+  virtual void require_cluster_lock() {}
   /// For work that writes without an `Executor`: it starts only under that lock, which then stays.
   virtual void keeping_cluster_lock(const std::function<void()>& work) { work(); }
   /// Whether it is meant to take no writes, even where this account could write all the same.

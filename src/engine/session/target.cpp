@@ -78,6 +78,7 @@ class UrlReader {
     read_addresses(address);
     target_.database = percent_decoded(database);
     if (target_.database.empty()) fail("names no database");
+    if (lower(target_.database).find("password=") != kNowhere) fail("lacks the `?` before its parameters");
     for (const std::string_view pair : split(query, '&')) {
       const auto [key, value] = cut(pair, '=');
       if (!pair.empty()) read_parameter(lower(key), percent_decoded(value));
@@ -218,6 +219,7 @@ Target parse_url(std::string_view url, std::string_view source) { return UrlRead
 
 // A later option wins, and within one a backslash keeps a space from ending it.
 Target in_schema(Target target, std::string_view schema) {
+  target.schema = schema;
   std::string& options = target.parameters["options"];
   options += " -csearch_path=";
   for (const char c : quote_name(target.dialect, schema)) {

@@ -41,6 +41,7 @@ struct Target {
   /// The user has stated that a proxy in between keeps one session of the server for each of its clients.
   bool keeps_session = false;
   std::map<std::string, std::string> parameters;  ///< The rest of a PostgreSQL URL's query, for libpq.
+  std::string schema;                             ///< Set by `in_schema`.
   std::string escaped_path;  ///< An SQLite URL's path as it was written, if it has percent escapes.
 };
 
