@@ -85,6 +85,19 @@ class Clusters(unittest.TestCase):
         self.project.varve("migrate", env=clusters.on(2))
         self.assertEqual(self.logged(), ["1"])
 
+    def test_a_file_whose_ledger_row_fails_is_rolled_back(self) -> None:
+        self.write(LOG)
+        self.project.varve("migrate")
+        self.write(LOG, "INSERT INTO log (n) VALUES (1);\n")
+        full = "SIGNAL SQLSTATE '45000' SET MESSAGE_TEXT = 'the ledger is full'"
+        self.project.db.sql(f"CREATE TRIGGER is_full BEFORE INSERT ON migrations FOR EACH ROW {full}")
+        outcome = self.project.run("migrate")
+        self.assertEqual((outcome.code, self.logged()), (1, []))
+        self.assertIn("the ledger is full", str(outcome))
+        self.project.db.sql("DROP TRIGGER is_full")
+        self.project.varve("migrate", env=clusters.on(1))
+        self.assertEqual(self.logged(), ["1"])
+
     def test_the_lock_is_no_part_of_the_schema(self) -> None:
         self.project.write("varve.toml", 'version = 1\nschema = "schema.sql"\n')
         self.project.write("schema.sql", "CREATE TABLE notes (id INT PRIMARY KEY);\n")
