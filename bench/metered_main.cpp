@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "cli/cli.hpp"
-#include "cli/process.hpp"
+#include "io/system.hpp"
 
 namespace {
 
@@ -56,8 +56,7 @@ METER(sqlite3_serialize, (sqlite3 * db, const char* schema, sqlite3_int64* size,
 
 // Unlike varve's own, this leaves SQLite's memory statistics on.
 int main(int argc, char** argv) {
-  varve::cli::keep_freed_memory();
-  varve::cli::prefer_huge_pages();
+  varve::tune_allocator();
   const int status = varve::cli::run({argv + 1, argv + argc});
   std::fprintf(stderr, "engine: %f s %lld bytes\n", engine_seconds, sqlite3_memory_highwater(0));
   return status;

@@ -1,4 +1,4 @@
-# Three components: `program`, `library`, and `bundled`, which only the npm package takes.
+# Two components: `program` and `library`.
 
 install(TARGETS varve COMPONENT program)
 install(FILES README.md LICENSE NOTICE.md TYPE DOC COMPONENT program)
@@ -15,11 +15,13 @@ function(install_printed path)
           DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/${folder} COMPONENT program)
 endfunction()
 
-add_custom_target(varve_printed ALL)
-install_printed(man/man1/varve.1 man)
-install_printed(bash-completion/completions/varve completions bash)
-install_printed(zsh/vendor-completions/_varve completions zsh)
-install_printed(fish/vendor_completions.d/varve.fish completions fish)
+if(NOT CMAKE_CROSSCOMPILING)
+  add_custom_target(varve_printed ALL)
+  install_printed(man/man1/varve.1 man)
+  install_printed(bash-completion/completions/varve completions bash)
+  install_printed(zsh/vendor-completions/_varve completions zsh)
+  install_printed(fish/vendor_completions.d/varve.fish completions fish)
+endif()
 
 # The licences of what NOTICE.md lists.
 set(licenses DESTINATION ${CMAKE_INSTALL_DOCDIR}/licenses COMPONENT program)
@@ -27,18 +29,20 @@ install(FILES ${grammar}/../../LICENSE RENAME tree-sitter-typescript ${licenses}
 install(FILES ${tree_sitter}/LICENSE RENAME tree-sitter ${licenses})
 install(FILES ${tree_sitter}/lib/src/unicode/LICENSE RENAME tree-sitter-unicode OPTIONAL ${licenses})
 install(FILES ${sqlite}/../../LICENSE RENAME better-sqlite3 ${licenses})
+install(FILES ${simdjson}/LICENSE RENAME simdjson ${licenses})
 install(FILES ${dagre}/LICENSE RENAME dagre ${licenses})
 install(FILES /usr/share/common-licenses/Apache-2.0 OPTIONAL ${licenses})
-foreach(library fmt simdjson ssl tomlplusplus)
+foreach(library fmt ssl tomlplusplus)
   install(FILES /usr/share/doc/lib${library}-dev/copyright RENAME ${library} OPTIONAL ${licenses})
 endforeach()
 
-get_target_property(simdjson_file simdjson::simdjson LOCATION)
-install(FILES ${simdjson_file} RENAME $<TARGET_SONAME_FILE_NAME:simdjson::simdjson>
-        DESTINATION lib/varve COMPONENT bundled EXCLUDE_FROM_ALL)
+if(VARVE_STATIC AND system_bundle_folder)
+  file(REAL_PATH ${OPENSSL_CRYPTO_LIBRARY} crypto)
+  install(FILES ${crypto} DESTINATION ${system_bundle_folder} COMPONENT program)
+endif()
 
 include(CMakePackageConfigHelpers)
-write_basic_package_version_file(varve-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(varve-config-version.cmake COMPATIBILITY SameMajorVersion)
 set(package DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/varve COMPONENT library)
 install(TARGETS varve_library EXPORT varve-targets COMPONENT library)
 install(DIRECTORY include/varve TYPE INCLUDE COMPONENT library)

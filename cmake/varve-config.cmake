@@ -1,6 +1,5 @@
 include(CMakeFindDependencyMacro)
 find_dependency(fmt)
-find_dependency(simdjson)
 find_dependency(OpenSSL COMPONENTS Crypto)
 find_dependency(Threads)
 

@@ -46,8 +46,8 @@ install_packages() {
 install_program() { has "$1" || install_packages "$2"; }
 
 install_build_tools() {
-  install_packages ca-certificates ccache cmake g++ ninja-build libfmt-dev libmariadb-dev libpq-dev libsimdjson-dev \
-    libssl-dev libtomlplusplus-dev
+  install_packages ca-certificates ccache cmake g++ ninja-build libfmt-dev libmariadb-dev libpq-dev libssl-dev \
+    libtomlplusplus-dev
   install_program npm npm
 }
 

@@ -1,5 +1,5 @@
 # Pure code: no disk, clock, environment or socket.
-varve_layer(base LINKS simdjson::simdjson OpenSSL::Crypto)
+varve_layer(base LINKS varve_simdjson OpenSSL::Crypto)
 varve_layer(schema USES base)
 varve_layer(engine/capabilities USES schema)
 varve_layer(sql USES engine/capabilities)
@@ -19,6 +19,7 @@ target_compile_definitions(varve_source_typescript PRIVATE VARVE_TYPESCRIPT_SOUR
 
 # The edge.
 varve_layer(io USES base LINKS ${CMAKE_DL_LIBS})
+target_sources(varve_io PRIVATE io/${system}/system.cpp io/${system}/file_watcher.cpp)
 varve_layer(engine/session USES engine/rules history io)
 varve_layer(engine/sqlite USES engine/session LINKS varve_sqlite)
 varve_layer(engine/postgres USES engine/session)

@@ -50,6 +50,10 @@ class Conventions {
   /// Called around every run, even one with nothing pending. `files` is the whole history.
   virtual void before_history(Connection& /*db*/, std::span<const Migration> /*files*/) {}
   virtual void after_history(Connection& /*db*/) {}
+  /// Whether those two would find nothing to do, and the framework's own runner is idle. It only reads.
+  virtual bool is_settled(Connection& /*db*/) { return true; }
+  /// The tables that those two make, or look at in order to make others.
+  virtual std::vector<std::string> framework_tables() { return {}; }
 
   /// Why this file is neither run nor recorded for now, if it is held back.
   [[nodiscard]] virtual std::optional<std::string> gate(const Migration& /*file*/) const {

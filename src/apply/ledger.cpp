@@ -81,7 +81,7 @@ std::string Ledger::progress_table() const { return qualified(kProgressTable); }
 
 std::string Ledger::key(std::string_view name) const {
   if (!ledger_sql(db_).binary) return quote_text(db_.dialect(), name);
-  return fmt::format("X'{}'", join(name, "", [](unsigned char byte) { return fmt::format("{:02x}", byte); }));
+  return fmt::format("X'{}'", to_hex(name));
 }
 
 std::string Ledger::deleting(std::string_view table, std::string_view name) const {

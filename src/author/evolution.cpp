@@ -12,6 +12,7 @@
 #include "author/live_baseline.hpp"
 #include "author/ownership.hpp"
 #include "author/rolling.hpp"
+#include "author/short_replay.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
 #include "diff/changes_between.hpp"
@@ -80,6 +81,33 @@ class MigrationAuthor {
         rehearsal_(rehearsal),
         drafter_(dialect_, context.history, &rehearsal) {
     drafter_.note_allowed(context.options.allow);
+    if (context.sql == nullptr && context.history.packages.empty())
+      short_replay_.emplace(context.project, rehearsal, as_migrations(context.history.application));
+  }
+
+  /// Nothing if an excerpt of the history will not do.
+  std::optional<RehearsedDrafts> run_on_excerpt() {
+    const Request& request = context_.request;
+    const GenerateOptions& options = context_.options;
+    if (!short_replay_ || request.trust != Trust::full || intent_.catch_up || options.amend ||
+        options.online || !intent_.hints.tables_renamed_from.empty() || !only_extends(request.changes()))
+      return std::nullopt;
+    std::set<std::string> tables;
+    for (const std::string& name :
+         context_.project.conventions(Project::Features::all_on)->framework_tables())
+      tables.insert(lower(name));
+    for (const auto& [name, table] : intent_.wanted.tables) {
+      tables.insert(lower(name));
+      for (const ForeignKey& key : table.foreign_keys) tables.insert(lower(key.target));
+    }
+    try {
+      rehearsal_.spell(intent_.wanted, table_names(renamed(dialect_, intent_.hints, intent_.before)));
+      if (!short_replay_->start(std::move(tables))) return std::nullopt;
+      RehearsedDrafts rehearsed = draft();
+      return short_replay_->holds() ? std::optional(std::move(rehearsed)) : std::nullopt;
+    } catch (const Error&) {
+      return std::nullopt;  // A replay of all meets the same cause, if it is a real one.
+    }
   }
 
   RehearsedDrafts run() {
@@ -91,7 +119,12 @@ class MigrationAuthor {
     rehearsal_.start(as_migrations(history.application), as_migrations(history.packages));
     if (context_.options.from_db)
       draft_live_baseline(context_.project, history, intent_, rehearsal_, drafter_);
+    return draft();
+  }
 
+ private:
+  RehearsedDrafts draft() {
+    const History& history = context_.history;
     Changes changes = plan();
     if (draft_framework_files(changes)) changes = plan();
     bool only_creates = std::ranges::all_of(changes, is_one_of<CreateTable>);
@@ -105,15 +138,17 @@ class MigrationAuthor {
     if (context_.options.rolling)
       redraft_as_rolling(drafter_, start, rehearsal_, context_.options, render_options(),
                          context_.project.observer());
+    Drafts drafts = drafter_.take();
+    if (short_replay_) short_replay_->conclude(drafts.files);
     run_packages(rehearsal_, history.packages);
     rehearsal_.finish();
-    RehearsedDrafts rehearsed{.drafts = drafter_.take(), .remaining = remaining_differences()};
+    RehearsedDrafts rehearsed{.drafts = std::move(drafts), .remaining = remaining_differences()};
     if (sql_) rehearsed.sql = sql_->record();
     if (!only_creates && !history.packages.empty()) prove_upgrade(rehearsed.drafts.files);
+    if (short_replay_ && !context_.options.dry_run && !context_.options.check) short_replay_->remember();
     return rehearsed;
   }
 
- private:
   /// A run that only adds tables need not read the others, which at a thousand of them is most of the work.
   Schema read_rehearsal() {
     return involved_ ? rehearsal_.db().introspect(*involved_) : rehearsal_.db().introspect();
@@ -276,6 +311,7 @@ class MigrationAuthor {
   Rehearsal& rehearsal_;
   Drafter drafter_;
   std::optional<SqlAuthor> sql_;
+  std::optional<ShortReplay> short_replay_;
   std::optional<std::vector<std::string>> involved_;  ///< Set when all of the request's tables are new.
   bool fits_parents_ = false;                         ///< Whether a table is to differ from its model.
   Schema real_;
@@ -293,6 +329,7 @@ class MigrationAuthor {
 }  // namespace
 
 RehearsedDrafts draft_rehearsed(const GenerateContext& context, Rehearsal& rehearsal) {
+  if (auto rehearsed = MigrationAuthor(context, rehearsal).run_on_excerpt()) return std::move(*rehearsed);
   return MigrationAuthor(context, rehearsal).run();
 }
 
@@ -310,8 +347,7 @@ Drafts draft_unrehearsed(const GenerateContext& context) {
 
   Changes changes = request.changes();
   for (const Change& change : changes) {
-    if (!is_one_of<CreateTable, AddColumn, AddIndex, AddForeignKey, AddCheck>(change))
-      refuse_unrehearsed("`" + describe(change) + "`");
+    if (!only_extends({change})) refuse_unrehearsed("`" + describe(change) + "`");
   }
   check_changes(context, intent.before, intent.wanted, changes);
   const RenderOptions options{.online = context.options.online,

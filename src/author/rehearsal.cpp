@@ -8,6 +8,7 @@
 #include "base/values.hpp"
 #include "engine/rules/rules.hpp"
 #include "engine/session/engine_error.hpp"
+#include "io/files.hpp"
 
 namespace varve {
 namespace {
@@ -17,9 +18,15 @@ constexpr std::size_t kFewestFilesWorthCaching = 5;
 
 /// An entry starts with this line, which says what was played, and goes on with the database's image.
 std::string cache_heading(std::span<const Migration> files) {
-  Sha256 hash;
-  for (const Migration& file : files) hash.add_field(file.name).add(file.checksum);
-  return std::to_string(files.size()) + " " + hash.finish() + "\n";
+  return std::to_string(files.size()) + " " + digest_of(files) + "\n";
+}
+
+/// A restored image is all in memory, and so would be the rows that these files add to it.
+bool may_bring_many_rows(std::span<const Migration> files) {
+  constexpr std::size_t kMostBytes = std::size_t{4} << 20U;
+  std::size_t bytes = 0;
+  for (const Migration& file : files) bytes += file.text ? file.text->size() : size_of_file(file.path);
+  return bytes > kMostBytes;
 }
 
 Cache::Key cache_key(const Project& project, const Connection& db, const std::vector<std::string>& given) {
@@ -33,6 +40,15 @@ Rehearsal::Rehearsal(const Project& project) : project_(project), scratch_(proje
 void Rehearsal::start(std::vector<Migration> files, std::vector<Migration> later) {
   played_ = std::move(files);
   later_ = std::move(later);
+  whole_.reset();
+  started_ = true;
+  play();
+}
+
+void Rehearsal::start_excerpt(std::vector<Migration> files, std::vector<Migration> whole) {
+  played_ = std::move(files);
+  later_.clear();
+  whole_ = std::move(whole);
   started_ = true;
   play();
 }
@@ -43,9 +59,12 @@ std::vector<std::string> Rehearsal::given_tables(std::vector<Migration> files) {
 }
 
 void Rehearsal::clear() {
-  if (!std::exchange(used_, true)) return;
-  scratch_.reset();  // A database that was set aside must be empty before it is opened again.
-  scratch_ = project_.open_scratch();
+  if (std::exchange(used_, true)) scratch_.reset();
+}
+
+Connection& Rehearsal::db() {
+  if (!scratch_) scratch_ = project_.open_scratch();
+  return scratch_->connection();
 }
 
 void Rehearsal::play() {
@@ -54,14 +73,14 @@ void Rehearsal::play() {
   std::vector<Migration> whole = played_;
   append(whole, later_);
   conventions_ = project_.conventions(Project::Features::all_on);
-  conventions_->before_history(db(), whole);
+  conventions_->before_history(db(), whole_ ? *whole_ : whole);
   given_ = db().table_names();
 
   const std::span<const Migration> rest =
-      std::span(played_).subspan(checks_definitions_ ? 0 : restore_from_cache());
+      std::span(played_).subspan(checks_definitions_ || whole_ ? 0 : restore_from_cache());
   replay_files(rest);
   const std::optional<std::string> image =
-      rest.size() >= kFewestFilesWorthCaching ? scratch_->image() : std::nullopt;
+      !whole_ && rest.size() >= kFewestFilesWorthCaching ? scratch_->image() : std::nullopt;
   if (image) project_.cache().store(cache_key(project_, db(), given_), cache_heading(played_) + *image);
 }
 
@@ -69,7 +88,7 @@ std::size_t Rehearsal::restore_from_cache() {
   const std::optional<std::string> entry = project_.cache().load(cache_key(project_, db(), given_));
   if (!entry) return 0;
   const auto count = static_cast<std::size_t>(parse_integer(entry->substr(0, entry->find(' '))).value_or(0));
-  if (count > played_.size()) return 0;
+  if (count > played_.size() || may_bring_many_rows(std::span(played_).subspan(count))) return 0;
   const std::string heading = cache_heading(std::span(played_).first(count));
   return entry->starts_with(heading) && scratch_->restore(std::string_view(*entry).substr(heading.size()))
              ? count
@@ -94,13 +113,14 @@ void Rehearsal::finish() { conventions_->after_history(db()); }
 
 std::vector<std::string> Rehearsal::build(const Schema& models, const std::vector<std::string>& names) {
   clear();
+  Connection& empty = db();
   std::vector<std::string> built;
   for (const std::string& name : names) {
     Table table = models.tables.at(name);
     table.foreign_keys.clear();  // They have one spelling, and would need their parents.
     try {
       for (const Statement& statement : render(dialect(), {CreateTable{table}}, {}).statements)
-        db().execute(statement.sql);
+        empty.execute(statement.sql);
       built.push_back(name);
     } catch (const EngineError& error) {
       // It stays as varve spells it. If a migration must say the same, its rehearsal fails in the same way.
@@ -125,6 +145,12 @@ const Schema& Rehearsal::spell(const Schema& models, const std::vector<std::stri
   }
   if (started_) play();
   return spelled_;
+}
+
+std::string digest_of(std::span<const Migration> files) {
+  Sha256 hash;
+  for (const Migration& file : files) hash.add_field(file.name).add(file.checksum);
+  return hash.finish();
 }
 
 Error with_context(const Error& cause, Diagnostic context) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <set>
 #include <span>
 #include <string>
@@ -17,7 +18,7 @@ class Rehearsal {
   explicit Rehearsal(const Project& project);
 
   [[nodiscard]] Dialect dialect() const { return project_.dialect(); }
-  Connection& db() { return scratch_->connection(); }
+  Connection& db();
   Conventions& conventions() { return *conventions_; }
 
   /// From now on a file is played only if the database is as it expects. Nothing comes from the cache.
@@ -25,6 +26,8 @@ class Rehearsal {
 
   /// Empties the database and plays `files`, as the first part of a history that goes on with `later`.
   void start(std::vector<Migration> files, std::vector<Migration> later);
+  /// The same for only some files of the history `whole`.
+  void start_excerpt(std::vector<Migration> files, std::vector<Migration> whole);
   void run(std::span<const Migration> files);
   void run(const Migration& file) { run({&file, 1}); }
   /// Plays all again but the last files.
@@ -54,6 +57,7 @@ class Rehearsal {
   std::unique_ptr<Conventions> conventions_;
   std::vector<Migration> played_;
   std::vector<Migration> later_;
+  std::optional<std::vector<Migration>> whole_;  ///< Set if `played_` is an excerpt.
   std::vector<std::string> given_;
   Schema spelled_;
   bool checks_definitions_ = false;
@@ -63,6 +67,9 @@ class Rehearsal {
 
 /// The engine's error, followed by what it means for this run.
 Error with_context(const Error& cause, Diagnostic context);
+
+/// A hash of the files' names and contents.
+std::string digest_of(std::span<const Migration> files);
 
 template <class Files>
 std::vector<Migration> as_migrations(const Files& files) {

@@ -6,6 +6,8 @@
 
 #include <array>
 
+#include "base/text.hpp"
+
 namespace varve {
 
 struct Sha256::State : SHA256_CTX {};
@@ -25,14 +27,7 @@ Sha256& Sha256::add_field(std::string_view bytes) {
 std::string Sha256::finish() {
   std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
   SHA256_Final(digest.data(), state_.get());
-  constexpr std::string_view kDigits = "0123456789abcdef";
-  std::string hex;
-  hex.reserve(2 * digest.size());
-  for (const unsigned byte : digest) {
-    hex += kDigits[byte >> 4U];
-    hex += kDigits[byte & 0xFU];
-  }
-  return hex;
+  return to_hex({reinterpret_cast<const char*>(digest.data()), digest.size()});
 }
 
 std::string sha256(std::string_view bytes) { return Sha256().add(bytes).finish(); }

@@ -16,6 +16,9 @@ constexpr bool is_word_character(char c) {
   return is_small_letter(c) || is_capital(c) || is_digit(c) || c == '_';
 }
 
+/// Two lower-case digits for each byte.
+std::string to_hex(std::string_view bytes);
+
 // Letter case is ASCII's: the result never depends on a locale.
 std::string lower(std::string_view text);
 std::string upper(std::string_view text);

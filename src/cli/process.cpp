@@ -1,8 +1,6 @@
 #include "cli/process.hpp"
 
-#include <malloc.h>
 #include <poll.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -47,20 +45,6 @@ std::string_view variable(const char* name) {
   return value != nullptr ? value : "";
 }
 
-void keep_freed_memory() {
-  constexpr int kLargestKept = 32 << 20;  // The most that glibc allows.
-  ::mallopt(M_MMAP_THRESHOLD, kLargestKept);
-  ::mallopt(M_TRIM_THRESHOLD, 2 * kLargestKept);
-}
-
-void prefer_huge_pages() {
-  constexpr std::size_t kHugePage = 2 << 20;
-  constexpr std::size_t kSize = 14 * kHugePage;       // With its alignment, still small enough to be kept.
-  void* heap = std::aligned_alloc(kHugePage, kSize);  // NOLINT(*-no-malloc, *-owning-memory)
-  ::madvise(heap, kSize, MADV_HUGEPAGE);
-  std::free(heap);  // NOLINT(*-no-malloc, *-owning-memory)
-}
-
 void catch_signals() {
   struct sigaction action{};
   action.sa_handler = on_signal;
@@ -74,11 +58,6 @@ void catch_signals() {
 
 bool interrupted() { return signalled; }
 
-bool await_input(int descriptor, int milliseconds) {
-  pollfd input{.fd = descriptor, .events = POLLIN};
-  return ::poll(&input, 1, milliseconds) > 0;
-}
-
 bool is_interactive() {
   for (const char* name : {"CI", "CONTINUOUS_INTEGRATION", "BUILD_NUMBER", "RUN_ID"}) {
     if (!variable(name).empty()) return false;
@@ -90,7 +69,8 @@ std::string read_answer() {
   constexpr int kPatience = 200;
   std::string line;
   while (!interrupted()) {
-    if (!await_input(STDIN_FILENO, kPatience)) continue;
+    pollfd input{.fd = STDIN_FILENO, .events = POLLIN};
+    if (::poll(&input, 1, kPatience) <= 0) continue;
     char next = '\0';
     if (::read(STDIN_FILENO, &next, 1) != 1) break;
     if (next == '\n') return line;

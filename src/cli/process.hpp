@@ -11,19 +11,9 @@ namespace varve::cli {
 /// An environment variable. Empty when it is not set.
 std::string_view variable(const char* name);
 
-/// Makes malloc reuse large blocks, since getting new pages from the kernel is a large share of a short run.
-void keep_freed_memory();
-
-/// Lays out the heap ahead, and asks for it in huge pages: on a large schema, page faults cost an eighth of
-/// the run. Call it after `keep_freed_memory`. Pages that are never used cost nothing.
-void prefer_huge_pages();
-
 /// From now on a first SIGINT or SIGTERM only makes `interrupted` true. A second ends the process.
 void catch_signals();
 bool interrupted();
-
-/// Whether `descriptor` has input before the time is up or a signal comes.
-bool await_input(int descriptor, int milliseconds);
 
 /// Whether a person is there: the streams are a terminal, and this is not CI.
 bool is_interactive();

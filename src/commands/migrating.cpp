@@ -165,7 +165,7 @@ Agenda Migrating::plan(const Past& past) {
 
 // Loading a large schema is most of an idle run on SQLite, and the ledger is at its start.
 bool Migrating::ledger_shows_nothing_to_do() {
-  if (!db_ || !project_.profile().empty()) return false;
+  if (!db_) return false;
   try {
     const std::unique_ptr<Connection> db = open_ledger_only(target_);
     if (!db) return false;
@@ -173,7 +173,8 @@ bool Migrating::ledger_shows_nothing_to_do() {
     const Past past = Past::in(ledger);
     const Agenda agenda = agenda_for(past);
     return !past.rows.empty() && past.unfinished.empty() && !changes_ledger(agenda) &&
-           std::ranges::none_of(agenda.steps, &Step::waits_for_deploy) && agenda.warnings.empty();
+           std::ranges::none_of(agenda.steps, &Step::waits_for_deploy) && agenda.warnings.empty() &&
+           conventions_->is_settled(*db);
   } catch (const Error&) {
     return false;  // The full run meets the same cause, if it is a real one.
   }

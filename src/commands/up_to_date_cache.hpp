@@ -1,10 +1,10 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "project/history_store.hpp"
 #include "project/project.hpp"
+#include "project/source_cache.hpp"
 
 namespace varve {
 
@@ -19,13 +19,12 @@ class UpToDateCache {
   void remember(const Models& models) const;
 
  private:
-  [[nodiscard]] Cache::Key key() const;
-  /// A hash of all that `generate` reads: these sources of the models, and the history with its records.
-  [[nodiscard]] std::string fingerprint(const Digests& sources) const;
+  /// A hash of all that `generate` reads beside the models.
+  [[nodiscard]] std::string fingerprint() const;
 
   const Project& project_;
   const HistoryStore& store_;
-  std::vector<std::string> model_files_;
+  SourceCache entry_;
 };
 
 }  // namespace varve

@@ -1,7 +1,6 @@
 #include "engine/scratch.hpp"
 
 #include <fmt/core.h>
-#include <sys/random.h>
 
 #include <array>
 #include <cstdio>
@@ -17,17 +16,11 @@
 #include "engine/session/engine_error.hpp"
 #include "engine/session/waiting.hpp"
 #include "engine/sqlite/session.hpp"
-#include "io/files.hpp"
+#include "io/random.hpp"
 #include "sql/quote.hpp"
 
 namespace varve {
 namespace {
-
-std::string random_digits() {
-  std::uint64_t bits = 0;
-  if (::getrandom(&bits, sizeof bits, 0) < 0) fail_with_errno("draw", "a random name");
-  return fmt::format("{:016x}", bits);
-}
 
 /// A destructor can neither throw nor reach an observer, yet what is left behind must be told.
 template <class Action>
@@ -49,20 +42,25 @@ void clean_up(const Target& scratch, Action action) noexcept {
        .hint = "varve empties it after each use, so name a database that is set aside for that alone"});
 }
 
-class InMemory final : public Scratch {
+/// SQLite keeps it in memory, and spills what is past its page cache to a file that nobody else can open.
+class Private final : public Scratch {
  public:
   // Every table and index takes a page, so small pages keep the image small. Smaller ones slow a replay.
-  InMemory() {
+  Private() {
     db_.query("PRAGMA page_size = 1024");
     db_.spare_other_files();
   }
 
   Connection& connection() override { return db_; }
-  std::optional<std::string> image() override { return db_.image(); }
+  std::optional<std::string> image() override {
+    const std::string is_mostly_rows = db_.value(
+        "SELECT page_count > 4096 + 4 * (SELECT count(*) FROM main.sqlite_master) FROM pragma_page_count");
+    return is_mostly_rows == "1" ? std::nullopt : db_.image();
+  }
   bool restore(std::string_view image) override { return db_.restore(image); }
 
  private:
-  sqlite::Session db_{{.database = ":memory:"}};
+  sqlite::Session db_{{.database = ""}};
 };
 
 /// Null where the target cannot be opened, since a rehearsal must work without it.
@@ -191,7 +189,7 @@ class Temporary final : public Scratch {
     const std::string prefix =
         fmt::format("varve_scratch_{}_", server_->pooled() ? "pooled" : sha256(host_id()).substr(0, 4));
     if (!server_->pooled()) clear_abandoned(prefix);
-    scratch_.database = prefix + random_digits();
+    scratch_.database = prefix + random_hex(8);
     server_->try_lock(scratch_.database);
     made_ = true;
     server_->create_database(scratch_.database, defaults);
@@ -233,7 +231,7 @@ class Temporary final : public Scratch {
 
 }  // namespace
 
-std::unique_ptr<Scratch> Scratch::in_memory() { return std::make_unique<InMemory>(); }
+std::unique_ptr<Scratch> Scratch::in_memory() { return std::make_unique<Private>(); }
 
 std::unique_ptr<Scratch> Scratch::at(const Target& scratch, const std::optional<Target>& target) {
   auto lent = std::make_unique<Lent>(scratch);

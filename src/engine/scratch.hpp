@@ -29,7 +29,7 @@ class Scratch {
 
   virtual Connection& connection() = 0;
 
-  /// The whole database as bytes, where the engine can give them.
+  /// The whole database as bytes, where the engine can give them and it holds few rows.
   virtual std::optional<std::string> image() { return std::nullopt; }
   /// Replaces the database with an `image`. False if that cannot be done.
   virtual bool restore(std::string_view /*image*/) { return false; }

@@ -1,54 +1,28 @@
 #include "io/cache.hpp"
 
 #include <fcntl.h>
-#include <link.h>
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <ctime>
+#include <filesystem>
 #include <functional>
-#include <span>
-#include <tuple>
 #include <utility>
 
 #include "base/diagnostic.hpp"
 #include "base/hash.hpp"
 #include "io/files.hpp"
+#include "io/system.hpp"
 
 namespace varve {
 namespace {
 
 constexpr std::size_t kDigestLength = 64;
 
-/// Adds the notes of the program or library that holds this code. The linker's build id is one of them.
-int add_own_notes(dl_phdr_info* object, std::size_t /*size*/, void* notes) {
-  const auto here = reinterpret_cast<ElfW(Addr)>(&add_own_notes) - object->dlpi_addr;
-  std::string found;
-  bool ours = false;
-  for (const auto& segment : std::span(object->dlpi_phdr, object->dlpi_phnum)) {
-    ours = ours || (segment.p_type == PT_LOAD && here - segment.p_vaddr < segment.p_memsz);
-    if (segment.p_type != PT_NOTE) continue;
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives addresses as integers.
-    found.append(reinterpret_cast<const char*>(object->dlpi_addr + segment.p_vaddr), segment.p_memsz);
-  }
-  if (ours) *static_cast<std::string*>(notes) = std::move(found);
-  return ours ? 1 : 0;
-}
-
-const std::string& build_id() {
-  static const std::string id = [] {
-    std::string notes;
-    ::dl_iterate_phdr(add_own_notes, &notes);
-    return notes;
-  }();
-  return id;
-}
-
 struct CacheFile {
   std::string path;
   std::size_t size = 0;
   /// Whether it was stored just now, then its modification time. The clock alone may be coarse, or go back.
-  std::tuple<bool, std::time_t, long> recency;
+  std::pair<bool, std::filesystem::file_time_type> recency;
 };
 
 /// True of an entry, and of the temporary file that a killed run left while it stored one.
@@ -91,7 +65,8 @@ void Cache::store(const Key& key, std::string value) const {
 
 std::string Cache::path_of(const Key& key) const {
   Sha256 hash;
-  hash.add_field(build_id());
+  static const std::string build = read_build_id();
+  hash.add_field(build);
   for (const std::string& part : key) hash.add_field(part);
   return join_path(folder_, hash.finish());
 }
@@ -100,11 +75,10 @@ void Cache::evict(const std::string& newest) const {
   std::vector<CacheFile> files;
   for (const FolderEntry& entry : list_folder(folder_)) {
     const std::string path = join_path(folder_, entry.name);
-    struct stat status{};
-    if (entry.is_folder || !starts_with_digest(entry.name) || ::stat(path.c_str(), &status) != 0) continue;
-    files.push_back({.path = path,
-                     .size = static_cast<std::size_t>(status.st_size),
-                     .recency = {path == newest, status.st_mtim.tv_sec, status.st_mtim.tv_nsec}});
+    if (entry.is_folder || !starts_with_digest(entry.name)) continue;
+    std::error_code gone;
+    files.push_back(
+        {path, size_of_file(path), {path == newest, std::filesystem::last_write_time(path, gone)}});
   }
   std::ranges::sort(files, std::greater{}, &CacheFile::recency);
   std::size_t total = 0;

@@ -19,6 +19,7 @@
 
 #include "base/diagnostic.hpp"
 #include "base/hash.hpp"
+#include "io/random.hpp"
 
 namespace varve {
 namespace {
@@ -40,7 +41,7 @@ Descriptor open_for_reading(const std::string& path) {
 }
 
 std::size_t read_some(const Descriptor& file, char* buffer, std::size_t size, const std::string& path) {
-  const ssize_t count = TEMP_FAILURE_RETRY(::read(file.get(), buffer, size));
+  const ssize_t count = despite_signals([&] { return ::read(file.get(), buffer, size); });
   if (count < 0) fail_with_errno("read", path);
   return static_cast<std::size_t>(count);
 }
@@ -92,6 +93,11 @@ std::string relative_to(std::string_view folder, std::string_view path) {
 
 bool is_file(const std::string& path) { return file_type(path) == S_IFREG; }
 bool is_folder(const std::string& path) { return file_type(path) == S_IFDIR; }
+
+std::size_t size_of_file(const std::string& path) {
+  struct stat status{};
+  return ::stat(path.c_str(), &status) == 0 ? static_cast<std::size_t>(status.st_size) : 0;
+}
 
 std::vector<FolderEntry> list_folder(const std::string& path) {
   const std::unique_ptr<DIR, CloseFolder> folder(::opendir(path.c_str()));
@@ -196,14 +202,14 @@ void write_bytes(const std::string& path, std::string_view bytes) {
   const Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
   if (!file.is_open()) fail_with_errno("write", path);
   while (!bytes.empty()) {
-    const ssize_t count = TEMP_FAILURE_RETRY(::write(file.get(), bytes.data(), bytes.size()));
+    const ssize_t count = despite_signals([&] { return ::write(file.get(), bytes.data(), bytes.size()); });
     if (count < 0) fail_with_errno("write", path);
     bytes.remove_prefix(static_cast<std::size_t>(count));
   }
 }
 
 void replace_file(const std::string& path, std::string_view bytes) {
-  const std::string draft = fmt::format("{}.{}.tmp", path, ::gettid());
+  const std::string draft = fmt::format("{}.{}.tmp", path, random_hex(8));
   try {
     write_bytes(draft, bytes);
     if (::rename(draft.c_str(), path.c_str()) != 0) fail_with_errno("replace", path);

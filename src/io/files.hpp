@@ -2,6 +2,7 @@
 
 // Paths are plain strings. A failure throws an `Error` with the path and the system's own words.
 
+#include <cerrno>
 #include <cstddef>
 #include <limits>
 #include <optional>
@@ -28,6 +29,14 @@ class Descriptor {
   int number_;
 };
 
+/// Makes a system call again for as long as a signal cuts it short.
+template <class Call>
+auto despite_signals(Call call) {
+  auto result = call();
+  while (result < 0 && errno == EINTR) result = call();
+  return result;
+}
+
 /// Throws for `errno`: "cannot ACTION PATH: reason".
 [[noreturn]] void fail_with_errno(std::string_view action, std::string_view path);
 
@@ -41,6 +50,8 @@ std::string relative_to(std::string_view folder, std::string_view path);
 
 bool is_file(const std::string& path);
 bool is_folder(const std::string& path);
+/// Zero if there is no such file.
+std::size_t size_of_file(const std::string& path);
 
 struct FolderEntry {
   std::string name;

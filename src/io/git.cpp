@@ -10,6 +10,7 @@
 
 #include "base/text.hpp"
 #include "io/files.hpp"
+#include "io/system.hpp"
 
 namespace varve {
 namespace {
@@ -23,7 +24,8 @@ std::optional<std::string> git(const std::string& folder, std::vector<std::strin
   arguments.push_back(nullptr);
 
   std::array<int, 2> ends{};
-  if (::pipe2(ends.data(), O_CLOEXEC) != 0) fail_with_errno("run", "git");
+  if (::pipe(ends.data()) != 0) fail_with_errno("run", "git");
+  for (const int end : ends) ::fcntl(end, F_SETFD, FD_CLOEXEC);
   const Descriptor reading(ends[0]);
   pid_t child = 0;
   {
@@ -32,16 +34,18 @@ std::optional<std::string> git(const std::string& folder, std::vector<std::strin
     ::posix_spawn_file_actions_init(&actions);
     ::posix_spawn_file_actions_adddup2(&actions, writing.get(), STDOUT_FILENO);
     ::posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-    const int failure = ::posix_spawnp(&child, "git", &actions, nullptr, arguments.data(), environ);
+    const int failure =
+        ::posix_spawnp(&child, "git", &actions, nullptr, arguments.data(), process_environment());
     ::posix_spawn_file_actions_destroy(&actions);
     if (failure != 0) return std::nullopt;
   }
   std::string output;
   std::array<char, 4096> block{};
-  for (ssize_t size = 0; (size = TEMP_FAILURE_RETRY(::read(reading.get(), block.data(), block.size()))) > 0;)
+  const auto read_block = [&] { return ::read(reading.get(), block.data(), block.size()); };
+  for (ssize_t size = 0; (size = despite_signals(read_block)) > 0;)
     output.append(block.data(), static_cast<std::size_t>(size));
   int status = -1;
-  TEMP_FAILURE_RETRY(::waitpid(child, &status, 0));
+  despite_signals([&] { return ::waitpid(child, &status, 0); });
   return status == 0 ? std::optional(std::string(trim(output))) : std::nullopt;
 }
 

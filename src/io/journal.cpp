@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
-#include <unistd.h>
 
 #include <cerrno>
 #include <cstdio>
@@ -12,6 +11,7 @@
 #include "base/diagnostic.hpp"
 #include "base/json.hpp"
 #include "base/json_writer.hpp"
+#include "io/system.hpp"
 
 namespace varve {
 namespace {
@@ -25,8 +25,8 @@ Descriptor open_existing(const std::string& path) {
   return file;
 }
 
-void flush(const std::string& path, int (*how)(int) = ::fsync) {
-  if (how(open_existing(path).get()) != 0 && errno != EINVAL) fail_with_errno("write", path);
+void flush(const std::string& path, bool (*how)(const Descriptor&) = flush_file) {
+  if (!how(open_existing(path)) && errno != EINVAL) fail_with_errno("write", path);
 }
 
 void move_file(const std::string& from, const std::string& to) {
@@ -42,7 +42,7 @@ void move_file(const std::string& from, const std::string& to) {
 FolderLock::FolderLock(const std::string& folder, Mode mode) : folder_(open_existing(folder)) {
   const int operation = mode == Mode::shared ? LOCK_SH : LOCK_EX;
   // Over NFS an exclusive lock needs a descriptor that is open for writing, which a folder cannot have.
-  if (TEMP_FAILURE_RETRY(::flock(folder_.get(), operation)) != 0 && errno != EBADF)
+  if (despite_signals([&] { return ::flock(folder_.get(), operation); }) != 0 && errno != EBADF)
     fail_with_errno("lock", folder);
 }
 
@@ -88,7 +88,7 @@ void Journal::prepare() const {
   }
   const std::string draft = list_ + ".draft";
   write_bytes(draft, list.end().take());
-  flush(draft, singly ? ::fsync : ::syncfs);
+  flush(draft, singly ? flush_file : flush_file_system);
   move_file(draft, list_);
   flush(drafts_);
 }

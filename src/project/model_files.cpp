@@ -11,6 +11,7 @@
 #include "base/values.hpp"
 #include "io/files.hpp"
 #include "project/project_state.hpp"
+#include "project/source_cache.hpp"
 #include "source/typescript/file_rules.hpp"
 
 namespace varve {
@@ -70,8 +71,13 @@ std::vector<std::string> Project::model_files() const { return model_files_in(*t
 const std::vector<ModelFacts>& Project::model_facts(const std::string& folder) const {
   auto& known = state_->models_by_folder;
   if (const auto* facts = find_in(known, folder)) return *facts;
-  return known[folder] = read_facts(source_reader(root()), model_files_in(*this, {folder}), dialect(),
-                                    cache_for(*this, {folder}));
+  const std::vector<std::string> files = model_files_in(*this, {folder});
+  if (files.empty()) return known[folder];
+  const SourceCache entry(*this, {"facts of models"}, files);
+  if (const std::optional<std::string> bytes = entry.load()) return known[folder] = decode_facts(*bytes);
+  FactsOfModels read = read_facts(source_reader(root()), files, dialect(), cache_for(*this, {folder}));
+  if (read.sources) entry.store(std::move(*read.sources), encode_facts(read.facts));
+  return known[folder] = std::move(read.facts);
 }
 
 Models Project::read_models() const {

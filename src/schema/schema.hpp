@@ -15,6 +15,9 @@
 
 namespace varve {
 
+/// Of one table. An engine, and varve too, compares each new index with all the others.
+inline constexpr std::size_t kMostIndexes = 1000;
+
 /// Stacks' logical types, and `other` for whatever else an engine has.
 enum class TypeKind : std::uint8_t {
   string,

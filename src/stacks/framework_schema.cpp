@@ -1,10 +1,9 @@
 #include "stacks/framework_schema.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <array>
+#include <functional>
 #include <utility>
 
 #include "base/text.hpp"
@@ -12,7 +11,7 @@
 #include "engine/rules/rules.hpp"
 #include "engine/session/engine_error.hpp"
 #include "engine/session/lookups.hpp"
-#include "io/files.hpp"
+#include "io/random.hpp"
 #include "stacks/by_engine.hpp"
 #include "stacks/mentions.hpp"
 
@@ -133,10 +132,11 @@ Statements optional_statements(Connection& db, const FrameworkTable& wanted, con
   return statements;
 }
 
-std::string random_secret() {
-  std::array<unsigned char, 40> bytes{};
-  if (::getentropy(bytes.data(), bytes.size()) != 0) fail_with_errno("get", "random bytes");
-  return join(bytes, "", [](unsigned char byte) { return fmt::format("{:02x}", byte); });
+bool lacks_personal_client(Connection& db, const Schema& live) {
+  const Table* clients = find_in(live.tables, "oauth_clients");
+  // '1' is true to a boolean and to an integer, on every engine.
+  return clients != nullptr && column_of(db.dialect(), *clients, "personal_access_client") != nullptr &&
+         db.query("SELECT 1 FROM oauth_clients WHERE personal_access_client = '1' LIMIT 1").empty();
 }
 
 }  // namespace
@@ -153,8 +153,9 @@ const FrameworkSchema::WantedTables& FrameworkSchema::wanted() {
   }
   if (auth_) tables.emplace("users", users_additions(dialect_));
 
-  std::vector<ModelFacts> models = application_.own_models();
-  append(models, application_.default_models());
+  std::vector<std::reference_wrapper<const ModelFacts>> models;
+  for (const auto* each : {&application_.own_models(), &application_.default_models()})
+    models.insert(models.end(), each->begin(), each->end());
   for (const ModelFacts& model : models) {
     if (auth_ && model.likes)
       tables.try_emplace(model.likes->table, likes_table(dialect_, model, *model.likes));
@@ -194,24 +195,45 @@ void FrameworkSchema::make_early_tables(Connection& db, std::span<const Migratio
   run(db, statements_for(dialect_, changes, {}));
 }
 
-void FrameworkSchema::make_the_rest(Connection& db) {
+std::vector<std::string> FrameworkSchema::own_tables() {
   std::vector<std::string> names{"users"};
   for (const auto& [name, table] : wanted()) {
-    names.push_back(name);
+    if (table.group != Group::application) names.push_back(name);
     if (!table.needs.empty()) names.push_back(table.needs);
   }
-  Schema live = db.introspect(names);
+  return names;
+}
+
+Schema FrameworkSchema::read_wanted(Connection& db) {
+  std::vector<std::string> names = own_tables();
+  for (const auto& [name, table] : wanted()) {
+    if (table.group == Group::application) names.push_back(name);
+  }
+  return db.introspect(names);
+}
+
+bool FrameworkSchema::is_complete(Connection& db) {
+  const Schema live = read_wanted(db);
+  const auto is_there = [&](const auto& entry) {
+    return required_changes(dialect_, entry.second, live).empty() &&
+           optional_changes(db, entry.second, live).empty();
+  };
+  return std::ranges::all_of(wanted(), is_there) && !(auth_ && lacks_personal_client(db, live));
+}
+
+void FrameworkSchema::make_the_rest(Connection& db) {
+  Schema live = read_wanted(db);
   Changes changes;
   for (const auto& [name, table] : wanted()) append(changes, required_changes(dialect_, table, live));
   if (!changes.empty()) {
     run(db, statements_for(dialect_, changes, live));
-    live = db.introspect(names);
+    live = read_wanted(db);
   }
   for (const auto& [name, table] : wanted()) {
     for (const std::string& statement : optional_statements(db, table, live))
       attempt(db, statement, statement);
   }
-  if (auth_) add_personal_client(db, live);
+  if (auth_ && lacks_personal_client(db, live)) add_personal_client(db);
 }
 
 // On SQLite, Stacks' runner skips a file that only adds columns that exist, but fails at one that also does
@@ -262,17 +284,11 @@ void FrameworkSchema::attempt(Connection& db, const std::string& statement, cons
   }
 }
 
-void FrameworkSchema::add_personal_client(Connection& db, const Schema& live) {
-  const Table* clients = find_in(live.tables, "oauth_clients");
-  const Column* marker =
-      clients == nullptr ? nullptr : column_of(db.dialect(), *clients, "personal_access_client");
-  if (marker == nullptr) return;
-  // '1' is true to a boolean and to an integer, on every engine.
-  if (!db.query("SELECT 1 FROM oauth_clients WHERE personal_access_client = '1' LIMIT 1").empty()) return;
+void FrameworkSchema::add_personal_client(Connection& db) {
   const std::string insert = fmt::format(
       "INSERT INTO oauth_clients (name, secret, provider, redirect, personal_access_client, password_client, "
       "revoked) VALUES ('Personal Access Client', '{0}', 'local', 'http://localhost', {1}, {2}, {2})",
-      random_secret(), by_engine(dialect_).true_value, by_engine(dialect_).false_value);
+      random_hex(40), by_engine(dialect_).true_value, by_engine(dialect_).false_value);
   attempt(db, insert, "add the personal access client");
 }
 

@@ -25,6 +25,10 @@ class FrameworkSchema {
   void make_early_tables(Connection& db, std::span<const Migration> files);
   /// Adds whatever else is missing once the history has run.
   void make_the_rest(Connection& db);
+  /// Whether `make_the_rest` would find nothing missing.
+  bool is_complete(Connection& db);
+  /// The tables that the framework creates, and those that they refer to.
+  std::vector<std::string> own_tables();
   /// The next batch of what `make_the_rest` would do to one table, as statements for a migration.
   std::vector<std::string> next_statements(Connection& db, const std::string& table);
   /// Whether the framework gives the table a column or an index of this name.
@@ -35,10 +39,11 @@ class FrameworkSchema {
 
   [[nodiscard]] bool wants(const FrameworkTable& table) const;
   const WantedTables& wanted();
+  Schema read_wanted(Connection& db);
   void run(Connection& db, const std::vector<std::string>& statements);
   /// A failure of the statement is only a warning, which calls the statement `what`.
   void attempt(Connection& db, const std::string& statement, const std::string& what);
-  void add_personal_client(Connection& db, const Schema& live);
+  void add_personal_client(Connection& db);
 
   const Application& application_;
   Observer& observer_;

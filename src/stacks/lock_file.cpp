@@ -22,7 +22,7 @@ constexpr std::string_view kSignature = R"({"varveFolders":)";
 /// While this is open, no other varve creates, joins or removes a lock file of the project.
 Descriptor lock_project_folder(const std::string& root) {
   Descriptor folder(::open(root.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  if (folder.is_open()) TEMP_FAILURE_RETRY(::flock(folder.get(), LOCK_EX));
+  if (folder.is_open()) despite_signals([&] { return ::flock(folder.get(), LOCK_EX); });
   return folder;
 }
 

@@ -107,6 +107,10 @@ std::unique_ptr<Lease> take_locks(const std::string& root, Connection& db, Obser
   return locks;
 }
 
+bool has_lock_files(const std::string& root) {
+  return is_file(join_path(root, kRuntimeFile)) || is_file(join_path(root, kSqliteFile));
+}
+
 bool try_locks_in_transaction(Connection& db) {
   const ByEngine& sql = by_engine(db.dialect());
   return std::ranges::all_of(sql.lock_keys, [&](std::string_view key) {

@@ -16,6 +16,9 @@ using Patience = std::optional<std::chrono::milliseconds>;
 std::unique_ptr<Lease> take_locks(const std::string& root, Connection& db, Observer& observer,
                                   Patience patience);
 
+/// Whether a run on SQLite seems to be under way.
+bool has_lock_files(const std::string& root);
+
 /// For a pooled connection: takes the same locks until the transaction ends, without waiting.
 bool try_locks_in_transaction(Connection& db);
 

@@ -55,6 +55,10 @@ class Profile final : public Conventions {
     schema_.make_early_tables(db, files);
   }
   void after_history(Connection& db) override { schema_.make_the_rest(db); }
+  bool is_settled(Connection& db) override {
+    return !has_lock_files(application_.root) && schema_.is_complete(db);
+  }
+  std::vector<std::string> framework_tables() override { return schema_.own_tables(); }
 
   [[nodiscard]] std::optional<std::string> gate(const Migration& file) const override {
     return gates_ ? gates_->holds_back(file) : std::nullopt;

@@ -8,7 +8,7 @@ namespace varve::mysql {
 
 /// MariaDB Connector/C, which speaks to MySQL too.
 struct Connector {
-  ClientLibrary library{"libmariadb.so.3", "libmariadb3"};
+  ClientLibrary library{Client::mariadb};
   VARVE_IMPORT(mariadb_get_infov);
   VARVE_IMPORT(mysql_close);
   VARVE_IMPORT(mysql_errno);

@@ -166,4 +166,13 @@ std::vector<std::string> Session::table_names() {
   return names;
 }
 
+std::vector<std::string> Session::taken_names() {
+  std::vector<std::string> names =
+      column("SELECT lower(table_name) FROM information_schema.tables WHERE table_schema = database()");
+  append(names,
+         column("SELECT lower(constraint_name) FROM information_schema.table_constraints "
+                "WHERE constraint_schema = database() AND constraint_type IN ('FOREIGN KEY', 'CHECK')"));
+  return names;
+}
+
 }  // namespace varve::mysql

@@ -72,9 +72,7 @@ void note_variables(std::string_view statement, std::set<std::string>& names) {
   }
 }
 
-std::string in_hex(std::string_view text) {
-  return join(text, "", [](unsigned char byte) { return fmt::format("{:02X}", byte); });
-}
+std::string in_hex(std::string_view text) { return upper(to_hex(text)); }
 
 }  // namespace
 

@@ -23,6 +23,7 @@ class Session final : public ServerSession {
   std::unique_ptr<LockWatcher> make_lock_watcher() override;
 
   std::vector<std::string> table_names() override;
+  std::vector<std::string> taken_names() override;
   std::vector<std::string> tables_depending_on(const std::vector<std::string>& tables) override;
   bool prefer_spellings(const std::vector<std::string>& tables) override;
   std::string home_schema() override { return database_; }

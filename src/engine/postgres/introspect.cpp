@@ -204,4 +204,14 @@ std::vector<std::string> Session::table_names() {
   return names;
 }
 
+std::vector<std::string> Session::taken_names() {
+  return column(R"(
+SELECT DISTINCT nspname || '.' || name
+FROM (SELECT relnamespace, relname FROM pg_catalog.pg_class
+      UNION ALL SELECT typnamespace, typname FROM pg_catalog.pg_type
+      UNION ALL SELECT connamespace, conname FROM pg_catalog.pg_constraint) names (schema, name)
+JOIN pg_catalog.pg_namespace n ON n.oid = schema
+WHERE nspname !~ '^pg_' AND nspname <> 'information_schema')");
+}
+
 }  // namespace varve::postgres

@@ -7,7 +7,7 @@
 namespace varve::postgres {
 
 struct Libpq {
-  ClientLibrary library{"libpq.so.5", "libpq5"};
+  ClientLibrary library{Client::libpq};
   VARVE_IMPORT(PQbackendPID);
   VARVE_IMPORT(PQcancel);
   VARVE_IMPORT(PQclear);

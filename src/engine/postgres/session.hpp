@@ -21,6 +21,7 @@ class Session final : public ServerSession {
   std::unique_ptr<LockWatcher> make_lock_watcher() override;
 
   std::vector<std::string> table_names() override;
+  std::vector<std::string> taken_names() override;
   std::vector<std::string> tables_depending_on(const std::vector<std::string>& tables) override;
   std::string home_schema() override;
   void settle_home_schema(const StatementSource& history) override;

@@ -66,7 +66,7 @@ class ImpactFinder {
     const std::string* original = find_in(table_origins_, name);
     table_ = find_in(schema_.tables, original != nullptr ? *original : name);
     if (table_ != nullptr || std::holds_alternative<ChangeObject>(change))
-      std::visit([this](const auto& each) { examine(each); }, change);
+      std::visit([this](const auto& each) { this->examine(each); }, change);
   }
 
   /// After the changes, since a part that one of them names is not also a bystander.

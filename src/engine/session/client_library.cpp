@@ -7,9 +7,12 @@
 
 namespace varve {
 
-ClientLibrary::ClientLibrary(const char* file, std::string_view package)
-    : file_(file), package_(package), handle_(::dlopen(file, RTLD_LAZY | RTLD_LOCAL)) {
-  if (handle_ == nullptr) fail();
+ClientLibrary::ClientLibrary(Client client) : where_(whereabouts_of(client)) {
+  for (const std::string& file : where_.files) {
+    handle_ = ::dlopen(file.c_str(), RTLD_LAZY | RTLD_LOCAL);
+    if (handle_ != nullptr) return;
+  }
+  fail();
 }
 
 void* ClientLibrary::address_of(const char* name) const {
@@ -20,9 +23,10 @@ void* ClientLibrary::address_of(const char* name) const {
 
 void ClientLibrary::fail() const {
   const char* reason = ::dlerror();
-  throw Error({.code = "no-client-library",
-               .message = fmt::format("cannot load {} ({}); install it, on Debian with `apt install {}`",
-                                      file_, reason == nullptr ? "no reason given" : reason, package_)});
+  throw Error(
+      {.code = "no-client-library",
+       .message = fmt::format("cannot load {} ({}); install it, {}", where_.files.front(),
+                              reason == nullptr ? "no reason given" : reason, where_.how_to_install)});
 }
 
 }  // namespace varve

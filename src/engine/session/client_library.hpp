@@ -1,6 +1,6 @@
 #pragma once
 
-#include <string_view>
+#include "io/system.hpp"
 
 namespace varve {
 
@@ -8,8 +8,7 @@ namespace varve {
 /// It is never unloaded.
 class ClientLibrary {
  public:
-  /// `package` is what to install when the file is missing.
-  ClientLibrary(const char* file, std::string_view package);
+  explicit ClientLibrary(Client client);
 
   /// Throws if the library lacks the function.
   void* address_of(const char* name) const;
@@ -17,9 +16,8 @@ class ClientLibrary {
  private:
   [[noreturn]] void fail() const;
 
-  const char* file_;
-  std::string_view package_;
-  void* handle_;
+  LibraryWhereabouts where_;
+  void* handle_ = nullptr;
 };
 
 }  // namespace varve

@@ -75,6 +75,8 @@ class Connection {
   Schema introspect(const std::vector<std::string>& tables) { return read_schema(&tables); }
   /// The names of the tables that `introspect` would report in the ledger's schema, sorted.
   virtual std::vector<std::string> table_names() = 0;
+  /// Every name that a new table, or one of its indexes, constraints or types, could not be given too.
+  virtual std::vector<std::string> taken_names() = 0;
   /// The tables that have a foreign key to one of these, share an enum type with one, or inherit from one.
   virtual std::vector<std::string> tables_depending_on(const std::vector<std::string>& tables) = 0;
 

@@ -134,4 +134,8 @@ std::vector<std::string> Session::table_names() {
   return names;
 }
 
+std::vector<std::string> Session::taken_names() {
+  return column("SELECT lower(name) FROM main.sqlite_master");
+}
+
 }  // namespace varve::sqlite

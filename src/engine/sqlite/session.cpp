@@ -45,7 +45,7 @@ void configure(sqlite3* db, int option, bool on) { sqlite3_db_config(db, option,
 void Session::Close::operator()(sqlite3* db) const noexcept { sqlite3_close_v2(db); }
 
 Session::Session(const Target& target) {
-  if (target.database != ":memory:") make_folders(parent_of(target.database));
+  if (!target.database.empty() && target.database != ":memory:") make_folders(parent_of(target.database));
   sqlite3* db = nullptr;
   const int status =
       sqlite3_open_v2(target.database.c_str(), &db,
@@ -182,7 +182,7 @@ bool Session::has_deferred_violations() const {
 // SQLite parses all of a schema before its first statement. With `writable_schema` it makes do with what
 // it has when that is cut short, and a statement that needs more fails.
 void Session::read_ledger_only() {
-  constexpr int kStepsOfSchema = 100;  // A dozen rows.
+  constexpr int kStepsOfSchema = 200;  // Two dozen rows: the ledger's, and a framework's first tables.
   set_lock_timeout({});
   query("PRAGMA query_only = ON; PRAGMA writable_schema = ON; BEGIN");
   sqlite3_progress_handler(db_.get(), kStepsOfSchema, [](void* /*unused*/) { return 1; }, nullptr);

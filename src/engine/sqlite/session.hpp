@@ -24,6 +24,7 @@ class Session final : public Connection {
   std::unique_ptr<Executor> make_executor(const ExecutorOptions& options) override;
 
   std::vector<std::string> table_names() override;
+  std::vector<std::string> taken_names() override;
   std::vector<std::string> tables_depending_on(const std::vector<std::string>& tables) override;
   std::string home_schema() override { return "main"; }
   void drop_everything() override;

@@ -117,9 +117,17 @@ class SourceReader {
     for (const Effect& effect : effects.changes) {
       if (effect.is(Effect::Verb::create, Effect::Kind::column))
         note_column(table, effect.name, line_of(statement, effect.sql));
+      if (effect.is(Effect::Verb::create, Effect::Kind::index)) count_index(table);
     }
     const bool adds_to_table = !first.table.empty() && first.kind != Effect::Kind::trigger;
     return lower(adds_to_table ? first.table : first.name);
+  }
+
+  void count_index(const std::string& table) {
+    if (++indexes_[lower(table)] != kMostIndexes + 1) return;
+    throw Error({.code = "too-large",
+                 .message = fmt::format("this gives {} more than {} indexes", table, kMostIndexes),
+                 .hint = "each one slows every write: keep those that are needed"});
   }
 
   void note_table(const SourceStatement& statement, const std::string& table,
@@ -151,6 +159,7 @@ class SourceReader {
   Dialect dialect_;
   SqlSource source_;
   std::map<std::uint32_t, LineSubjects> lines_;  ///< Of the file at hand.
+  std::map<std::string, std::size_t> indexes_;   ///< How many each table has.
   std::vector<Diagnostic> mistakes_;
 };
 

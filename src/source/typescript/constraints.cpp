@@ -71,6 +71,14 @@ void read_check(Reader& reader, const Value& declared) {
   reader.model().table.checks.push_back(std::move(check));
 }
 
+const Items& limited_list(const Value& declared, std::string_view what) {
+  const Items& items = Reader::list(declared, what);
+  if (items.size() <= kMostIndexes) return items;
+  fail(declared.site, {.code = "too-large",
+                       .message = fmt::format("this gives a table more than {} {}", kMostIndexes, what),
+                       .hint = "each one slows every write: keep those that are needed"});
+}
+
 void add_unique_indexes(Model& model) {
   PlanTable& table = model.table;
   for (const PlanColumn& column : table.columns) {
@@ -97,12 +105,12 @@ Diagnostic unknown_column(const PlanTable& table, const std::string& column) {
 
 void read_constraints(Reader& reader, const Value& definition, bool columns_known) {
   reader.attempt([&] {
-    for (Thunk* index : Reader::list(reader.get(definition, "indexes"), "indexes")) {
+    for (Thunk* index : limited_list(reader.get(definition, "indexes"), "indexes")) {
       reader.attempt([&] { read_index(reader, reader.force(index), columns_known); });
     }
   });
   add_unique_indexes(reader.model());
-  for (Thunk* check : Reader::list(reader.get(definition, "checks"), "checks")) {
+  for (Thunk* check : limited_list(reader.get(definition, "checks"), "checks")) {
     reader.attempt([&] { read_check(reader, reader.force(check)); });
   }
 }

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace varve {
@@ -23,5 +24,9 @@ struct ModelFacts {
   std::vector<std::string> columns;  ///< All of its table's, in order.
   bool operator==(const ModelFacts&) const = default;
 };
+
+/// Facts as bytes for the cache, which only the same build reads.
+std::string encode_facts(const std::vector<ModelFacts>& facts);
+std::vector<ModelFacts> decode_facts(std::string_view bytes);
 
 }  // namespace varve

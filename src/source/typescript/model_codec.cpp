@@ -25,6 +25,9 @@ void with_fields(T& value, Visit& visit) {
   } else if constexpr (OneOf<T, Link, Location, Diagnostic>) {
     auto& [a, b, c, d, e] = value;
     visit(a, b, c, d, e);
+  } else if constexpr (OneOf<T, ModelFacts>) {
+    auto& [a, b, c, d, e, f] = value;
+    visit(a, b, c, d, e, f);
   } else if constexpr (OneOf<T, Pivot, Index>) {
     auto& [a, b, c, d, e, f, g, h] = value;
     visit(a, b, c, d, e, f, g, h);
@@ -148,20 +151,34 @@ class Decoder {
   bool overran_ = false;
 };
 
-}  // namespace
-
-std::string encode(const std::vector<Model>& models) {
+template <class T>
+std::string encode_list(const std::vector<T>& items) {
   Encoder encoder;
-  encoder(models);
+  encoder(items);
   return encoder.take();
 }
 
-std::vector<Model> decode(std::string_view bytes) {
-  std::vector<Model> models;
+template <class T>
+std::vector<T> decode_list(std::string_view bytes) {
+  std::vector<T> items;
   Decoder decoder(bytes);
-  decoder(models);
-  if (!decoder.ended_well()) models.clear();
-  return models;
+  decoder(items);
+  if (!decoder.ended_well()) items.clear();
+  return items;
 }
 
+}  // namespace
+
+std::string encode(const std::vector<Model>& models) { return encode_list(models); }
+std::vector<Model> decode(std::string_view bytes) { return decode_list<Model>(bytes); }
+
 }  // namespace varve::models
+
+namespace varve {
+
+std::string encode_facts(const std::vector<ModelFacts>& facts) { return models::encode_list(facts); }
+std::vector<ModelFacts> decode_facts(std::string_view bytes) {
+  return models::decode_list<ModelFacts>(bytes);
+}
+
+}  // namespace varve

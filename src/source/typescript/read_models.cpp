@@ -34,16 +34,18 @@ Models read_models(const ReadSource& read, const std::vector<std::string>& files
           std::move(sources)};
 }
 
-std::vector<ModelFacts> read_facts(const ReadSource& read, const std::vector<std::string>& files,
-                                   Dialect dialect, ModelCache cache) {
-  std::vector<ModelFacts> all;
-  for (const models::Model& model : evaluate_with_cache(read, files, dialect, cache)) {
+FactsOfModels read_facts(const ReadSource& read, const std::vector<std::string>& files, Dialect dialect,
+                         ModelCache cache) {
+  FactsOfModels all{.sources = Digests()};
+  for (models::Model& model : evaluate_with_cache(read, files, dialect, cache)) {
+    if (model.sources.empty()) all.sources.reset();
+    if (all.sources) all.sources->merge(model.sources);
     if (model.name.empty()) continue;
-    ModelFacts& facts = all.emplace_back(ModelFacts{.file = model.file,
-                                                    .name = model.name,
-                                                    .table = model.table.name,
-                                                    .uses_uuid = model.uses_uuid,
-                                                    .likes = model.likes});
+    ModelFacts& facts = all.facts.emplace_back(ModelFacts{.file = model.file,
+                                                          .name = model.name,
+                                                          .table = model.table.name,
+                                                          .uses_uuid = model.uses_uuid,
+                                                          .likes = model.likes});
     for (const PlanColumn& column : model.table.columns) facts.columns.push_back(column.name);
   }
   return all;

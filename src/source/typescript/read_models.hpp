@@ -3,6 +3,7 @@
 // The entrance to the TypeScript source. The files that it takes are in reading order.
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -30,9 +31,14 @@ struct ModelCache {
 Models read_models(const ReadSource& read, const std::vector<std::string>& files, Dialect dialect,
                    ModelCache cache = {});
 
+struct FactsOfModels {
+  std::vector<ModelFacts> facts;
+  std::optional<Digests> sources;  ///< Nothing if a model has an error, which may come from the disk.
+};
+
 /// The facts of each file that holds a model. A model with mistakes gives whatever can be read of it, and
 /// is left out only when its table's name is unknown.
-std::vector<ModelFacts> read_facts(const ReadSource& read, const std::vector<std::string>& files,
-                                   Dialect dialect, ModelCache cache = {});
+FactsOfModels read_facts(const ReadSource& read, const std::vector<std::string>& files, Dialect dialect,
+                         ModelCache cache = {});
 
 }  // namespace varve

@@ -231,7 +231,7 @@ TEST(Facts, SurviveMistakes) {
   const Files files =
       fleet("traits: { useUuid: true, likeable: true }, belongsTo: ['Port'], attributes: { a: f() }");
   const std::vector<ModelFacts> facts =
-      read_facts(reader_of(files), {"app/Models/Boat.ts", "app/Models/Gone.ts"}, Dialect::sqlite);
+      read_facts(reader_of(files), {"app/Models/Boat.ts", "app/Models/Gone.ts"}, Dialect::sqlite).facts;
   EXPECT_EQ(facts, (std::vector<ModelFacts>{{"app/Models/Boat.ts",
                                              "Boat",
                                              "boats",

@@ -57,7 +57,7 @@ class Alteration {
     const auto* added = std::get_if<AddIndex>(&change);
     has_generated_ = has_generated_ || std::ranges::any_of(table().indexes, has_expression) ||
                      (added != nullptr && has_expression(added->index));
-    std::visit([this](const auto& each) { plan(each); }, change);
+    std::visit([this](const auto& each) { this->plan(each); }, change);
     // A table with a full-text or spatial index is rebuilt only under a lock.
     const auto is_special = [](const Index& index) {
       return index.method == "FULLTEXT" || index.method == "SPATIAL";

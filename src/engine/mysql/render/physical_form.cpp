@@ -33,8 +33,7 @@ std::string without_zone(std::string iso) {
 /// opens the table. Under NO_BACKSLASH_ESCAPES the default would change, or the table not open at all.
 std::string text_expression(const std::string& text) {
   if (text.find_first_of("'\\\n\r") == std::string::npos) return enclosed(kDdl.text(text));
-  const std::string hex = join(text, "", [](unsigned char byte) { return fmt::format("{:02x}", byte); });
-  return fmt::format("(convert(0x{} using utf8mb4))", hex);
+  return fmt::format("(convert(0x{} using utf8mb4))", to_hex(text));
 }
 
 std::string default_sql(const DefaultValue& initial, const ColumnType& type) {
