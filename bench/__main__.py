@@ -16,6 +16,7 @@ ROWS = {
     "scale": "growth from the last size to ten times as many models (slow)",
     "sql-order": "growth of a schema in SQL in its worst order, from a quarter of the last size",
     "stream": "one huge data migration",
+    "indexes": "a table with as many indexes as it may have, and with ten times as many",
     "fleet": "many tenants at once, beside dbmate and psql",
     "stall": "what two busy releases notice of each rolling change, on each server (slow)",
 }
@@ -87,6 +88,8 @@ def run(arguments: argparse.Namespace, setting: Setting) -> None:
         sql_order.worst_order(setting, arguments.models[-1])
     if "stream" in rows:
         tables.stream(setting, arguments.megabytes)
+    if "indexes" in rows:
+        tables.indexes(setting)
     if "fleet" in rows:
         setting.peers.install()
         fleets.fleets(setting)

@@ -1,12 +1,14 @@
-"""varve beside its peers, and on one huge file."""
+"""varve beside its peers, and on huge inputs."""
 
+import itertools
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 from bench import workload
 from bench.measure import Cost, Trial, measure, print_heading, print_row, require, target
-from bench.setting import Setting, remove_sqlite
+from bench.setting import Setting, remove, remove_sqlite
 from bench.works import Pair, Works
 
 UNITS = "CPU ms / wall ms / peak MiB"
@@ -54,7 +56,7 @@ COMPARISONS = {
         "`generate`, one more model", BUILDER, _pair(Works.one_more_model, Works.their_one_more_model), 5
     ),
     "alter": Comparison(
-        "`generate`, one more column", BUILDER, _pair(Works.one_more_column, Works.their_one_more_column)
+        "`generate`, one more column", BUILDER, _pair(Works.one_more_column, Works.their_one_more_column), 5
     ),
     "sql-idle": Comparison(
         "`generate` from SQL, nothing to do",
@@ -72,13 +74,20 @@ COMPARISONS = {
         "`migrate`, nothing to do", "dbmate", _pair(Works.idle_migrate, Works.idle_dbmate), 3
     ),
     "stacks": Comparison(
-        "the same, Stacks profile", "dbmate", _pair(Works.idle_migrate_for_stacks, Works.idle_dbmate)
+        "the same, Stacks profile", "dbmate", _pair(Works.idle_migrate_for_stacks, Works.idle_dbmate), 3
     ),
     "migrate": Comparison(
         "`migrate` from empty", "sqlite3", _pair(Works.full_migrate, Works.sqlite_on_disk), times_slower=1.2
     ),
     "postgres": Comparison(
         "the same, PostgreSQL", "psql", Works.on_postgres, times_slower=1.2, by_wall_time=True
+    ),
+    "postgres-add": Comparison(
+        "`generate`, one more model, PostgreSQL",
+        "psql, from empty",
+        Works.one_more_model_on_postgres,
+        times_slower=0.2,
+        by_wall_time=True,
     ),
 }
 
@@ -113,5 +122,23 @@ def stream(setting: Setting, megabytes: int) -> None:
         setting.sqlite(database, "BEGIN", f".read '{file}'", "COMMIT"),
     )
     ours, theirs = measure([Trial(each, lambda: remove_sqlite(database), check) for each in commands], runs=1)
-    print_heading(f"One data migration, as {UNITS}:", "File", "Rows", "varve", "sqlite3")
-    print_row(f"{megabytes} MB", f"{rows:,}", ours, theirs)
+    print_heading(f"One data migration of {megabytes} MB and {rows:,} rows, as {UNITS}:", "Work", "Cost")
+    print_row("`migrate`", ours)
+    print_row("`sqlite3` on the same file", theirs)
+    numbers = itertools.count()
+    generate = Trial(setting.varve(project, "generate"), lambda: workload.write_model(project, next(numbers)))
+    print_row("`generate`, one more model", *measure([generate], runs=1))
+    remove_sqlite(database)
+    setting.varve(project, "migrate").run()
+    print_row("`status`", *measure([Trial(setting.varve(project, "status"))], runs=1))
+
+
+def indexes(setting: Setting) -> None:
+    print_heading(f"`generate` for one table with many indexes, as {UNITS}:", "Indexes", "Outcome", "Cost")
+    for count, outcome in ((1000, "wrote"), (10_000, "too-large")):
+        project = setting.folder / f"indexes-{count}"
+        workload.write_indexed_table(project, count)
+        varve = setting.varve(project, "generate")
+        words = ["sh", "-c", '"$0" generate 2>&1 | grep -c "$1"', setting.binary, outcome]
+        trial = Trial(replace(varve, words=words), partial(remove, project / "database", project / "storage"))
+        print_row(f"{count:,}", outcome, *measure([trial], runs=1))

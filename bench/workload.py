@@ -160,6 +160,13 @@ def write_project(project: Path, models: int) -> None:
         write_model(project, number)
 
 
+def write_indexed_table(project: Path, indexes: int) -> None:
+    start_project(project)
+    listed = "".join(f"{{ name: 'from_{n}', columns: ['id'], where: 'id > {n}' }},\n" for n in range(indexes))
+    text = f"export default defineModel({{ name: 'Scan', indexes: [{listed}] }})\n"
+    (project / "app/Models/Scan.ts").write_text(text)
+
+
 def write_data_migration(file: Path, megabytes: int) -> int:
     """Returns the number of rows that it inserts."""
     rows = 0

@@ -4,6 +4,7 @@ import shutil
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -210,17 +211,26 @@ class Works:
         command = self.setting.sqlite(database, f".read '{self.script}'")
         return Trial(command, lambda: remove_sqlite(database), self._sqlite_is_built(database))
 
+    def _generate_for(self, url: str) -> Callable[[Path], Command]:
+        return lambda project: self.setting.varve(project, "generate", url=url)
+
     @contextmanager
-    def on_postgres(self) -> Iterator[Pair]:
+    def _postgres(self) -> Iterator[tuple[Path, str, Trial]]:
+        """A project, its database's URL, and psql building that database."""
         setting = self.setting
         with setting.postgres_database() as name:
             url = setting.database_url(name)
-            project = self._generated("postgres", lambda each: setting.varve(each, "generate", url=url))
-            built = self._has_all_tables(
-                setting.psql(url, "-c", COUNT_TABLES.format("pg_tables", "tablename"))
-            )
+            project = self._generated(name, self._generate_for(url))
+            count = setting.psql(url, "-c", COUNT_TABLES.format("pg_tables", "tablename"))
             psql = setting.psql(url, "--file", str(self._one_transaction(project)))
-            yield (
-                Trial(setting.varve(project, "migrate", url=url), lambda: setting.recreate(name), built),
-                Trial(psql, lambda: setting.recreate(name), built),
-            )
+            yield project, url, Trial(psql, lambda: setting.recreate(name), self._has_all_tables(count))
+
+    @contextmanager
+    def on_postgres(self) -> Iterator[Pair]:
+        with self._postgres() as (project, url, psql):
+            yield replace(psql, command=self.setting.varve(project, "migrate", url=url)), psql
+
+    @contextmanager
+    def one_more_model_on_postgres(self) -> Iterator[Pair]:
+        with self._postgres() as (project, url, psql):
+            yield self._growing(project, self._generate_for(url), _add_model), psql
