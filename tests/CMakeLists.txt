@@ -1,7 +1,7 @@
 # Tests may look into the TypeScript source.
 add_compile_definitions(VARVE_TYPESCRIPT_SOURCE)
 
-# One target per file under fuzz/, linking the layers whose headers it includes. Other builds only compile them.
+# One target per file under fuzz/. Other builds only compile them.
 file(GLOB fuzzers CONFIGURE_DEPENDS fuzz/*.cpp)
 foreach(source IN LISTS fuzzers)
   cmake_path(GET source STEM name)
@@ -11,11 +11,7 @@ foreach(source IN LISTS fuzzers)
   else()
     add_library(${name}_fuzz OBJECT ${source})
   endif()
-  file(STRINGS ${source} layers REGEX "^#include \".*/")
-  list(FILTER layers EXCLUDE REGEX "\"varve/")
-  list(TRANSFORM layers REPLACE "^#include \"(.*)/[^/]*\".*" "varve_\\1")
-  list(TRANSFORM layers REPLACE "/" "_")
-  target_link_libraries(${name}_fuzz PRIVATE ${layers})
+  target_link_libraries(${name}_fuzz PRIVATE varve_lint)
 endforeach()
 if(VARVE_FUZZ)
   return()

@@ -1,11 +1,15 @@
+// The readers of configuration: `.env` files, and each value in one as a URL.
+
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
 #include <map>
 #include <string>
 
+#include "base/diagnostic.hpp"
 #include "base/encoding.hpp"
 #include "base/values.hpp"
+#include "engine/session/target.hpp"
 #include "project/env_file.hpp"
 #include "stacks/cipher.hpp"
 
@@ -13,6 +17,17 @@ namespace {
 
 void require(bool holds) {
   if (!holds) std::abort();
+}
+
+void read_as_url(std::string_view text) {
+  try {
+    for (const varve::Target& host : varve::hosts_of(varve::parse_url(text, "input"))) {
+      require(!describe(host).empty() || host.database.empty());
+      schema_in(host);
+    }
+  } catch (const varve::Error& error) {
+    require(!error.diagnostics().front().code.empty());
+  }
 }
 
 }  // namespace
@@ -33,6 +48,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     require(expansion.problem.empty() || expansion.text.empty());
     require(assignment.value.find('$') != std::string::npos || expansion.text == assignment.value);
     if (stacks::is_encrypted(expansion.text)) stacks::decrypt(expansion.text, lookup("KEY").value_or(""));
+    read_as_url(expansion.text);
     values[assignment.name] = expansion.text;
   }
   return 0;

@@ -10,9 +10,12 @@
 #include <vector>
 
 #include "engine/rules/rules.hpp"
+#include "lint/reading.hpp"
 #include "sql/cursor.hpp"
 #include "sql/effects.hpp"
+#include "sql/markers.hpp"
 #include "sql/quote.hpp"
+#include "sql/row_change.hpp"
 
 namespace varve::fuzz {
 
@@ -38,6 +41,20 @@ inline void require_one_token(Dialect dialect, const std::string& quoted, std::s
   require(sql.name() == value && sql.at_end());
 }
 
+inline void read_as_statement(Dialect dialect, std::string_view sql) {
+  effects_of(dialect, sql);
+  tables_read_by(dialect, sql);
+  rules_of(dialect).reach_outside(sql, {});
+  changes_by(dialect, statements_within(dialect, sql, {}), {}, {});
+  tables_emptied_by(dialect, sql, {});
+  if (const std::optional<RowChange> change = row_change_in(dialect, sql)) {
+    // A batch keeps all of the statement's own condition.
+    require(change->limited_to("1 = 1").find(change->condition) != std::string::npos);
+    static_cast<void>(change->reaches_every_row(dialect));
+    static_cast<void>(change->picks_rows(dialect));
+  }
+}
+
 inline void check_sql_laws(Dialect dialect, std::string_view text) {
   const char* previous_end = text.data();
   for (const Token& token : tokenize(dialect, text)) {
@@ -50,7 +67,9 @@ inline void check_sql_laws(Dialect dialect, std::string_view text) {
   // How a file is cut into pieces changes nothing.
   const auto statements = split_in_pieces(dialect, text, text.size());
   require(statements == split_in_pieces(dialect, text, 1));
-  for (const auto& [sql, line] : statements) effects_of(dialect, sql);
+  for (const auto& [sql, line] : statements) read_as_statement(dialect, sql);
+  marker_in(text);
+  directive_in(text);
 
   // Quoted text stays text. SQLite spells a carriage return as an expression.
   require_one_token(dialect, quote_name(dialect, text), text);
