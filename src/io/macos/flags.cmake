@@ -1,5 +1,5 @@
 set(system_link_options "")
-set(system_static_link_options LINKER:-dead_strip)
+set(system_static_link_options -Wl,-dead_strip)
 set(system_sqlite_definitions "")
 # macOS offers no libcrypto, so a package carries one in this folder.
 set(system_bundle_folder lib/varve)
