@@ -72,6 +72,13 @@ std::set<std::string> tables_involved(const Changes& changes, const Schema& real
            "make this change in a hand-written migration (`varve new`), and report it as a fault of varve"});
 }
 
+/// What takes consent is left out, since a second attempt would ask again.
+bool suits_an_excerpt(const Changes& changes) {
+  return only_extends(changes) && std::ranges::none_of(changes, [](const Change& change) {
+           return std::ranges::count(hazards_of(change), HazardKind::needs_backfill, &Hazard::kind) > 0;
+         });
+}
+
 class MigrationAuthor {
  public:
   MigrationAuthor(const GenerateContext& context, Rehearsal& rehearsal)
@@ -90,7 +97,7 @@ class MigrationAuthor {
     const Request& request = context_.request;
     const GenerateOptions& options = context_.options;
     if (!short_replay_ || request.trust != Trust::full || intent_.catch_up || options.amend ||
-        options.online || !intent_.hints.tables_renamed_from.empty() || !only_extends(request.changes()))
+        options.online || !intent_.hints.tables_renamed_from.empty() || !suits_an_excerpt(request.changes()))
       return std::nullopt;
     std::set<std::string> tables;
     for (const std::string& name :

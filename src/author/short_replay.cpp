@@ -6,6 +6,7 @@
 #include <iterator>
 #include <utility>
 
+#include "author/dependants.hpp"
 #include "base/json.hpp"
 #include "base/json_writer.hpp"
 #include "base/text.hpp"
@@ -21,9 +22,17 @@ constexpr std::size_t kImageAdvantage = 8;
 
 std::vector<std::string> names_taken_in(Connection& db) {
   std::vector<std::string> names = db.taken_names();
+  for (std::string& name : names) name = lower(name);
   std::ranges::sort(names);
-  names.erase(std::ranges::unique(names).begin(), names.end());
   return names;
+}
+
+/// Of two sorted lists, in which a name stands once for each thing that has it.
+std::vector<std::string> all_but(const std::vector<std::string>& names,
+                                 const std::vector<std::string>& others) {
+  std::vector<std::string> rest;
+  std::ranges::set_difference(names, others, std::back_inserter(rest));
+  return rest;
 }
 
 bool all_add(std::span<const FileReach> files) {
@@ -74,19 +83,29 @@ bool ShortReplay::start(std::set<std::string> tables) {
                                          excerpt.size() + newer.size(),
                                          counted(history_.size(), "migration")));
   rehearsal_.start_excerpt(std::move(excerpt), history_);
-  std::ranges::set_difference(names_, names_taken_in(rehearsal_.db()), std::back_inserter(hidden_names_));
+  excerpt_names_ = names_taken_in(rehearsal_.db());
   rehearsal_.run(newer);
-  return true;
+  // A view or a trigger may name a table that a later file creates. Without that, nothing shows what would
+  // break it.
+  const auto is_known = [](const FileReach& file) { return file.kind != FileReach::Kind::unknown; };
+  return std::ranges::all_of(reaches_, is_known) ||
+         broken_objects(rehearsal_.db(), rehearsal_.db().introspect()).empty();
 }
 
 void ShortReplay::conclude(std::span<const Migration> drafts) {
   const std::size_t first_draft = history_.size();
   history_.insert(history_.end(), drafts.begin(), drafts.end());
   add_reaches(rehearsal_.dialect(), std::span(history_).subspan(reaches_.size()), reaches_);
-  names_.clear();
-  std::ranges::merge(hidden_names_, names_taken_in(rehearsal_.db()), std::back_inserter(names_));
+  const std::vector<std::string> hidden =
+      is_excerpt_ ? all_but(names_, excerpt_names_) : std::vector<std::string>();
+  const std::vector<std::string> present = names_taken_in(rehearsal_.db());
+  const auto is_hidden = [&hidden](const std::string& name) {
+    return std::ranges::binary_search(hidden, name);
+  };
   holds_ = !is_excerpt_ || (all_add(std::span(reaches_).subspan(first_draft)) &&
-                            std::ranges::adjacent_find(names_) == names_.end());
+                            std::ranges::none_of(all_but(present, excerpt_names_), is_hidden));
+  names_.clear();
+  std::ranges::merge(hidden, present, std::back_inserter(names_));
 }
 
 void ShortReplay::remember() const {

@@ -16,8 +16,7 @@ class ShortReplay {
  public:
   ShortReplay(const Project& project, Rehearsal& rehearsal, std::vector<Migration> history);
 
-  /// Plays the files that these tables need. False, with nothing played, if that is not known or saves
-  /// little.
+  /// Plays the files that these tables need. False if that is not known, or will not do.
   bool start(std::set<std::string> tables);
 
   /// Call it once `drafts` have run, on an excerpt or on all of the history.
@@ -37,7 +36,7 @@ class ShortReplay {
   std::vector<std::string> names_;  ///< That those files take, sorted.
   bool is_excerpt_ = false;
   bool holds_ = true;
-  std::vector<std::string> hidden_names_;  ///< Those that the excerpt lacks.
+  std::vector<std::string> excerpt_names_;
 };
 
 }  // namespace varve

@@ -168,9 +168,9 @@ std::vector<std::string> Session::table_names() {
 
 std::vector<std::string> Session::taken_names() {
   std::vector<std::string> names =
-      column("SELECT lower(table_name) FROM information_schema.tables WHERE table_schema = database()");
+      column("SELECT table_name FROM information_schema.tables WHERE table_schema = database()");
   append(names,
-         column("SELECT lower(constraint_name) FROM information_schema.table_constraints "
+         column("SELECT constraint_name FROM information_schema.table_constraints "
                 "WHERE constraint_schema = database() AND constraint_type IN ('FOREIGN KEY', 'CHECK')"));
   return names;
 }

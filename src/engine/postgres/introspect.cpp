@@ -206,7 +206,7 @@ std::vector<std::string> Session::table_names() {
 
 std::vector<std::string> Session::taken_names() {
   return column(R"(
-SELECT DISTINCT nspname || '.' || name
+SELECT nspname || '.' || name
 FROM (SELECT relnamespace, relname FROM pg_catalog.pg_class
       UNION ALL SELECT typnamespace, typname FROM pg_catalog.pg_type
       UNION ALL SELECT connamespace, conname FROM pg_catalog.pg_constraint) names (schema, name)

@@ -134,8 +134,6 @@ std::vector<std::string> Session::table_names() {
   return names;
 }
 
-std::vector<std::string> Session::taken_names() {
-  return column("SELECT lower(name) FROM main.sqlite_master");
-}
+std::vector<std::string> Session::taken_names() { return column("SELECT name FROM main.sqlite_master"); }
 
 }  // namespace varve::sqlite

@@ -128,6 +128,8 @@ void Session::fail(std::size_t statement_offset) const {
   if (code == SQLITE_NOTADB || code == SQLITE_CORRUPT || code == SQLITE_READONLY || code == SQLITE_CANTOPEN) {
     failure.message += fmt::format(": {}", sqlite3_db_filename(db_.get(), "main"));
   }
+  if ((code == SQLITE_FULL || code == SQLITE_IOERR) && *sqlite3_db_filename(db_.get(), "main") == '\0')
+    failure.message += " in the temporary folder, for which SQLITE_TMPDIR can name another";
   throw EngineError(std::move(failure));
 }
 

@@ -139,7 +139,10 @@ class SourceReader {
     auto column = columns.begin();
     SourceStatement rest = statement;
     for (const std::string_view item : split_list(dialect_, sql.parenthesized().value_or(""))) {
-      if (column == columns.end() || Cursor(dialect_, item).name() != *column) continue;
+      if (column == columns.end() || Cursor(dialect_, item).name() != *column) {
+        if (Cursor(dialect_, item).reaches({"UNIQUE", "INDEX"})) count_index(table);
+        continue;
+      }
       rest = {item, line_of(rest, item)};
       note_column(table, *column++, rest.line);
     }

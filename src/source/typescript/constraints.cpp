@@ -71,14 +71,6 @@ void read_check(Reader& reader, const Value& declared) {
   reader.model().table.checks.push_back(std::move(check));
 }
 
-const Items& limited_list(const Value& declared, std::string_view what) {
-  const Items& items = Reader::list(declared, what);
-  if (items.size() <= kMostIndexes) return items;
-  fail(declared.site, {.code = "too-large",
-                       .message = fmt::format("this gives a table more than {} {}", kMostIndexes, what),
-                       .hint = "each one slows every write: keep those that are needed"});
-}
-
 void add_unique_indexes(Model& model) {
   PlanTable& table = model.table;
   for (const PlanColumn& column : table.columns) {
@@ -92,6 +84,14 @@ void add_unique_indexes(Model& model) {
 }
 
 }  // namespace
+
+const Items& limited_list(const Value& declared, std::string_view what) {
+  const Items& items = Reader::list(declared, what);
+  if (items.size() <= kMostIndexes) return items;
+  fail(declared.site, {.code = "too-large",
+                       .message = fmt::format("this gives a table more than {} {}", kMostIndexes, what),
+                       .hint = "each one slows every write: keep those that are needed"});
+}
 
 Diagnostic unknown_column(const PlanTable& table, const std::string& column) {
   std::vector<std::string> names;

@@ -87,6 +87,8 @@ class Reader {
 Place place_of(const Site& site);
 
 [[noreturn]] void too_many_columns(const Site& site);
+/// A list of a table's indexes or checks.
+const Items& limited_list(const Value& declared, std::string_view what);
 
 /// Refuses a value that is not `expected`, such as "an array".
 [[noreturn]] void wrong_value(const Value& value, std::string_view what, std::string_view expected);

@@ -151,7 +151,7 @@ void read_pivot(Reader& reader, const Property& relation) {
   for (const Property& column : Reader::members(columns, "columns")) {
     pivot.columns.push_back(read_pivot_column(reader, column));
   }
-  for (Thunk* unique : Reader::list(uniques, "uniques")) {
+  for (Thunk* unique : limited_list(uniques, "uniques")) {
     pivot.uniques.push_back(reader.texts(reader.force(unique), "uniques"));
   }
   reader.model().pivots.push_back(std::move(pivot));
