@@ -139,6 +139,6 @@ def indexes(setting: Setting) -> None:
         project = setting.folder / f"indexes-{count}"
         workload.write_indexed_table(project, count)
         varve = setting.varve(project, "generate")
-        words = ["sh", "-c", '"$0" generate 2>&1 | grep -c "$1"', setting.binary, outcome]
+        words = ["sh", "-c", '"$0" generate 2>&1 | grep -c "$1"', str(setting.binary), outcome]
         trial = Trial(replace(varve, words=words), partial(remove, project / "database", project / "storage"))
         print_row(f"{count:,}", outcome, *measure([trial], runs=1))

@@ -24,6 +24,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 TIDY = "clang-tidy-19"
+# Only the cross build has its headers, and compiles it with warnings as errors.
+NEEDS_MACOS = ROOT / "src/io/macos/system.cpp"
 FINDING = re.compile(r"^(/.*?):\d+:\d+: (?:fatal )?error: .*", re.MULTILINE)
 # These can be caused by joining sources, so each source that has one is checked again alone.
 UNSURE = re.compile(
@@ -137,7 +139,7 @@ def main(commands: Path, marks: Path, *files: Path) -> int:
         [file.resolve() for file in files], [file for file in flags if file.suffix == ".cpp"]
     )
     folders: dict[tuple[Path, tuple[str, ...]], dict[Path, Path]] = defaultdict(dict)
-    for source in sources:
+    for source in (each for each in sources if each != NEEDS_MACOS):
         own = flags.get(source, flags[ROOT / "src/main.cpp"])
         if not (mark := marks / fingerprint(source, own, version)).exists():
             folders[source.parent, tuple(own)][source] = mark

@@ -90,9 +90,7 @@ class PostgresLockWatcher final : public LockWatcher {
     const auto is_its_table = [&](const std::string& name) {
       return name == effects.table || name.ends_with("." + effects.table);
     };
-    // An empty table is always scanned, even where a full one would be read by an index.
-    const bool is_planned = effects.changes_data() || effects.action == Effects::Action::query;
-    if (in_transaction) db_.query(fmt::format("SET LOCAL enable_seqscan = {}", is_planned ? "off" : "on"));
+    if (in_transaction) plan_as_for_full_tables(effects);
     const std::map<std::string, TableState> before = states();
     run(sql);
     if (db_.value("SHOW track_counts") != "on" || (effects.runs_code && !in_transaction)) return std::nullopt;
@@ -120,6 +118,12 @@ class PostgresLockWatcher final : public LockWatcher {
   }
 
  private:
+  /// An empty table is always scanned, even where a full one would be read by an index.
+  void plan_as_for_full_tables(const Effects& effects) {
+    const bool is_planned = effects.changes_data() || effects.action == Effects::Action::query;
+    db_.query(fmt::format("SET LOCAL enable_seqscan = {}", is_planned ? "off" : "on"));
+  }
+
   static std::vector<Caution> waiting_writers(std::vector<std::string> locked,
                                               const std::vector<std::string>& scanned,
                                               const Effects& effects) {
