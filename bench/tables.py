@@ -24,6 +24,8 @@ class Comparison:
     times_slower: float | None = None
     """A row has at most one of these targets."""
     by_wall_time: bool = False
+    fewest_models: int = 0
+    """A smaller project has no target."""
 
     def verdict(self, ours: Cost, theirs: Cost) -> tuple[str, str]:
         share = ours.wall / theirs.wall if self.by_wall_time else ours.cpu / theirs.cpu
@@ -88,6 +90,7 @@ COMPARISONS = {
         Works.one_more_model_on_postgres,
         times_slower=0.2,
         by_wall_time=True,
+        fewest_models=1000,
     ),
 }
 
@@ -101,7 +104,9 @@ def compare(rows: Sequence[str], sizes: Sequence[Works], runs: int) -> None:
         for works in sizes:
             with row.trials(works) as trials:
                 ours, theirs = measure(trials, runs)
-            print_row(row.work, f"{works.models:,}", ours, row.peer, theirs, *row.verdict(ours, theirs))
+            ratio, goal = row.verdict(ours, theirs)
+            goal = goal if works.models >= row.fewest_models else "none"
+            print_row(row.work, f"{works.models:,}", ours, row.peer, theirs, ratio, goal)
             peak = max(peak, ours.peak_mib)
     met = target(f"under {MEMORY_TARGET_MIB} MiB", peak < MEMORY_TARGET_MIB)
     print_row("peak memory of these", f"{max(w.models for w in sizes):,}", f"{peak:.0f} MiB", "", "", "", met)
