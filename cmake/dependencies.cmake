@@ -34,7 +34,8 @@ if(NOT EXISTS ${npm_stamp})
   file(TOUCH ${npm_stamp})
 endif()
 add_library(varve_grammar STATIC ${grammar}/parser.c ${grammar}/scanner.c ${tree_sitter}/lib/src/lib.c)
-target_compile_options(varve_grammar PRIVATE $<$<BOOL:${VARVE_FUZZ}>:-O2 -fno-sanitize=all>)
+# The fuzzers watch its memory, but are steered only by our own code.
+target_compile_options(varve_grammar PRIVATE $<$<BOOL:${VARVE_FUZZ}>:-O2 -fno-sanitize=fuzzer-no-link,undefined>)
 target_include_directories(varve_grammar PRIVATE ${grammar} ${tree_sitter}/lib/src)
 target_include_directories(varve_grammar SYSTEM PUBLIC ${tree_sitter}/lib/include)
 
@@ -43,7 +44,7 @@ add_library(varve_simdjson STATIC ${simdjson}/src/simdjson.cpp)
 target_compile_features(varve_simdjson PUBLIC cxx_std_20)
 target_compile_definitions(varve_simdjson PUBLIC
   simdjson=varve_simdjson SIMDJSON_IMPLEMENTATION_ICELAKE=0 SIMDJSON_IMPLEMENTATION_WESTMERE=0)
-target_compile_options(varve_simdjson PRIVATE -w $<$<BOOL:${VARVE_FUZZ}>:-fno-sanitize=all>)
+target_compile_options(varve_simdjson PRIVATE -w $<$<BOOL:${VARVE_FUZZ}>:-fno-sanitize=fuzzer-no-link>)
 target_include_directories(varve_simdjson SYSTEM INTERFACE ${simdjson}/src)
 
 # The features of Bun's build and of Debian's, so that what an application can declare, varve can migrate.

@@ -8,7 +8,6 @@
 
 #include "base/text.hpp"
 #include "base/values.hpp"
-#include "diff/commits.hpp"
 #include "history/ordinals.hpp"
 
 namespace varve {

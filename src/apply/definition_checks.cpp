@@ -10,7 +10,6 @@
 #include "apply/data_checks.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
-#include "diff/commits.hpp"
 #include "engine/common/ddl.hpp"
 #include "engine/common/working_schema.hpp"
 #include "engine/rules/impact.hpp"

@@ -7,7 +7,6 @@
 #include "apply/source.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
-#include "diff/commits.hpp"
 #include "engine/capabilities/capabilities.hpp"
 #include "engine/session/engine_error.hpp"
 #include "engine/session/waiting.hpp"
@@ -26,9 +25,6 @@ constexpr int kAttempts = 5;
 constexpr milliseconds kFirstPause{250};
 
 constexpr milliseconds kLongestSilence{2000};
-
-/// Short files are kept in memory between their survey and their run, up to this much in all.
-constexpr std::size_t kMostHeldBytes = std::size_t{16} << 20U;
 
 /// Files share a transaction, to share its sync, until it has been open for this long.
 constexpr milliseconds kLongestBatch{1000};

@@ -12,6 +12,9 @@
 
 namespace varve {
 
+/// How much of a history's text is kept in memory at once.
+inline constexpr std::size_t kMostHeldBytes = std::size_t{16} << 20U;
+
 /// The same file with its `text`, if that is short, so that it is read from the disk only once.
 Migration with_text_if_short(Migration file);
 

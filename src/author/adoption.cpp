@@ -8,7 +8,6 @@
 #include "apply/source.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
-#include "diff/commits.hpp"
 
 namespace varve {
 namespace {

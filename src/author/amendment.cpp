@@ -10,7 +10,6 @@
 #include "author/hand_edits.hpp"
 #include "author/rehearsal.hpp"
 #include "base/values.hpp"
-#include "diff/commits.hpp"
 #include "diff/part_keys.hpp"
 #include "engine/common/working_schema.hpp"
 #include "io/git.hpp"

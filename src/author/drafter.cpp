@@ -11,7 +11,6 @@
 #include "author/hand_edits.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
-#include "diff/commits.hpp"
 #include "diff/labels.hpp"
 #include "engine/common/ddl.hpp"
 #include "engine/common/working_schema.hpp"

@@ -16,7 +16,6 @@
 #include "base/text.hpp"
 #include "base/values.hpp"
 #include "diff/changes_between.hpp"
-#include "diff/commits.hpp"
 #include "diff/schedule.hpp"
 #include "diff/soundness.hpp"
 #include "engine/rules/rules.hpp"

@@ -18,15 +18,15 @@ Console::Console(Settings settings)
     : settings_(settings), results_(Style::of(STDOUT_FILENO)), asides_(Style::of(STDERR_FILENO)) {}
 
 void Console::say(std::string_view text) {
-  print_to_stderr((std::exchange(bar_, {}).empty() ? "" : "\r\x1b[K") + asides_.shown(text));
+  print_to_stderr((std::exchange(shows_bar_, false) ? "\r\x1b[K" : "") + asides_.shown(text));
 }
 
 void Console::advance(std::string_view stage, std::size_t count, std::size_t total) {
   constexpr std::size_t kWidth = 30;
   if (settings_.quiet || ::isatty(STDERR_FILENO) == 0 || variable("TERM") == "dumb") return;
-  bar_ = fmt::format("[{:<{}}] {} of {} {}", std::string(kWidth * count / total, '#'), kWidth, count, total,
-                     stage);
-  print_to_stderr("\r" + bar_ + "\x1b[K");
+  shows_bar_ = true;
+  print_to_stderr(fmt::format("\r[{:<{}}] {} of {} {}\x1b[K", std::string(kWidth * count / total, '#'),
+                              kWidth, count, total, stage));
 }
 
 void Console::warn(const Diagnostic& warning) {

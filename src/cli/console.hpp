@@ -50,7 +50,7 @@ class Console : public Observer {
   Settings settings_;
   Style results_;
   Style asides_;
-  std::string bar_;  ///< What the last line of the terminal shows, if it is a progress bar.
+  bool shows_bar_ = false;  ///< On the last line of the terminal.
   std::vector<Diagnostic> warnings_;
   /// By code, the warnings after the first, of which there may be too many to show.
   std::map<std::string, std::vector<Diagnostic>> held_back_;

@@ -18,9 +18,6 @@ namespace {
 
 using TargetOutcome = TargetResult::Outcome;
 
-/// Short files are kept in memory, up to this much in all.
-constexpr std::size_t kMostKeptBytes = std::size_t{16} << 20U;
-
 FleetResult unstarted(const FleetTargets& targets, const Project& project) {
   FleetResult result{.targets = std::vector<TargetResult>(targets.size(), TargetResult())};
   for (std::size_t i = 0; i < targets.size(); ++i) result.targets[i].target = targets.label(i, project);
@@ -29,7 +26,7 @@ FleetResult unstarted(const FleetTargets& targets, const Project& project) {
 
 std::shared_ptr<const History> with_texts(History history) {
   std::size_t kept = 0;
-  for (auto file = history.application.rbegin(); file != history.application.rend() && kept < kMostKeptBytes;
+  for (auto file = history.application.rbegin(); file != history.application.rend() && kept < kMostHeldBytes;
        ++file) {
     *file = {with_text_if_short(*file)};
     if (const std::optional<std::string>& text = file->text) kept += text->size();
@@ -163,10 +160,7 @@ bool FleetResult::passed() const {
 }
 
 FleetResult migrate_each(const Context& context, const Fleet& fleet, const MigrateOptions& options) {
-  if (std::optional<GenerateOptions> generating = options.generate) {
-    generating->dry_run = generating->dry_run || options.dry_run;
-    generate(context_for(context, fleet), *generating);
-  }
+  generate_if_asked(context_for(context, fleet), options);
   return FleetMigration(context, fleet, options).run();
 }
 

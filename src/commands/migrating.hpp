@@ -80,6 +80,9 @@ class Migrating {
   std::string last_at_start_;
 };
 
+/// What `--generate` does first.
+std::optional<GenerateResult> generate_if_asked(const Context& context, const MigrateOptions& options);
+
 /// Reads and checks the history, and warns of what it lacks.
 std::shared_ptr<const History> history_to_apply(const Project& project);
 

@@ -7,7 +7,6 @@
 #include "base/diagnostic.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
-#include "diff/commits.hpp"
 #include "diff/mismatch.hpp"
 #include "diff/transition.hpp"
 #include "engine/common/ddl.hpp"

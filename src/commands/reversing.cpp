@@ -9,7 +9,6 @@
 #include "base/text.hpp"
 #include "base/values.hpp"
 #include "commands/migrating.hpp"
-#include "diff/commits.hpp"
 #include "diff/mismatch.hpp"
 #include "engine/rules/rules.hpp"
 #include "engine/session/engine_error.hpp"

@@ -4,7 +4,6 @@
 
 #include <utility>
 
-#include "diff/commits.hpp"
 #include "sql/quote.hpp"
 
 namespace varve {

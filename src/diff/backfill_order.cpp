@@ -7,7 +7,6 @@
 
 #include "base/diagnostic.hpp"
 #include "base/text.hpp"
-#include "diff/commits.hpp"
 #include "sql/expression.hpp"
 
 namespace varve {

@@ -7,7 +7,6 @@
 
 #include "base/values.hpp"
 #include "diff/backfill_order.hpp"
-#include "diff/commits.hpp"
 #include "diff/value_moves.hpp"
 #include "engine/capabilities/capabilities.hpp"
 #include "schema/physical_names.hpp"

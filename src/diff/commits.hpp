@@ -15,11 +15,6 @@ std::vector<Changes> cut_at_commits(Dialect dialect, Changes changes, const Sche
 /// The changes of all these files, as one list.
 Changes joined(std::vector<Changes> files);
 
-template <class... Kinds>
-bool is_one_of(const Change& change) {
-  return (std::holds_alternative<Kinds>(change) || ...);
-}
-
 /// Removes and returns those that pass the test, which sees the list whole.
 template <class Test>
 Changes extract(Changes& changes, const Test& test) {

@@ -4,7 +4,6 @@
 #include <span>
 
 #include "base/values.hpp"
-#include "diff/commits.hpp"
 #include "engine/capabilities/capabilities.hpp"
 #include "engine/common/working_schema.hpp"
 #include "sql/row_change.hpp"
@@ -60,7 +59,7 @@ std::string obstacle_to_batches(Dialect dialect, const Schema& schema, const std
     return object.table == table && object.definition.ends_with("FORCE ROW LEVEL SECURITY");
   };
   if (std::ranges::any_of(schema.objects, hides_rows)) return "row security could hide rows from the batches";
-  if (selects_from(dialect, backfill, table.substr(found->schema.empty() ? 0 : found->schema.size() + 1)))
+  if (selects_from(dialect, backfill, without_schema(table, found->schema)))
     return "its backfill reads other rows of the table";
   return "";
 }

@@ -4,7 +4,6 @@
 
 #include "base/text.hpp"
 #include "base/values.hpp"
-#include "diff/commits.hpp"
 #include "history/header.hpp"
 #include "schema/physical_names.hpp"
 

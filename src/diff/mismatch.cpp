@@ -5,7 +5,6 @@
 
 #include "base/text.hpp"
 #include "base/values.hpp"
-#include "diff/commits.hpp"
 #include "diff/same_definition.hpp"
 #include "engine/capabilities/capabilities.hpp"
 #include "engine/common/working_schema.hpp"

@@ -53,9 +53,8 @@ void give_usual_names_to_doomed_shares(Table& partition, const Table& parent, co
       return index == *whole;
     };
     if (whole == nullptr || std::ranges::any_of(wanted_parent.indexes, is_its_successor)) continue;
-    const std::string usual =
-        partition.name.substr(partition.schema.empty() ? 0 : partition.schema.size() + 1) + "_" +
-        join(columns_of(share), "_") + (share.constraint ? "_key" : "_idx");
+    const std::string usual = without_schema(partition.name, partition.schema) + "_" +
+                              join(columns_of(share), "_") + (share.constraint ? "_key" : "_idx");
     const bool is_plain = columns_of(share).size() == share.parts.size() && share.extra.empty();
     if (!is_plain || usual.size() > kLongestName || find_named(partition.indexes, usual) != nullptr) continue;
     auto link = partition.lineage.attached.extract(std::exchange(share.name, usual));

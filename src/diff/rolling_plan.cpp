@@ -9,7 +9,6 @@
 #include "base/diagnostic.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
-#include "diff/commits.hpp"
 #include "diff/fills.hpp"
 #include "diff/twins.hpp"
 #include "engine/common/working_schema.hpp"

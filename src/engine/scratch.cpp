@@ -231,7 +231,7 @@ class Temporary final : public Scratch {
 
 }  // namespace
 
-std::unique_ptr<Scratch> Scratch::in_memory() { return std::make_unique<Private>(); }
+std::unique_ptr<Scratch> Scratch::embedded() { return std::make_unique<Private>(); }
 
 std::unique_ptr<Scratch> Scratch::at(const Target& scratch, const std::optional<Target>& target) {
   auto lent = std::make_unique<Lent>(scratch);
@@ -240,7 +240,7 @@ std::unique_ptr<Scratch> Scratch::at(const Target& scratch, const std::optional<
 }
 
 std::unique_ptr<Scratch> Scratch::beside(const Target& target) {
-  if (!capabilities_of(target.dialect).has_server) return in_memory();
+  if (!capabilities_of(target.dialect).has_server) return embedded();
   auto scratch = std::make_unique<Temporary>(target);
   scratch->open();
   return scratch;

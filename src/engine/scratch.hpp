@@ -14,7 +14,8 @@ namespace varve {
 /// can be reached. It is left as it was found, or dropped, when this goes away; after a kill, by the next.
 class Scratch {
  public:
-  static std::unique_ptr<Scratch> in_memory();
+  /// A SQLite database that no other process can open.
+  static std::unique_ptr<Scratch> embedded();
   /// A database set aside for this. Refused unless it is empty and is not `target`. On the
   /// target's server it is confined as `beside` is.
   static std::unique_ptr<Scratch> at(const Target& scratch, const std::optional<Target>& target);

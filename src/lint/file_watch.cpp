@@ -6,7 +6,6 @@
 #include "apply/replay.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
-#include "diff/commits.hpp"
 #include "engine/rules/rules.hpp"
 #include "lint/reading.hpp"
 #include "sql/effects.hpp"

@@ -4,7 +4,6 @@
 
 #include "base/text.hpp"
 #include "base/values.hpp"
-#include "diff/commits.hpp"
 #include "diff/likeness.hpp"
 #include "engine/capabilities/capabilities.hpp"
 #include "engine/common/working_schema.hpp"

@@ -35,10 +35,6 @@ const Column* column_called(const Schema& schema, const std::string& table, cons
   });
 }
 
-std::string_view without_schema(const Table& table) {
-  return std::string_view(table.name).substr(table.schema.empty() ? 0 : table.schema.size() + 1);
-}
-
 Hints renames_in(const std::vector<Effect>& effects, const Schema& before, const Schema& after) {
   Hints hints;
   for (const Effect& effect : effects) {
@@ -58,7 +54,8 @@ Hints renames_in(const std::vector<Effect>& effects, const Schema& before, const
   for (const auto& [name, table] : after.tables) {
     if (before.tables.contains(name)) continue;
     for (const auto& [old_name, old] : before.tables) {
-      if (!after.tables.contains(old_name) && without_schema(old) == without_schema(table) &&
+      if (!after.tables.contains(old_name) &&
+          without_schema(old.name, old.schema) == without_schema(table.name, table.schema) &&
           old.columns == table.columns)
         hints.tables_renamed_from.try_emplace(name, old_name);
     }

@@ -171,7 +171,7 @@ FreshGuard Project::fresh_guard() const {
 }
 
 std::unique_ptr<Scratch> Project::open_scratch() const {
-  if (!capabilities_of(dialect()).has_server) return Scratch::in_memory();
+  if (!capabilities_of(dialect()).has_server) return Scratch::embedded();
   const DatabaseChoice database = state_->database();
   std::string cause = "varve makes none on a production server";
   try {

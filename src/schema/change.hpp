@@ -150,6 +150,11 @@ using Change =
                  AddCheck, AddForeignKey, AlterTable, DropTable, CarryRows, ChangeObject>;
 using Changes = std::vector<Change>;
 
+template <class... Kinds>
+bool is_one_of(const Change& change) {
+  return (std::holds_alternative<Kinds>(change) || ...);
+}
+
 /// SQLite makes most changes by copying a table. Whatever else the live table has would be lost, so the
 /// file's guards refuse to go on.
 struct Rebuild {

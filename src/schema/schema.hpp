@@ -164,6 +164,11 @@ struct Schema {
   bool operator==(const Schema&) const = default;
 };
 
+/// A table's name without the `schema` that it starts with, if it has one.
+inline std::string without_schema(std::string_view table, std::string_view schema) {
+  return std::string(table.substr(schema.empty() ? 0 : schema.size() + 1));
+}
+
 /// Adds or replaces a table, with the enum types of its columns.
 void add_table(Schema& schema, Table table);
 

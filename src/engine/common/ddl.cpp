@@ -29,9 +29,7 @@ std::string enclosed(std::string_view sql) { return sql.empty() ? "" : fmt::form
 std::string_view when(bool condition, std::string_view sql) { return condition ? sql : ""; }
 
 std::string Ddl::name(std::string_view bare) const { return bare.empty() ? "" : quote_name(dialect, bare); }
-std::string Ddl::table_name(std::string_view table) const {
-  return in_schema(schema.empty() ? table : table.substr(schema.size() + 1));
-}
+std::string Ddl::table_name(std::string_view table) const { return in_schema(without_schema(table, schema)); }
 std::string Ddl::in_schema(std::string_view bare) const {
   return schema.empty() ? name(bare) : name(schema) + "." + name(bare);
 }
@@ -91,8 +89,7 @@ std::string Ddl::alter_table(std::string_view table, std::string_view action) co
 }
 
 std::string Ddl::rename_table(const RenameTable& change) const {
-  return alter_table(change.from,
-                     "RENAME TO " + name(change.to.substr(schema.empty() ? 0 : schema.size() + 1)));
+  return alter_table(change.from, "RENAME TO " + name(without_schema(change.to, schema)));
 }
 
 std::string Ddl::rename_column(const RenameColumn& change) const {

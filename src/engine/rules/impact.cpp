@@ -523,8 +523,7 @@ bool reaches_other_tables(const Change& change) {
   if (const auto* alter = std::get_if<AlterColumn>(&change))
     return converts_values(*alter) || alter->before.default_sql != alter->after.default_sql;
   if (const auto* drop = std::get_if<DropIndex>(&change)) return drop->index.unique;
-  return std::holds_alternative<DropTable>(change) || std::holds_alternative<DropColumn>(change) ||
-         std::holds_alternative<DropPrimaryKey>(change);
+  return is_one_of<DropTable, DropColumn, DropPrimaryKey>(change);
 }
 
 std::vector<AffectedPart> parts_affected(Dialect dialect, const Changes& changes, const Schema& schema,

@@ -21,7 +21,7 @@ class Introspection : public testing::TestWithParam<std::string> {
     const char* url = std::getenv(variable.c_str());
     if (GetParam() != "sqlite" && url == nullptr) GTEST_SKIP() << variable << " is not set";
     const std::string database = GetParam() == "postgres" ? "/postgres" : "/mysql";
-    scratch_ = url == nullptr ? Scratch::in_memory() : Scratch::beside(parse_url(url + database, variable));
+    scratch_ = url == nullptr ? Scratch::embedded() : Scratch::beside(parse_url(url + database, variable));
   }
 
   Connection& db() { return scratch_->connection(); }

@@ -86,9 +86,9 @@ TEST(Confinement, TellsWhatReachesOutside) {
 }
 
 TEST(Scratch, IsRestoredFromItsImageAndFromNothingElse) {
-  const auto first = Scratch::in_memory();
+  const auto first = Scratch::embedded();
   first->connection().execute("CREATE TABLE t AS SELECT 7 AS n");
-  const auto second = Scratch::in_memory();
+  const auto second = Scratch::embedded();
   ASSERT_TRUE(second->restore(first->image().value_or("")));
   EXPECT_FALSE(second->restore(std::string(4096, 'x')));
   second->connection().execute("CREATE TABLE u AS SELECT n FROM t");

@@ -62,8 +62,7 @@ class Alteration {
     const auto is_special = [](const Index& index) {
       return index.method == "FULLTEXT" || index.method == "SPATIAL";
     };
-    if ((std::holds_alternative<AddColumn>(change) || std::holds_alternative<AlterColumn>(change) ||
-         std::holds_alternative<DropColumn>(change)) &&
+    if (is_one_of<AddColumn, AlterColumn, DropColumn>(change) &&
         std::ranges::any_of(table().indexes, is_special))
       early_.writers = late_.writers = Writers::wait;
     append(late_.hazards, hazards_of(change));

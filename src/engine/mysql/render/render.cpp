@@ -116,8 +116,7 @@ Script MysqlRules::render(const Changes& changes, Schema schema, RenderOptions o
       const auto* drop = std::get_if<DropColumn>(&next);
       named = named || (names_columns(next) && (drop == nullptr || drop->column.generated.empty()));
       return too_late || table_of(next) != table_of(*first) || whole_table_sql(next).has_value() ||
-             std::holds_alternative<ChangeObject>(next) || std::holds_alternative<AlterTable>(next) ||
-             std::holds_alternative<FillColumn>(next);
+             is_one_of<ChangeObject, AlterTable, FillColumn>(next);
     });
     alter_table(script, {first, last}, schema, options);
     first = last;

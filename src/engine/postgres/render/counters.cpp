@@ -146,8 +146,7 @@ void start_counting(Script& script, const Schema& schema, const AlterColumn& cha
 
 // The sequence is named after the table, which may have had another name then.
 void name_sequence(Script& script, const Ddl& ddl, const std::string& table, const Column& column) {
-  const std::string usual =
-      table.substr(ddl.schema.empty() ? 0 : ddl.schema.size() + 1) + "_" + column.name + "_seq";
+  const std::string usual = without_schema(table, ddl.schema) + "_" + column.name + "_seq";
   if (!column.sequence.empty() && column.sequence != usual && usual.size() <= kLongestName)
     script.add(phrase({"ALTER SEQUENCE", ddl.in_schema(usual), "RENAME TO", ddl.name(column.sequence)}));
 }

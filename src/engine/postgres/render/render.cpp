@@ -41,8 +41,7 @@ class Renderer {
   }
 
   void render(const Change& change) {
-    const bool drops =
-        std::holds_alternative<DropTable>(change) || std::holds_alternative<DropColumn>(change);
+    const bool drops = is_one_of<DropTable, DropColumn>(change);
     const Table before = drops ? table_in(schema_, table_of(change)) : Table();
     std::visit([this](const auto& each) { write(each); }, change);
     follow(Dialect::postgres, change, schema_);

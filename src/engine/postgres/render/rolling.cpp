@@ -49,8 +49,7 @@ class PostgresRolling final : public RollingRules {
           is_due(Dialect::postgres, fill, Event::insert), is_due(Dialect::postgres, fill, Event::update),
           new_value(fill.column),
           backfill_value(table, {table.name, fill.column, fill.column, fill.backfill}),
-          ddl.name(table.name.substr(table.schema.empty() ? 0 : table.schema.size() + 1)),
-          fill.twin ? copy(fill.twin->back()) : "");
+          ddl.name(without_schema(table.name, table.schema)), fill.twin ? copy(fill.twin->back()) : "");
     }
     const std::string function = ddl.in_schema(upkeep.name) + "()";
     return {phrase({"CREATE FUNCTION", function, "RETURNS trigger LANGUAGE plpgsql",

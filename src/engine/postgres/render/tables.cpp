@@ -117,11 +117,8 @@ void rename_table(Script& script, const Ddl& ddl, const RenameTable& change) {
     script.add(ddl.rename_table(change));
     return;
   }
-  const auto bare = [](const std::string& table, const std::string& schema) {
-    return table.substr(schema.empty() ? 0 : schema.size() + 1);
-  };
-  const std::string name = bare(change.to, change.to_schema);
-  if (name != bare(change.from, change.from_schema))
+  const std::string name = without_schema(change.to, change.to_schema);
+  if (name != without_schema(change.from, change.from_schema))
     script.add(ddl.alter_table(change.from, "RENAME TO " + ddl.name(name)));
   const std::string move = phrase({"ALTER TABLE", ddl.in_schema(name), "SET SCHEMA"});
   script.add(change.to_schema.empty()

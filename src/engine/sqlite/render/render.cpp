@@ -14,9 +14,7 @@ using Run = std::span<const Change>;
 
 /// A change that no rebuild can be part of.
 bool is_never_rebuilt(const Change& change) {
-  return std::holds_alternative<ChangeObject>(change) || std::holds_alternative<CreateTable>(change) ||
-         std::holds_alternative<DropTable>(change) || std::holds_alternative<RenameTable>(change) ||
-         std::holds_alternative<RenameColumn>(change);
+  return is_one_of<ChangeObject, CreateTable, DropTable, RenameTable, RenameColumn>(change);
 }
 
 /// What ADD COLUMN refuses, it refuses only when the table has rows.
