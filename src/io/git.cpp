@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <vector>
 
@@ -56,12 +57,17 @@ std::optional<bool> is_committed(const std::string& path) {
   const std::string name(relative_to(folder, path));
   const std::optional<std::string> blob = git(folder, {"hash-object", "--", name});
   if (!blob) return std::nullopt;
-  const std::optional<std::string> commit =
-      git(folder, {"log", "--exclude=refs/stash", "--all", "--full-history", "-m", "-1", "--format=%H",
-                   "--find-object=" + *blob, "--", name});
-  if (!commit) return std::nullopt;
+  if (!git(folder, {"rev-parse", "--git-dir"})) return std::nullopt;
   // A file that was edited and sealed again is still in the last commit.
-  return !commit->empty() || git(folder, {"cat-file", "-e", "HEAD:./" + name}).has_value();
+  if (git(folder, {"cat-file", "-e", "HEAD:./" + name})) return true;
+  if (!git(folder, {"cat-file", "-e", *blob})) return false;
+  // Its folder may have moved since.
+  const std::optional<std::string> paths =
+      git(folder, {"log", "--exclude=refs/stash", "--all", "-m", "--no-renames", "--no-relative",
+                   "--format=", "--name-only", "-z", "--find-object=" + *blob});
+  if (!paths) return std::nullopt;
+  return std::ranges::any_of(split(*paths, '\0'),
+                             [&](std::string_view each) { return each.substr(each.rfind('/') + 1) == name; });
 }
 
 std::optional<std::vector<std::string>> files_in_commit(const std::string& root, const std::string& ref,
