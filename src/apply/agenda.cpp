@@ -8,7 +8,9 @@
 
 #include "base/text.hpp"
 #include "base/values.hpp"
+#include "engine/common/working_schema.hpp"
 #include "history/ordinals.hpp"
+#include "schema/hazard.hpp"
 
 namespace varve {
 namespace {
@@ -35,6 +37,26 @@ std::string addition_of(const Change& change) {
   if (const auto* rename = std::get_if<RenameColumn>(&change))
     return "column " + rename->table + "." + rename->to;
   return is_one_of<CreateTable, RenameTable>(change) ? "table " + table_of(change) : "";
+}
+
+/// Each is a column, with the value after which its enum type gains another.
+using Places = std::set<std::pair<std::string, std::string>>;
+
+Places places_of_new_values(const Changes& changes) {
+  Places places;
+  for (const Change& change : changes) {
+    const auto* alter = std::get_if<AlterColumn>(&change);
+    if (alter == nullptr || !edits_enum_in_place(*alter) || !alter->renamed_values.empty()) continue;
+    std::string previous;
+    for (const std::string& value : alter->after.type.values) {
+      if (contains(alter->before.type.values, value)) {
+        previous = value;
+      } else {
+        places.emplace(alter->table + "." + alter->after.name, previous);
+      }
+    }
+  }
+  return places;
 }
 
 class Planner {
@@ -103,13 +125,15 @@ class Planner {
     errors_.push_back(std::move(edit));
   }
 
-  /// What another branch only added leaves this checkout's schema whole, unless a pending file adds it too.
+  /// What another branch only added leaves this checkout's schema whole, unless an insert must fill it, or a
+  /// pending file adds it too.
   void check_orphan(const LedgerRow& row) {
     if (!row.ran || history_.was_replaced(row.name) || history_.accepts_edit(row.name, row.checksum)) return;
     const Changes changes = options_.kept_header(row).value_or(Header()).changes;
     const Change* taking = find_where(changes, [this](const Change& change) {
+      const auto* add = std::get_if<AddColumn>(&change);
       return is_one_of<DropTable, RenameTable, DropColumn, RenameColumn, AlterColumn>(change) ||
-             is_made_again(change);
+             (add != nullptr && needs_a_value(add->column)) || is_made_again(change);
     });
     if (taking == nullptr) return;
     const std::string done = summarize(*taking);
@@ -167,11 +191,29 @@ class Planner {
         .code = "out-of-order",
         .message = fmt::format("{} is pending, but sorts before {}, which is applied", file.name, latest),
         .hint = "a new database runs them in the other order; `varve verify` replays that one"};
-    if (options_.strict_order) {
+    agenda_.overtaken_by[file.name] = latest;
+    if (const std::string column = options_.may_be_ahead ? "" : enum_in_dispute(file); !column.empty()) {
+      late.message += ", and the values of " + column + " would get another order than on a new database";
+      late.hint = way_back_in_order(file.name, latest);
+      late.location = Location{.file = file.name};
+      errors_.push_back(std::move(late));
+    } else if (options_.strict_order) {
       errors_.push_back(std::move(late));
     } else {
       agenda_.warnings.push_back(as_warning(std::move(late)));
     }
+  }
+
+  /// The column, if any, to which a later file that has run added an enum value in the same place.
+  [[nodiscard]] std::string enum_in_dispute(const Migration& file) const {
+    const Places own = places_of_new_values(options_.header(file).changes);
+    for (const LedgerRow& row : own.empty() ? std::span<const LedgerRow>() : ledger_) {
+      if (row.name < file.name || history_.find(row.name) == nullptr) continue;
+      for (const auto& place : places_of_new_values(options_.kept_header(row).value_or(Header()).changes)) {
+        if (own.contains(place)) return place.first;
+      }
+    }
+    return "";
   }
 
   /// A file that was begun may be pending under another name, and its first part would then run again.
@@ -239,6 +281,14 @@ std::string file_called(const History& history, const std::string& wanted) {
 bool is_accepted_edit(const History& history, const Migration& file, const LedgerRow& row,
                       const KeptHeader& kept) {
   return file.listed && (history.accepts_edit(row.name, row.checksum) || !kept(row));
+}
+
+std::string way_back_in_order(std::string_view pending, std::string_view applied) {
+  return fmt::format(
+      "if no database has run this file, delete it, and run `varve seal --accept {}`, `varve resolve` and "
+      "`varve "
+      "generate`, which writes its changes last. Otherwise take back {} with `varve rollback`, and migrate",
+      pending, applied);
 }
 
 Agenda plan_agenda(const History& history, std::span<const LedgerRow> ledger, const AgendaOptions& options) {

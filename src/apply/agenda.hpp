@@ -3,6 +3,7 @@
 // What a database still needs of a history. Nothing here reads a file or a database.
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -62,7 +63,12 @@ struct Agenda {
   /// Applied files whose checksum the database lacks, or whose edit was accepted.
   std::vector<Ledger::Recording> checksums_to_store;
   std::vector<Diagnostic> warnings;
+  /// By pending file that is out of order, the last that has run.
+  std::map<std::string, std::string> overtaken_by;
 };
+
+/// The hint for a file that cannot run after one that sorts later.
+std::string way_back_in_order(std::string_view pending, std::string_view applied);
 
 /// Throws if the ledger and the history disagree.
 Agenda plan_agenda(const History& history, std::span<const LedgerRow> ledger, const AgendaOptions& options);

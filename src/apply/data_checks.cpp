@@ -8,6 +8,7 @@
 #include "apply/row_checks.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
+#include "engine/common/ddl.hpp"
 #include "engine/common/working_schema.hpp"
 #include "engine/session/catalog.hpp"
 #include "engine/session/engine_error.hpp"
@@ -42,7 +43,10 @@ std::string hint_for(const RowCheck& check, std::string_view file, Direction dir
                                   : "");
   }
   return fmt::format(
-      "{}{}. This finds them: {}", check.remedy,
+      "{}{}{}. This finds them: {}",
+      when(!check.filled_column.empty(),
+           fmt::format("correct the backfill or the `--fill` of {}; or ", check.filled_column)),
+      check.remedy,
       is_forward ? fmt::format(", by hand or in a migration from `varve new NAME --before {}`", file) : "",
       check.find);
 }

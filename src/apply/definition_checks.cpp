@@ -74,6 +74,7 @@ std::string way_forward(const Mismatch& mismatch) {
   const auto* object = std::get_if<Object>(&*mismatch.found);
   if (!mismatch.expected && object != nullptr && object->is_property())
     return fmt::format("undo it, {}", kAfterwards);
+  if (is_partition(*mismatch.found)) return fmt::format("detach it, {}", kAfterwards);
   if (!mismatch.expected) {
     return fmt::format("{}, {}",
                        mismatch.impact == Impact::affect && std::holds_alternative<Column>(*mismatch.found)
@@ -145,6 +146,30 @@ std::vector<Diagnostic> losses_by_name(const Header& header, const Schema& schem
   return problems;
 }
 
+/// On MySQL an object runs with the rights of its definer, who is by default whoever makes it again.
+std::vector<Mismatch> lost_definers(const Header& header, const Schema& live) {
+  std::vector<Mismatch> lost;
+  for (const Object& object : live.objects) {
+    if (object.role.empty() || object.is_property()) continue;
+    std::optional<Object> remade;
+    bool is_known = false;
+    for (const Change& change : header.changes) {
+      const auto* each = std::get_if<ChangeObject>(&change);
+      if (each == nullptr) continue;
+      if (each->after && each->after->id() == object.id()) remade = each->after;
+      for (const std::optional<Object>& side : {each->before, each->after})
+        is_known = is_known || (side && side->id() == object.id() && side->role == object.role);
+    }
+    if (!remade || is_known) continue;
+    Object found = object;
+    found.definition = "DEFINER = " + object.role;
+    remade->definition = "DEFINER = " + (remade->role.empty() ? "CURRENT_USER" : remade->role);
+    lost.push_back(
+        {.table = object.table, .expected = *remade, .found = found, .harm = "give it another definer"});
+  }
+  return lost;
+}
+
 /// MySQL can replace a routine only by dropping it.
 std::vector<Diagnostic> lost_privileges(const Header& header, const Schema& live,
                                         const std::vector<std::string>& overwrite, std::string_view file) {
@@ -201,8 +226,10 @@ std::vector<Diagnostic> DefinitionChecker::check(const Header& header, std::stri
   Schema live =
       with_enums_as_objects(read_affected_tables(db_, header.changes, not_yet_run), header.declared_enums);
   if (header.expectations) {
-    std::vector<Diagnostic> problems =
-        judge(mismatches(db_.dialect(), header, live, not_yet_run), header, file, not_yet_run);
+    std::vector<Mismatch> found = mismatches(db_.dialect(), header, live, not_yet_run);
+    if (std::ranges::none_of(not_yet_run, is_one_of<ChangeObject>))
+      append(found, lost_definers(header, live));
+    std::vector<Diagnostic> problems = judge(found, header, file, not_yet_run);
     append(problems, lost_privileges(header, live, overwrite_, file));
     return problems;
   }

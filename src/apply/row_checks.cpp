@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "apply/future_rows.hpp"
@@ -107,13 +108,19 @@ class RowCheckPlanner {
   }
 
   void examine(const Change& change) {
+    if (const auto* added = std::get_if<AddColumn>(&change); added != nullptr && !added->backfill.empty())
+      filled_.insert(added->table + "." + added->column.name);
     const FutureRows* rows = find_in(tables_, table_of(change));
     if (!depends_on_rows(change) || rows == nullptr || rows->is_empty()) {
       if (depends_on_rows(change) && rows == nullptr) give_up(table_of(change), "the table is not there yet");
       follow(change);
       return;
     }
-    if (const auto* alter = std::get_if<AlterColumn>(&change)) check_conversion(*rows, *alter);
+    const auto* alter = std::get_if<AlterColumn>(&change);
+    if (alter != nullptr) check_conversion(*rows, *alter);
+    // No conversion makes a value of NULL, whereas what it makes of the others may be unknown.
+    const bool keeps_nulls = alter != nullptr && alter->backfill.empty() && alter->after.generated.empty();
+    if (keeps_nulls && alter->before.nullable) check_nulls(*rows, alter->after);
     if (const auto* add = std::get_if<AddColumn>(&change); add != nullptr && add->twin) {
       AlterColumn copy{add->table, *add->twin, add->column};
       copy.after.name = copy.before.name;
@@ -122,21 +129,22 @@ class RowCheckPlanner {
     if (const auto* drop = std::get_if<DropColumn>(&change); drop != nullptr && drop->twin)
       check_in_step(*rows, drop->column, *drop->twin);
     follow(change);
-    std::visit(
-        Overloaded{
-            [&](const AddColumn& c) {
-              if (!has_counter(c.column)) check_nulls(*rows, c.column, c.backfill.empty());
-            },
-            [&](const AlterColumn& c) {
-              if (c.before.nullable) check_nulls(*rows, c.after);
-            },
-            [&](const AddPrimaryKey& c) { check_key(*rows, c.key); },
-            [&](const AddIndex& c) { check_unique(*rows, c.index, "the unique index " + c.index.name); },
-            [&](const AddForeignKey& c) { check_parents(*rows, c.key); },
-            [&](const AddCheck& c) { check_expression(*rows, c.check); },
-            [](const auto&) {},
-        },
-        change);
+    std::visit(Overloaded{
+                   [&](const AddColumn& c) {
+                     if (!has_counter(c.column)) check_nulls(*rows, c.column, c.backfill.empty());
+                   },
+                   [&](const AlterColumn& c) {
+                     if (c.before.nullable && !keeps_nulls) check_nulls(*rows, c.after);
+                   },
+                   [&](const AddPrimaryKey& c) { check_key(*rows, c.key); },
+                   [&](const AddIndex& c) {
+                     check_unique(*rows, c.index, phrase({"the unique index", c.index.name}));
+                   },
+                   [&](const AddForeignKey& c) { check_parents(*rows, c.key); },
+                   [&](const AddCheck& c) { check_expression(*rows, c.check); },
+                   [](const auto&) {},
+               },
+               change);
   }
 
   RowChecks take() { return std::move(result_); }
@@ -179,6 +187,13 @@ class RowCheckPlanner {
     const std::string rest = fmt::format("FROM {} WHERE {}", rows.from(condition, rows.name()), condition);
     check.find = "SELECT * " + rest;
     check.count = "SELECT count(*) " + rest;
+    add(rows, condition, std::move(check));
+  }
+
+  void add(const FutureRows& rows, const std::string& condition, RowCheck check) {
+    for (const std::string& column : rows.visible_in(condition)) {
+      if (filled_.contains(rows.name() + "." + column)) check.filled_column = rows.name() + "." + column;
+    }
     result_.checks.push_back(std::move(check));
   }
 
@@ -274,7 +289,7 @@ class RowCheckPlanner {
         fmt::format("SELECT {}, count(*) {} {} HAVING count(*) > 1", key, rest, join(positions, ", "));
     check.count = fmt::format(
         "SELECT coalesce(sum(n), 0) FROM (SELECT count(*) AS n {} {} HAVING count(*) > 1) AS g", rest, key);
-    result_.checks.push_back(std::move(check));
+    add(rows, condition, std::move(check));
   }
 
   void check_parents(const FutureRows& rows, const ForeignKey& key) {
@@ -320,7 +335,8 @@ class RowCheckPlanner {
   std::map<std::string, FutureRows> tables_;
   std::map<std::string, FutureRows> held_;
   std::vector<std::string>
-      new_objects_;  ///< The functions and types that the database lacks, or has otherwise.
+      new_objects_;               ///< The functions and types that the database lacks, or has otherwise.
+  std::set<std::string> filled_;  ///< The columns that the file adds with a backfill.
   RowChecks result_;
 };
 

@@ -15,6 +15,7 @@ struct RowCheck {
   std::string fault;    ///< What the rows do wrong: follows "3 rows".
   std::string remedy;
   bool of_new_column = false;  ///< No statement can give these rows a value before the file has run.
+  std::string filled_column;   ///< A new column whose backfill may be at fault.
   std::string find;            ///< The query that shows them.
   std::string count;           ///< The query that counts them.
 };

@@ -157,6 +157,12 @@ class Surveyor {
       if (!if_missing && (is_ours(effect.name) || is_ours(effect.new_name)))
         survey_.overwrites_ledger.try_emplace(effect.qualifier, statement.line);
     }
+    Cursor sql(dialect_, statement.sql);
+    if (sql.accept("CREATE SEQUENCE")) {
+      const auto [schema, name] = sql.qualified_name();
+      if (name == rules_.ledger_sql().ledger_sequence)
+        survey_.overwrites_ledger.try_emplace(schema, statement.line);
+    }
     if (effects.restores_rows && is_ours(effects.table))
       survey_.overwrites_ledger.try_emplace(effects.qualifier, statement.line);
   }
@@ -229,9 +235,9 @@ void require_ledger_spared(const Migration& file, const Survey& survey, const st
     refuse(file, line,
            {.code = "overwrites-ledger",
             .message = "this statement would overwrite the record of which migrations have run",
-            .hint = fmt::format(
-                "make the dump without the tables {}, {}, {} and {}, or take their statements out", kLedger,
-                kChecksumsTable, kHeadersTable, kProgressTable)});
+            .hint = fmt::format("make the dump without the tables {0}, {1}, {2} and {3}, and on PostgreSQL "
+                                "without {0}_id_seq; or take their statements out",
+                                kLedger, kChecksumsTable, kHeadersTable, kProgressTable)});
   }
 }
 

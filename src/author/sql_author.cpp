@@ -1,8 +1,10 @@
 #include "author/sql_author.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <ranges>
 
+#include "author/column_order.hpp"
 #include "author/declaration.hpp"
 #include "author/request.hpp"
 #include "base/diagnostic.hpp"
@@ -192,10 +194,14 @@ Schema SqlAuthor::draft(Drafter& drafter, const ModelWork& models, RenderOptions
   drafter.declare_enums(merge_.enums());
   drafter.retire(merge_.retired(request_.recorded));
   Schema real = read_rehearsal();
+  Changes made;
   const auto make = [&](std::vector<Changes> files, const Schema& target) {
     Schema undeclared = real;
     std::erase_if(undeclared.objects, [this](const Object& object) { return owns(object); });
-    models.check(undeclared, target, without_carried_drops(joined(files)));
+    Changes changes = without_carried_drops(joined(files));
+    models.check(undeclared, target, changes);
+    std::erase_if(changes, std::not_fn(is_one_of<AddColumn, ChangeObject>));
+    append(made, std::move(changes));
     write(drafter, std::move(files), real, options);
     real = read_rehearsal();
   };
@@ -225,6 +231,7 @@ Schema SqlAuthor::draft(Drafter& drafter, const ModelWork& models, RenderOptions
     previous = files;
     make(std::move(files), target);
   }
+  require_order_where_it_counts(dialect_, merge_.declared(), real, made);
   for (auto& [name, table] : meant.tables) real.tables[name] = std::move(table);
   return real;
 }

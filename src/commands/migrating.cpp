@@ -160,6 +160,7 @@ Agenda Migrating::plan(const Past& past) {
   Agenda agenda = agenda_for(past);
   if (!target_.schema.empty()) refuse_fixed_search_path(target_.dialect, files_to_run(agenda));
   for (const Diagnostic& warning : agenda.warnings) observer_.warn(warning);
+  overtaken_by_ = agenda.overtaken_by;
   return agenda;
 }
 
@@ -322,7 +323,24 @@ bool Migrating::confirmed(const Agenda& agenda) {
 
 MigrateResult Migrating::run(Start start) {
   if (start == Start::as_it_is && ledger_shows_nothing_to_do()) return result_;
-  if (options_.dry_run) return preview(start);
+  try {
+    return options_.dry_run ? preview(start) : perform(start);
+  } catch (const Error& error) {
+    // What an overtaken file finds is most likely the work of a later one, which the history has already.
+    std::vector<Diagnostic> problems = error.diagnostics();
+    for (Diagnostic& problem : problems) {
+      const std::string file = problem.location.value_or(Location()).file;
+      const std::string* later = find_in(overtaken_by_, file);
+      if (later == nullptr || problem.code != "unexpected-definition") continue;
+      problem.hint = fmt::format("a later file may have done this: {}. If it was done by hand, {}",
+                                 way_back_in_order(file, *later), problem.hint);
+    }
+    if (problems == error.diagnostics()) throw;
+    throw Error(std::move(problems));
+  }
+}
+
+MigrateResult Migrating::perform(Start start) {
   if (start == Start::as_it_is && is_up_to_date_replica()) return result_;
   // What can be refused without a database is refused before one is made.
   std::optional<Agenda> whole;

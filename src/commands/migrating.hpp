@@ -2,6 +2,7 @@
 
 // What `migrate` and `fresh` have in common.
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -51,6 +52,7 @@ class Migrating {
   };
 
   MigrateResult preview(Start start);
+  MigrateResult perform(Start start);
   Agenda agenda_for(const Past& past);
   Agenda plan(const Past& past);
   bool ledger_shows_nothing_to_do();
@@ -78,6 +80,7 @@ class Migrating {
   std::unique_ptr<Connection> db_;  ///< Null while the database does not exist.
   MigrateResult result_;
   std::string last_at_start_;
+  std::map<std::string, std::string> overtaken_by_;  ///< As in `Agenda`.
 };
 
 /// What `--generate` does first.

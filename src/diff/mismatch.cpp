@@ -1,12 +1,14 @@
 #include "diff/mismatch.hpp"
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "base/text.hpp"
 #include "base/values.hpp"
 #include "diff/same_definition.hpp"
 #include "engine/capabilities/capabilities.hpp"
+#include "engine/common/respelling.hpp"
 #include "engine/common/working_schema.hpp"
 #include "engine/rules/impact.hpp"
 #include "schema/dependencies.hpp"
@@ -44,6 +46,7 @@ class ExpectationCheck {
     if (std::ranges::none_of(header_.changes, has_its_table)) return {};
     expectations_ = &expectations;
     for (const Expectation& expectation : expectations) check(expectation);
+    check_forms();
     for (std::size_t i = 0; i < affected_.size(); ++i) {
       const AffectedPart& extra = affected_[i];
       if (is_expected_[i] || is_harmless(extra)) continue;
@@ -72,6 +75,13 @@ class ExpectationCheck {
   [[nodiscard]] bool is_harmless(const AffectedPart& extra) const {
     if (is_lost_local_property(extra.part)) return true;
     if (extra.stated || (extra.harm.empty() && !is_rebuilt(extra.part.table))) return true;
+    // A file that does not record a dropped table's partitioning has not recorded its partitions either.
+    if (is_partition(extra.part.definition)) {
+      return contains(*expectations_, extra.part) ||
+             std::ranges::none_of(*expectations_, [](const Expectation& each) {
+               return each.impact == Impact::lose && std::holds_alternative<TableOptions>(each.definition);
+             });
+    }
     const auto* check = std::get_if<Check>(&extra.part.definition);
     return check != nullptr && std::ranges::any_of(*expectations_, [&](const Expectation& each) {
              const auto* column = std::get_if<Column>(&each.definition);
@@ -136,6 +146,31 @@ class ExpectationCheck {
                    affected != nullptr ? affected->alteration : std::nullopt);
     } else if (!same_definition(dialect_, expected.definition, *found)) {
       add(std::move(mismatch));
+    }
+  }
+
+  /// What a file expects of a table's options and bounds is in its changes.
+  void check_forms() {
+    std::map<std::string, AlterTable> net;
+    for (const Change& change : header_.changes) {
+      if (const auto* alter = std::get_if<AlterTable>(&change))
+        net.try_emplace(alter->table, *alter).first->second.after = alter->after;
+    }
+    for (const auto& [name, change] : net) {
+      const Table* table = find_in(live_.tables, name);
+      if (table == nullptr) continue;
+      const auto differs = [&](const std::string& expected, const std::string& found) {
+        add({.table = table->name, .expected = TableOptions{expected}, .found = TableOptions{found}});
+      };
+      if (overwrites_options(dialect_, change, table->options))
+        differs(change.before.options, table->options);
+      const std::string& before = change.before.lineage.bound;
+      const std::string& after = change.after.lineage.bound;
+      const std::string& bound = table->lineage.bound;
+      const bool moves_bounds = !before.empty() && !after.empty() && before != after;
+      if (moves_bounds && !same_when_respelled(dialect_, before, bound) &&
+          !same_when_respelled(dialect_, after, bound))
+        differs(before, bound);
     }
   }
 

@@ -39,9 +39,9 @@ Changes released_sequences(Dialect dialect, const Table& table, const SchemaInde
   return changes;
 }
 
-bool changes_keys_or_types(const Table& table, const Table& wanted) {
-  return table.primary_key != wanted.primary_key || table.indexes != wanted.indexes ||
-         table.foreign_keys != wanted.foreign_keys ||
+bool changes_keys_or_columns(const Table& table, const Table& wanted) {
+  return table.columns.size() != wanted.columns.size() || table.primary_key != wanted.primary_key ||
+         table.indexes != wanted.indexes || table.foreign_keys != wanted.foreign_keys ||
          std::ranges::any_of(table.columns, [&](const Column& column) {
            const Column* after = find_named(wanted.columns, column.name);
            return after == nullptr || after->type != column.type;
@@ -71,7 +71,7 @@ std::vector<Changes> preparations(Dialect dialect, const Schema& real, const Sch
     AlterTable alter{name, {table.options, table.lineage}, {table.options, table.lineage}};
     if (must_leave_parents(table, target)) alter.after.lineage = {};
     const Table* after = find_in(target.tables, name);
-    if (after != nullptr && after->options != table.options && changes_keys_or_types(table, *after))
+    if (after != nullptr && after->options != table.options && changes_keys_or_columns(table, *after))
       alter.after.options = rules_of(dialect).options_meanwhile(table.options, after->options);
     if (alter.before != alter.after) changes.emplace_back(std::move(alter));
     files.push_back(std::move(changes));

@@ -1,6 +1,7 @@
 #include "diff/same_definition.hpp"
 
 #include <algorithm>
+#include <map>
 #include <string>
 
 #include "base/text.hpp"
@@ -64,6 +65,20 @@ ColumnClauses clauses_of(Dialect dialect, const Column& column) {
   return {others, sql.parenthesized().value_or("")};
 }
 
+/// By name in lower case.
+std::map<std::string, std::string> option_values(Dialect dialect, std::string_view options) {
+  std::map<std::string, std::string> values;
+  std::string name;
+  for (Cursor sql(dialect, options); !sql.at_end();) {
+    if (sql.accept("PARTITION BY")) sql.skip_to({"WITH ("});
+    name += lower(sql.next().text);
+    if (sql.accept(".")) continue;
+    if (sql.accept("=")) values[name] = value_of(dialect, sql.next());
+    name.clear();
+  }
+  return values;
+}
+
 }  // namespace
 
 bool same_definition(Dialect dialect, const Definition& expected, const Definition& found) {
@@ -83,6 +98,20 @@ bool same_definition(Dialect dialect, const Definition& expected, const Definiti
           [](const auto&, const auto&) { return false; },
       },
       expected, found);
+}
+
+bool overwrites_options(Dialect dialect, const AlterTable& change, const std::string& live) {
+  auto before = option_values(dialect, change.before.options);
+  auto after = option_values(dialect, change.after.options);
+  // PostgreSQL's are set again together, which keeps their order.
+  const bool restates_all = before != after && change.after.options.find("WITH (") != std::string::npos;
+  return std::ranges::any_of(option_values(dialect, live), [&](const auto& option) {
+    const auto& [name, value] = option;
+    // Servers differ in these by default, and they say nothing of the columns that there are.
+    if (name == "charset" || name == "collate") return false;
+    const bool is_set = before[name] != after[name] || (restates_all && !after[name].empty());
+    return is_set && value != before[name] && value != after[name];
+  });
 }
 
 bool is_check_of(Dialect dialect, const Column& column, const Check& check) {

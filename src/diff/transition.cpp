@@ -7,6 +7,7 @@
 #include <set>
 
 #include "base/diagnostic.hpp"
+#include "base/text.hpp"
 #include "base/values.hpp"
 #include "diff/changes_between.hpp"
 #include "diff/clearance.hpp"
@@ -15,6 +16,7 @@
 #include "diff/obstacles.hpp"
 #include "diff/postponement.hpp"
 #include "diff/schedule.hpp"
+#include "diff/uses.hpp"
 #include "engine/capabilities/capabilities.hpp"
 #include "engine/common/working_schema.hpp"
 #include "engine/rules/rules.hpp"
@@ -42,28 +44,6 @@ const Object& object_of(const Change& change) {
                : before.value();  // NOLINT(bugprone-unchecked-optional-access): it has one of the two.
 }
 
-/// What the tables use, directly or through other objects.
-std::set<ObjectId> used_by(const Schema& schema, const SchemaIndex& index,
-                           const std::vector<std::string>& tables) {
-  std::vector<ObjectId> waiting;
-  for (const std::string& table : tables) {
-    if (const auto* uses = find_in(schema.table_uses, table)) append(waiting, *uses);
-  }
-  std::set<ObjectId> used;
-  while (!waiting.empty()) {
-    const ObjectId id = std::move(waiting.back());
-    waiting.pop_back();
-    const Object* object = index.object(id);
-    if (used.insert(id).second && object != nullptr) append(waiting, object->uses);
-  }
-  return used;
-}
-
-std::vector<std::string> tables_with_uses(const Schema& schema) {
-  const auto names = std::views::keys(schema.table_uses);
-  return {names.begin(), names.end()};
-}
-
 /// A partition or an heir changes by itself while it is apart from its parent.
 Hints with_backfills_inherited(Hints hints, const Schema& target) {
   for (const auto& [column, hint] : Hints(hints).columns) {
@@ -84,10 +64,14 @@ class Transition {
         target_(within_reach(dialect, real_, goal_, frozen_)),
         hints_(with_backfills_inherited(std::move(hints), goal_)),
         present_(real_),
-        wanted_(target_) {}
+        wanted_(target_),
+        present_uses_(dialect, real_),
+        wanted_uses_(dialect, target_) {}
 
   Files files(const std::vector<std::string>& order, bool online) {
     clear_the_way();
+    require_attributes_in_place();
+    note_calls_of_backfills();
     plan_objects();
     Changes first = drops_before_tables();
     Changes early = extract(creations_, can_precede_tables());
@@ -275,6 +259,32 @@ class Transition {
     }
   }
 
+  /// A composite value is converted through its text, which has no names.
+  void require_attributes_in_place() const {
+    for (const Change& change : changes_) {
+      const auto* alter = std::get_if<AlterColumn>(&change);
+      const Table* table = alter != nullptr ? find_in(real_.tables, alter->table) : nullptr;
+      const Column* column = table != nullptr ? find_named(table->columns, alter->after.name) : nullptr;
+      if (column == nullptr || !converts_values(*alter)) continue;
+      const std::vector<std::string> before = present_uses_.attributes_in(alter->table, *column);
+      const std::vector<std::string> after = wanted_uses_.attributes_in(alter->table, alter->after);
+      if (before.empty() || after.empty() || before == after) continue;
+      refuse_transition(
+          fmt::format(
+              "the values of {}.{} would go from the attributes ({}) to ({}) by position, not by name",
+              alter->table, column->name, join(before, ", "), join(after, ", ")),
+          "a composite type can lose attributes and gain some at its end, or else change their types. Make "
+          "any other change in a hand-written migration (`varve new`)");
+    }
+  }
+
+  void note_calls_of_backfills() {
+    for (const Change& change : changes_) {
+      for (ObjectId& routine : wanted_uses_.calls_in(backfill_of(change)))
+        target_.table_uses[table_of(change)].push_back(std::move(routine));
+    }
+  }
+
   void plan_objects() {
     std::set<ObjectId> aside;
     for (const Object& object : obstacles_) aside.insert(object.id());
@@ -310,7 +320,7 @@ class Transition {
       return aside_.contains(object.id()) &&
              (engine_.transactional_ddl || loses_table || target_.tables.contains(object.name));
     });
-    const std::set<ObjectId> used = used_by(real_, present_, tables_with_uses(real_));
+    const std::set<ObjectId> used = present_uses_.of_all_tables();
     Changes used_ones =
         extract(drops, [&](const Change& change) { return used.contains(object_of(change).id()); });
     return joined({std::move(drops), std::move(clearing_), std::move(used_ones)});
@@ -320,7 +330,7 @@ class Transition {
   [[nodiscard]] std::function<bool(const Change&)> can_precede_tables() const {
     std::set<ObjectId> late;
     for (const Object& object : with_dependants(target_.objects, needs_a_table)) late.insert(object.id());
-    return [this, late, used = used_by(target_, wanted_, tables_with_uses(target_))](const Change& change) {
+    return [this, late, used = wanted_uses_.of_all_tables()](const Change& change) {
       const Object& object = object_of(change);
       if (!engine_.records_dependencies) return object.kind == ObjectKind::sequence;
       const bool is_mapping =
@@ -350,7 +360,7 @@ class Transition {
   /// The objects that need other tables.
   void prepend_what_it_uses(Changes& file) {
     const std::string table = table_of(file.front());
-    const std::set<ObjectId> used = used_by(target_, wanted_, {table});
+    const std::set<ObjectId> used = wanted_uses_.of(table);
     const auto is_needed = [&](const Change& change) {
       return used.contains(object_of(change).id()) && !uses_table(object_of(change), table);
     };
@@ -387,6 +397,8 @@ class Transition {
   Hints hints_;
   SchemaIndex present_;
   SchemaIndex wanted_;
+  Uses present_uses_;
+  Uses wanted_uses_;
 
   std::vector<Object> obstacles_;
   std::set<ObjectId> aside_;  ///< Their ids.

@@ -192,7 +192,12 @@ class Temporary final : public Scratch {
     scratch_.database = prefix + random_hex(8);
     server_->try_lock(scratch_.database);
     made_ = true;
-    server_->create_database(scratch_.database, defaults);
+    try {
+      server_->create_database(scratch_.database, defaults);
+    } catch (const EngineError&) {
+      made_ = contains(server_->databases(), scratch_.database);
+      throw;
+    }
     db_ = connect_to_database(scratch_);
     if (db_->database() != scratch_.database) decline(kOneDatabase);
     if (defaults) db_->imitate(*defaults);

@@ -64,9 +64,11 @@ bool holds_whole_numbers(const ColumnType& type, WholeRange range) {
   return holds_digits(type, digits + (range.bits > kBitsOfBigint ? 1 : 0), 0);
 }
 
-/// Whether `to` is `from` with a greater length or precision, or comes later among the sizes of text or
-/// bytes.
+/// Whether `to` is `from` with a greater length or precision or more members, or comes later among the sizes
+/// of text or bytes.
 bool is_roomier(const ColumnType& from, const ColumnType& to) {
+  if (from.name.starts_with("set("))
+    return to.name.starts_with(from.name.substr(0, from.name.size() - 1) + ",");
   const auto spelling = [](const ColumnType& type) -> std::string_view {
     return type.kind == TypeKind::other ? type.name : name_of(type.kind);
   };

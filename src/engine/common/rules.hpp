@@ -49,6 +49,7 @@ struct LedgerSql {
   std::string_view ledger_definition;  ///< What follows the name in its CREATE TABLE, exactly as in Stacks.
   /// A statement of a dump that needs a table which the engine makes along with the ledger.
   std::string_view clears_counters;
+  std::string_view ledger_sequence;  ///< Where a dump has the ledger's counter apart from its table.
 
   // For varve's own tables.
   std::string_view table_options;

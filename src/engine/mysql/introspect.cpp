@@ -140,6 +140,16 @@ std::map<std::string, std::string> list_tables(Session& db, TableFilter wanted) 
   return tables;
 }
 
+/// MySQL leaves out a collation that is the default of the column's character set.
+void complete_collations(Session& db, Table& table) {
+  for (Column& column : table.columns) {
+    if (column.collation.empty() || column.collation.find('_') != std::string::npos) continue;
+    column.collation = db.value(
+        "SELECT default_collate_name FROM information_schema.character_sets WHERE character_set_name = " +
+        quote_text(Dialect::mysql, column.collation));
+  }
+}
+
 }  // namespace
 
 Schema Session::read_schema(TableFilter wanted) {
@@ -152,6 +162,7 @@ Schema Session::read_schema(TableFilter wanted) {
     parsed.table.name = name;
     for (ForeignKey& key : parsed.table.foreign_keys) key.target = spelling_of(key.target);
     for (Object& constraint : parsed.constraints) constraint.table = name;
+    complete_collations(*this, parsed.table);
     restore_wide_characters(parsed.table);
     schema.tables[name] = std::move(parsed.table);
     append(schema.objects, std::move(parsed.constraints));

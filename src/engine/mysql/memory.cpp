@@ -31,14 +31,23 @@ bool changes_a_setting(Cursor sql) {
   });
 }
 
+/// Without the sum, a switch would read OFF; with it, a decimal would gain zeros. Only a double has no
+/// fraction after a product with 0.0, and only an exponent makes it a double again.
+std::string literal_of_number(const std::string& variable) {
+  if (variable.starts_with("@@")) return fmt::format("CAST({} + 0 AS BINARY)", variable);
+  return fmt::format(
+      "CAST({0} AS BINARY), IF(CAST({0} * 0.0 AS BINARY) LIKE '%.%' OR CAST({0} AS BINARY) LIKE '%e%', "
+      "_binary'', _binary'e0')",
+      variable);
+}
+
 /// Gives "null:", "number:DIGITS" or "COLLATION:HEX". HEX of a number is not that of its digits.
-/// Without the sum, a switch would read OFF.
 std::string encoded(const std::string& variable) {
   return fmt::format(
       "CASE WHEN {0} IS NULL THEN _binary'null:' "
-      "WHEN HEX({0}) <> HEX(CAST({0} AS BINARY)) THEN CONCAT(_binary'number:', CAST({0} + 0 AS BINARY)) "
+      "WHEN HEX({0}) <> HEX(CAST({0} AS BINARY)) THEN CONCAT(_binary'number:', {1}) "
       "ELSE CONCAT(CAST(COLLATION({0}) AS BINARY), _binary':', CAST(HEX({0}) AS BINARY)) END",
-      variable);
+      variable, literal_of_number(variable));
 }
 
 [[noreturn]] void fail_on_damage() {

@@ -79,6 +79,11 @@ void SessionSettings::note_names(std::string_view sql, bool hidden) {
       if (!table.empty())
         temporaries_.insert((database.empty() ? "" : kDdl.name(database) + ".") + kDdl.name(table));
       if (creates && hidden) hidden_.push_back(table);
+    } else if (cursor.accept("HANDLER")) {
+      const std::string table = cursor.qualified_name().name;
+      if (!cursor.accept("OPEN")) continue;
+      cursor.accept("AS");
+      handlers_.insert(cursor.at_end() || cursor.at(";") ? table : cursor.name());
     } else if (cursor.accept("GET_LOCK (")) {
       if (cursor.peek().kind == Token::Kind::string) locks_.insert(cursor.name());
     } else if (const Token token = cursor.next(); token.kind == Token::Kind::string && !hidden) {
@@ -116,6 +121,8 @@ void SessionSettings::restore(std::set<std::string> variables, const std::set<st
   hidden_.clear();
   for (const std::string& name : std::exchange(locks_, {}))
     db_.query(fmt::format("DO RELEASE_LOCK({})", quote_text(Dialect::mysql, name)));
+  for (const std::string& name : std::exchange(handlers_, {}))
+    db_.try_query("HANDLER " + kDdl.name(name) + " CLOSE");
   if (!role_.empty()) db_.query("SET ROLE " + std::exchange(role_, {}));
 
   variables.merge(user_variables());

@@ -42,6 +42,7 @@ class SessionSettings {
   std::set<std::string> temporaries_;  ///< As SQL. It may hold names that are of no temporary table.
   bool touched_ = false;
   std::vector<std::string> hidden_;
+  std::set<std::string> handlers_;
   std::set<std::string> locks_;  ///< The strings that GET_LOCK was given.
 };
 

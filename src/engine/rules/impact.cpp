@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
+#include <span>
 #include <tuple>
 #include <utility>
 
@@ -11,6 +13,7 @@
 #include "base/values.hpp"
 #include "engine/capabilities/capabilities.hpp"
 #include "engine/common/ddl.hpp"
+#include "engine/common/respelling.hpp"
 #include "engine/common/working_schema.hpp"
 #include "engine/rules/unchecked_sql.hpp"
 #include "schema/dependencies.hpp"
@@ -20,6 +23,8 @@
 
 namespace varve {
 namespace {
+
+constexpr std::string_view kPartitionOf = "PARTITION OF";
 
 std::string expressions_of(const Definition& part) {
   if (const auto* column = std::get_if<Column>(&part)) return column->generated;
@@ -53,6 +58,14 @@ std::string stale_value_in(Dialect dialect, const std::string& sql, const AlterC
                          change.after.name, to);
   }
   return "";
+}
+
+/// Whether PostgreSQL's counter goes on with options that the file states afresh.
+bool restates_counter(const AlterColumn& change) {
+  const Column& before = change.before;
+  const Column& after = change.after;
+  return has_counter(before) && has_counter(after) &&
+         (before.extra != after.extra || before.sequence.empty() != after.sequence.empty());
 }
 
 class ImpactFinder {
@@ -170,6 +183,24 @@ class ImpactFinder {
     note_texts_naming("rename " + table_->name + ", which it names", true, table_->name);
   }
 
+  /// The engine drops those that the file has not dropped or detached by now.
+  void note_partitions(const std::string& harm) {
+    detached_.insert(table_->name);
+    if (!table_->options.starts_with("PARTITION BY")) return;
+    const TableOptions partitioning{table_->options};
+    parts_.push_back({.part = {Impact::lose, table_->name, partitioning}, .stated = partitioning});
+    for (const auto& [name, table] : schema_.tables) {
+      const Lineage& lineage = table.lineage;
+      if (lineage.bound.empty() || !contains(lineage.parents, table_->name) || detached_.contains(name))
+        continue;
+      note_bystander(Impact::affect, "",
+                     Object{.kind = ObjectKind::table,
+                            .name = name,
+                            .definition = phrase({kPartitionOf, lineage.parents_sql})},
+                     harm + ", and this partition with it");
+    }
+  }
+
   void examine(const DropTable& /*change*/) {
     const std::string harm = "drop the table " + table_->name;
     const auto goes_along = [this](const Object& object) {
@@ -178,6 +209,7 @@ class ImpactFinder {
     note_parts(*table_, Impact::lose, harm,
                [](const Definition& part) { return !std::holds_alternative<TableOptions>(part); });
     note_keys_to(harm, [](const auto& /*columns*/) { return true; });
+    note_partitions(harm);
     for (const Object& object : schema_.objects) {
       if (!uses_table(object, table_->name)) continue;
       // A constraint trigger of another table would be dropped without a word.
@@ -251,6 +283,7 @@ class ImpactFinder {
                         .alteration = change});
       if (impact == Impact::set_default) note_defaults_of_descendants(*column);
     }
+    if (restates_counter(change) && change.after.sequence.empty()) note_settings_of_serial(*column);
     if (!change.renamed_values.empty()) note_moved_values(change, *column);
     if (engine_.enums == EnumForm::named_type && converts_values(change)) note_bound_to_type(change, *column);
     const bool keeps_keys =
@@ -267,6 +300,14 @@ class ImpactFinder {
   void note_defaults_of_descendants(const Column& column) {
     for (const auto& [table, own] : own_defaults(schema_, table_->name, column))
       note_bystander(Impact::set_default, table, own, "replace its default with that of " + title_of(column));
+  }
+
+  void note_settings_of_serial(const Column& column) {
+    for (const Object& object : schema_.objects) {
+      if (object.is_property() && object.aspect() == "sequence of" &&
+          object.subject() == ObjectId{ObjectKind::column, column.name, table_->name})
+        note_bystander(Impact::lose, object.table, object, "give " + title_of(column) + " another counter");
+    }
   }
 
   static Column named_as(Column column, const Column& original) {
@@ -288,6 +329,7 @@ class ImpactFinder {
     if (sets_default_again || before.default_sql != change.after.default_sql ||
         before.auto_increment != change.after.auto_increment)
       impacts.push_back(Impact::set_default);
+    if (restates_counter(change)) impacts.push_back(Impact::remake);
     return impacts;
   }
 
@@ -429,14 +471,32 @@ class ImpactFinder {
       parts_.push_back({{Impact::remake, table_->name, *index}});
   }
 
+  /// A trigger that is made again goes last. If that is all that happens to it, it is meant to.
+  void note_overtaking_triggers(const Object& trigger) {
+    const std::string event = firing_event(dialect_, trigger);
+    const auto own = std::ranges::find(schema_.objects, trigger.id(), &Object::id);
+    const bool is_there = own != schema_.objects.end();
+    if (!is_there || !same_statement(dialect_, own->definition, trigger.definition))
+      edited_events_.insert(event);
+    if (!is_there || !edited_events_.contains(event) || firing_event(dialect_, *own) != event) return;
+    for (const Object& later : std::span(std::next(own), schema_.objects.end())) {
+      if (later.kind == ObjectKind::trigger && firing_event(dialect_, later) == event)
+        note_bystander(Impact::affect, later.table, later,
+                       "make " + trigger.name + " again, to fire after it");
+    }
+  }
+
   /// Partitions are often added to a live table alone.
   void examine(const AlterTable& change) {
+    if (change.after.lineage.parents.empty()) detached_.insert(table_->name);
     if (partitioning_in(dialect_, change.before.options) != partitioning_in(dialect_, change.after.options))
       parts_.push_back({.part = {Impact::remake, table_->name, TableOptions{table_->options}},
                         .stated = TableOptions{change.before.options}});
   }
 
   void examine(const ChangeObject& change) {
+    if (engine_.fires_triggers_in_order && change.after && change.after->kind == ObjectKind::trigger)
+      note_overtaking_triggers(*change.after);
     if (!change.before || change.before->is_local()) return;
     const ObjectId id = change.before->id();
     const auto is_it = [&](const Object& object) { return object.name == id.name && object.id() == id; };
@@ -466,6 +526,8 @@ class ImpactFinder {
   // By its name at this point of the file: the name that it had before the file, or "" if it is new.
   std::map<std::string, std::string> table_origins_;
   std::map<std::pair<std::string, std::string>, std::string> column_origins_;
+  std::set<std::string> detached_;  ///< The tables that are no partitions at this point of the file.
+  std::set<std::string> edited_events_;
   std::vector<AffectedPart> parts_;
   std::vector<AffectedPart> bystanders_;
 };
@@ -511,6 +573,11 @@ bool is_built_on(Dialect dialect, const Definition& part, const std::string& col
       mentions(dialect, other->default_sql, column))
     return true;
   return mentions(dialect, expressions_of(part), column);
+}
+
+bool is_partition(const Definition& part) {
+  const auto* object = std::get_if<Object>(&part);
+  return object != nullptr && object->definition.starts_with(kPartitionOf);
 }
 
 bool may_harm(Dialect dialect, const Changes& changes, const std::vector<Rebuild>& rebuilds) {

@@ -27,6 +27,9 @@ struct AffectedPart {
 /// Whether a key, an index, a check or another column needs the column of its table.
 bool is_built_on(Dialect dialect, const Definition& part, const std::string& column);
 
+/// Whether it stands for a whole partition, which would go with its table.
+bool is_partition(const Definition& part);
+
 /// Whether the changes could harm anything in a database, whatever it holds. Additions cannot.
 bool may_harm(Dialect dialect, const Changes& changes, const std::vector<Rebuild>& rebuilds);
 

@@ -1,7 +1,9 @@
 #include "engine/rules/unchecked_sql.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cctype>
+#include <span>
 #include <vector>
 
 #include "base/text.hpp"
@@ -65,6 +67,26 @@ bool is_given_rows_of(const Object& object, const std::string& table) {
   return object.table == table && object.definition.find(" REFERENCING ") != std::string::npos;
 }
 
+/// Whether the name at `place` is the target of an INSERT that lists no columns.
+bool is_filled_by_position(const std::vector<Word>& words, std::size_t place) {
+  if (before(words, place, before(words, place) == "." ? 3 : 1) != "into") return false;
+  std::size_t next = place + 1;
+  if (next < words.size() && words[next].text == "as") next += 2;
+  if (next < words.size() && words[next].text == "(") ++next;
+  return next < words.size() &&
+         contains(std::array{"values", "select", "with", "table", "overriding"}, words[next].text);
+}
+
+/// Whether the `*` at `place` stands for the columns of the table.
+bool expands_table(const std::vector<Word>& words, std::size_t place, const std::string& table) {
+  if (before(words, place) == ".") return before(words, place, 2) == table;
+  if (before(words, place) != "select" || before(words, place, 3) == "exists") return false;
+  const auto from = std::ranges::find(std::span(words).subspan(place), "from", &Word::text);
+  const std::span<const Word> rest(from, std::span(words).end());
+  const std::size_t name = rest.size() > 3 && rest[2].text == "." ? 3 : 1;
+  return name < rest.size() && rest[name].text == table;
+}
+
 }  // namespace
 
 bool follows_renames(Dialect dialect, const Object& object) {
@@ -106,6 +128,25 @@ bool may_use(Dialect dialect, const Object& object, const std::string& table, co
     if (is_attached && (in_heading || words[i].in_string)) return true;
   }
   return false;
+}
+
+bool may_rely_on_column_order(Dialect dialect, const Object& object, const std::string& table) {
+  const std::vector<Word> words = words_of(dialect, object);
+  const std::vector<std::size_t> places = places_of(words, object, table);
+  if (std::ranges::any_of(places, [&](std::size_t place) { return is_filled_by_position(words, place); }))
+    return true;
+  bool expands = false;
+  bool matches_up = false;
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    if (words[i].text == ";") expands = matches_up = false;
+    matches_up = matches_up || contains(std::array{"insert", "union", "except", "intersect"}, words[i].text);
+    expands = expands || (words[i].text == "*" && expands_table(words, i, lower(table)));
+    if (expands && matches_up) return true;
+  }
+  Cursor heading(dialect, object.is_routine() ? object.definition : std::string_view());
+  heading.skip_to({"RETURNS"});
+  return heading.accept_any({"RETURNS SETOF", "RETURNS"}) && heading.qualified_name().name == table &&
+         heading.at("LANGUAGE SQL") && std::ranges::count(words, "*", &Word::text) == 0;
 }
 
 }  // namespace varve

@@ -21,4 +21,7 @@ bool may_use(Dialect dialect, const Object& object, const std::string& table);
 /// Whether that text may use the column.
 bool may_use(Dialect dialect, const Object& object, const std::string& table, const std::string& column);
 
+/// Whether that text may match the table's columns with other values by their position.
+bool may_rely_on_column_order(Dialect dialect, const Object& object, const std::string& table);
+
 }  // namespace varve

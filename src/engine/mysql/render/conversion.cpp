@@ -10,6 +10,7 @@
 
 #include "base/text.hpp"
 #include "engine/mysql/render/mysql.hpp"
+#include "sql/cursor.hpp"
 #include "sql/expression.hpp"
 
 namespace varve::mysql {
@@ -232,6 +233,17 @@ std::string misfit_as_json(const std::string& value) {
       digits(stored(numbers)));
 }
 
+/// A set gives back the members that it has, in its own order.
+std::string misfit_as_set(const ColumnType& after, const std::string& value) {
+  Cursor type(Dialect::mysql, after.name);
+  type.next();
+  const std::string members =
+      join(names_in(Dialect::mysql, type.parenthesized().value_or("")), ", ", [&](const std::string& member) {
+        return fmt::format("if(find_in_set({0}, {1}) > 0, {0}, NULL)", kDdl.text(member), text_of(value));
+      });
+  return fmt::format("{} <> {}", exact_text("concat_ws(',', " + members + ")"), exact_text(value));
+}
+
 std::string misfit_as(const AlterColumn& change, const ColumnType& before, const std::string& value) {
   const ColumnType& after = change.after.type;
   switch (family_of(after)) {
@@ -239,7 +251,7 @@ std::string misfit_as(const AlterColumn& change, const ColumnType& before, const
     case Family::bytes:
       return misfit_as_string(after, value);
     case Family::labels:  // An enum would take a number for a position, and ignore case.
-      if (after.kind != TypeKind::enumeration) break;
+      if (after.kind != TypeKind::enumeration) return misfit_as_set(after, value);
       return phrase({exact_text(value), "NOT IN", kDdl.accepted_values(change)});
     case Family::json:
       return misfit_as_json(value);

@@ -121,10 +121,8 @@ void read_attribute(Cursor& sql, Column& column) {
   const Token first = sql.peek();
   if (sql.accept("NOT NULL")) {
     column.nullable = false;
-  } else if (sql.accept("CHARACTER SET")) {
-    sql.next();  // The collation, which follows, implies it.
-  } else if (sql.accept("COLLATE")) {
-    column.collation = sql.name();
+  } else if (sql.accept_any({"CHARACTER SET", "COLLATE"})) {
+    column.collation = sql.name();  // A collation comes last, and implies its character set.
   } else if (sql.accept("DEFAULT")) {
     column.default_sql = portable_default(column.type, read_value(sql));
   } else if (sql.accept("ON UPDATE")) {

@@ -15,7 +15,8 @@ struct ParsedTable {
   std::vector<Object> constraints;  ///< Those that a `Table` cannot hold.
 };
 
-/// `collation` is the table's own, which the statement may leave out. It never throws.
+/// `collation` is the table's own, which the statement may leave out. A column that names only a character
+/// set has that for its collation. It never throws.
 ParsedTable parse_table(std::string_view statement, std::string_view collation);
 
 /// The default of a column of this type as `Column::default_sql` has it, from the engine's spelling.

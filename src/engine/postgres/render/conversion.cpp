@@ -212,9 +212,11 @@ std::string PostgresRules::misfit_condition(const AlterColumn& change, const std
       break;
   }
   std::string kept = text_of(after, converted(change, operand));
-  // A time gains a zone in its text, and is still the same when it is read back.
-  if (before.name.starts_with("time") && after.name.starts_with("time"))
-    kept = enclosed(kept + "::" + before.name) + "::text";
+  // In its text a time gains a zone and a number zeros, and each is still the same when it is read back.
+  const auto both_are = [&](std::string_view base) {
+    return before.name.starts_with(base) && after.name.starts_with(base);
+  };
+  if (both_are("time") || both_are("numeric")) kept = enclosed(kept + "::" + before.name) + "::text";
   return fmt::format("{} IS DISTINCT FROM {}", kept, text);
 }
 

@@ -16,6 +16,7 @@ WHERE attrelid = format('%I.migrations', {})::regclass AND attnum > 0 AND NOT at
     .ledger_definition =
         "(id SERIAL PRIMARY KEY, migration VARCHAR(255) NOT NULL UNIQUE, "
         "executed_at TIMESTAMP DEFAULT CURRENT_TIMESTAMP)",
+    .ledger_sequence = "migrations_id_seq",
     .has_replace = false,
 };
 
