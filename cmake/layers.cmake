@@ -35,7 +35,11 @@ function(varve_layer folder)
     COMMENT "Checking the includes of ${folder}"
     VERBATIM)
 
-  add_library(${target} STATIC ${sources} ${checked})
+  # As one of the library's sources, the check would wait for every library below, and so would the compiler.
+  add_custom_target(${target}_includes DEPENDS ${checked})
+
+  add_library(${target} STATIC ${sources})
+  add_dependencies(${target} ${target}_includes)
   set_target_properties(${target} PROPERTIES VARVE_REACHABLE "${reachable}" LINKER_LANGUAGE CXX)
   target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
   if(NOT layer_HOT)
