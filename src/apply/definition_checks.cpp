@@ -147,27 +147,36 @@ std::vector<Diagnostic> losses_by_name(const Header& header, const Schema& schem
 }
 
 /// On MySQL an object runs with the rights of its definer, who is by default whoever makes it again.
-std::vector<Mismatch> lost_definers(const Header& header, const Schema& live) {
-  std::vector<Mismatch> lost;
+std::vector<Diagnostic> lost_definers(const Header& header, const Schema& live,
+                                      const std::vector<std::string>& overwrite, std::string_view file) {
+  // What makes way for a rename is made again by a later file.
+  const bool renames = std::ranges::any_of(header.changes, is_one_of<RenameTable, RenameColumn>);
+  std::vector<Diagnostic> problems;
   for (const Object& object : live.objects) {
-    if (object.role.empty() || object.is_property()) continue;
-    std::optional<Object> remade;
+    if (object.role.empty() || object.is_property() || contains(overwrite, object.name)) continue;
+    bool is_remade = false;
     bool is_known = false;
     for (const Change& change : header.changes) {
       const auto* each = std::get_if<ChangeObject>(&change);
       if (each == nullptr) continue;
-      if (each->after && each->after->id() == object.id()) remade = each->after;
-      for (const std::optional<Object>& side : {each->before, each->after})
-        is_known = is_known || (side && side->id() == object.id() && side->role == object.role);
+      for (const std::optional<Object>& side : {each->before, each->after}) {
+        if (!side || side->id() != object.id()) continue;
+        is_remade = is_remade || renames || each->after;
+        is_known = is_known || side->role == object.role;
+      }
     }
-    if (!remade || is_known) continue;
-    Object found = object;
-    found.definition = "DEFINER = " + object.role;
-    remade->definition = "DEFINER = " + (remade->role.empty() ? "CURRENT_USER" : remade->role);
-    lost.push_back(
-        {.table = object.table, .expected = *remade, .found = found, .harm = "give it another definer"});
+    if (!is_remade || is_known) continue;
+    problems.push_back(
+        {.code = "would-lose-privileges",
+         .message =
+             fmt::format("the {} runs with the rights of {}, and the file would give it another definer",
+                         object.title(), object.role),
+         .hint = fmt::format("migrate as that account, or go ahead with `--overwrite {}`. To keep a definer "
+                             "whoever migrates, declare it",
+                             object.name),
+         .location = Location{.file = std::string(file)}});
   }
-  return lost;
+  return problems;
 }
 
 /// MySQL can replace a routine only by dropping it.
@@ -226,10 +235,10 @@ std::vector<Diagnostic> DefinitionChecker::check(const Header& header, std::stri
   Schema live =
       with_enums_as_objects(read_affected_tables(db_, header.changes, not_yet_run), header.declared_enums);
   if (header.expectations) {
-    std::vector<Mismatch> found = mismatches(db_.dialect(), header, live, not_yet_run);
+    std::vector<Diagnostic> problems =
+        judge(mismatches(db_.dialect(), header, live, not_yet_run), header, file, not_yet_run);
     if (std::ranges::none_of(not_yet_run, is_one_of<ChangeObject>))
-      append(found, lost_definers(header, live));
-    std::vector<Diagnostic> problems = judge(found, header, file, not_yet_run);
+      append(problems, lost_definers(header, live, overwrite_, file));
     append(problems, lost_privileges(header, live, overwrite_, file));
     return problems;
   }

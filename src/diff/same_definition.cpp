@@ -165,6 +165,8 @@ bool ColumnComparison::accepts_collation(const Column& found) const {
            (found.collation.empty() &&
             table.options.find("COLLATE=" + column.collation) != std::string::npos);
   };
+  // Some headers have no collation for such a column.
+  if (found.implies_collation.value && expected.collation.empty()) return true;
   return has_collation_of(expected) || has_collation_of(outcome()) ||
          (is_in_passing() && !alteration->renamed_values.empty()) ||
          (is_in_passing() && found.collation.empty());

@@ -20,6 +20,7 @@
 #include "engine/capabilities/capabilities.hpp"
 #include "engine/common/working_schema.hpp"
 #include "engine/rules/rules.hpp"
+#include "engine/rules/unchecked_sql.hpp"
 #include "schema/dependencies.hpp"
 #include "schema/hazard.hpp"
 
@@ -273,7 +274,8 @@ class Transition {
           fmt::format(
               "the values of {}.{} would go from the attributes ({}) to ({}) by position, not by name",
               alter->table, column->name, join(before, ", "), join(after, ", ")),
-          "a composite type can lose attributes and gain some at its end, or else change their types. Make "
+          "one run of `generate` can drop a composite type's attributes and add some at its end, or else "
+          "change their types. Make "
           "any other change in a hand-written migration (`varve new`)");
     }
   }
@@ -306,9 +308,22 @@ class Transition {
       const bool goes_along = object.is_property() && real_.tables.contains(object.table) &&
                               present_.object(object.subject()) == nullptr;
       if (aside.contains(object.id()) || (wanted_.object(object.id()) == nullptr && !goes_along))
-        drops_.emplace_back(ChangeObject{.before = shapeless(object)});
+        drops_.emplace_back(ChangeObject{.before = with_its_turn(shapeless(object), aside)});
     }
     aside_ = std::move(aside);
+  }
+
+  /// Otherwise the way back would put a trigger after those that stay.
+  [[nodiscard]] Object with_its_turn(Object object, const std::set<ObjectId>& aside) const {
+    if (!engine_.fires_triggers_in_order || object.kind != ObjectKind::trigger) return object;
+    const auto stays_behind_it = [&](const Object& other) {
+      return other.kind == ObjectKind::trigger && other.table == object.table &&
+             !aside.contains(other.id()) && firing_event(dialect_, other) == firing_event(dialect_, object);
+    };
+    const auto next = std::find_if(std::ranges::find(real_.objects, object.id(), &Object::id),
+                                   real_.objects.end(), stays_behind_it);
+    if (next != real_.objects.end()) object.definition = rules_of(dialect_).placed_before(object, *next);
+    return object;
   }
 
   /// What uses the tables goes before they are cleared, and what they use after. Without transactions, a view

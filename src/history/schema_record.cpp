@@ -18,7 +18,7 @@ concept MaybeConst = std::same_as<std::remove_const_t<Value>, Type>;
 
 void each_field(MaybeConst<Column> auto& column, auto& field) {
   auto& [name, type, nullable, default_sql, auto_increment, collation, generated, stored, invisible, sequence,
-         extra, says_not_null] = column;
+         extra, says_not_null, implies_collation] = column;  // Only a live column has the last.
   auto& [kind, size, scale, values, type_name, display_width] = type;
   field("name", name);
   field("type", kind);

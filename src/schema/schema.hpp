@@ -73,7 +73,8 @@ struct Column {
   bool invisible = false;       ///< MySQL.
   std::string sequence;         ///< PostgreSQL: the sequence behind a serial column. Empty for identity.
   std::string extra;            ///< Clauses that varve does not model, as SQL: COMMENT, ON UPDATE and so on.
-  Cosmetic<bool> says_not_null;  ///< SQLite: a rowid cannot be NULL, whether it is declared so or not.
+  Cosmetic<bool> says_not_null;      ///< SQLite: a rowid cannot be NULL, whether it is declared so or not.
+  Cosmetic<bool> implies_collation;  ///< MySQL: it names only a character set, which was once its table's.
   bool operator==(const Column&) const = default;
 };
 

@@ -82,6 +82,11 @@ class Rules {
 
   /// Whether `render` can turn one version of an object into the other, and leave what uses it in place.
   [[nodiscard]] virtual bool changes_in_place(const Object& before, const Object& after) const = 0;
+  /// The definition of a trigger that is to fire just before another. Only an engine with
+  /// `fires_triggers_in_order` is asked.
+  [[nodiscard]] virtual std::string placed_before(const Object& trigger, const Object& /*next*/) const {
+    return trigger.definition;
+  }
   /// The options that a table must have while its members change, on its way from some to others.
   [[nodiscard]] virtual std::string options_meanwhile(const std::string& before,
                                                       const std::string& /*after*/) const {

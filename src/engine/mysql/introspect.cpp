@@ -144,6 +144,7 @@ std::map<std::string, std::string> list_tables(Session& db, TableFilter wanted) 
 void complete_collations(Session& db, Table& table) {
   for (Column& column : table.columns) {
     if (column.collation.empty() || column.collation.find('_') != std::string::npos) continue;
+    column.implies_collation.value = true;
     column.collation = db.value(
         "SELECT default_collate_name FROM information_schema.character_sets WHERE character_set_name = " +
         quote_text(Dialect::mysql, column.collation));

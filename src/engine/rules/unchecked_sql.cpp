@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
-#include <span>
 #include <vector>
 
 #include "base/text.hpp"
@@ -67,24 +66,54 @@ bool is_given_rows_of(const Object& object, const std::string& table) {
   return object.table == table && object.definition.find(" REFERENCING ") != std::string::npos;
 }
 
+/// The table's name and its aliases.
+std::vector<std::string> qualifiers_of(const std::vector<Word>& words, const std::vector<std::size_t>& places,
+                                       const std::string& table) {
+  std::vector<std::string> qualifiers{lower(table)};
+  for (const std::size_t place : places) {
+    const std::size_t alias = place + (place + 1 < words.size() && words[place + 1].text == "as" ? 2 : 1);
+    if (alias < words.size()) qualifiers.push_back(words[alias].text);
+  }
+  return qualifiers;
+}
+
+/// The word before a name, or before its schema.
+std::string_view before_name(const std::vector<Word>& words, std::size_t place) {
+  return before(words, place, before(words, place) == "." ? 3 : 1);
+}
+
 /// Whether the name at `place` is the target of an INSERT that lists no columns.
 bool is_filled_by_position(const std::vector<Word>& words, std::size_t place) {
-  if (before(words, place, before(words, place) == "." ? 3 : 1) != "into") return false;
+  if (!contains(std::array{"into", "insert", "ignore", "replace"}, before_name(words, place))) return false;
   std::size_t next = place + 1;
   if (next < words.size() && words[next].text == "as") next += 2;
   if (next < words.size() && words[next].text == "(") ++next;
   return next < words.size() &&
-         contains(std::array{"values", "select", "with", "table", "overriding"}, words[next].text);
+         contains(std::array{"values", "value", "select", "with", "table", "overriding"}, words[next].text);
 }
 
-/// Whether the `*` at `place` stands for the columns of the table.
-bool expands_table(const std::vector<Word>& words, std::size_t place, const std::string& table) {
-  if (before(words, place) == ".") return before(words, place, 2) == table;
-  if (before(words, place) != "select" || before(words, place, 3) == "exists") return false;
-  const auto from = std::ranges::find(std::span(words).subspan(place), "from", &Word::text);
-  const std::span<const Word> rest(from, std::span(words).end());
-  const std::size_t name = rest.size() > 3 && rest[2].text == "." ? 3 : 1;
-  return name < rest.size() && rest[name].text == table;
+/// Whether one statement matches what a `*` gives with other columns, and names the table or has one of the
+/// `qualifiers` before a `*`.
+bool matches_up_a_star(const std::vector<Word>& words, const Object& object, const std::string& table,
+                       const std::vector<std::string>& qualifiers) {
+  const auto has = [&](std::string_view word) { return std::ranges::count(words, word, &Word::text) > 0; };
+  const bool names_its_columns = object.is_view() && std::ranges::find(words, "(", &Word::text) <
+                                                         std::ranges::find(words, "as", &Word::text);
+  if (!names_its_columns && std::ranges::none_of(std::array{"insert", "union", "except", "intersect"}, has))
+    return false;
+  const bool reads_it = std::ranges::any_of(places_of(words, object, table), [&](std::size_t place) {
+    return contains(std::array{"from", "join"}, before_name(words, place));
+  });
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    if (words[i].text != "*") continue;
+    if (before(words, i) == "." && contains(qualifiers, before(words, i, 2))) return true;
+    // The query around a derived table takes its columns by name, or has a `*` of its own.
+    const bool is_derived = before(words, i, 2) == "(" &&
+                            contains(std::array{"as", "from", "join", "exists"}, before(words, i, 3));
+    if (reads_it && !is_derived && contains(std::array{"select", "distinct", ","}, before(words, i)))
+      return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -109,12 +138,8 @@ bool may_use(Dialect dialect, const Object& object, const std::string& table, co
   const std::vector<std::size_t> places = places_of(words, object, table);
   const bool sees_table = !places.empty() || is_given_rows_of(object, table);
   const bool is_attached = object.table == table;
-  std::vector<std::string> qualifiers{lower(table)};
+  std::vector<std::string> qualifiers = qualifiers_of(words, places, table);
   if (is_attached) append(qualifiers, {"new", "old"});
-  for (const std::size_t place : places) {
-    const std::size_t alias = place + (place + 1 < words.size() && words[place + 1].text == "as" ? 2 : 1);
-    if (alias < words.size()) qualifiers.push_back(words[alias].text);
-  }
   const std::string name = lower(column);
   // A trigger's UPDATE OF comes before its ON.
   bool in_heading = object.body.empty();
@@ -130,18 +155,18 @@ bool may_use(Dialect dialect, const Object& object, const std::string& table, co
   return false;
 }
 
-bool may_rely_on_column_order(Dialect dialect, const Object& object, const std::string& table) {
+bool may_rely_on_column_order(Dialect dialect, const Object& object, const std::string& table,
+                              bool is_its_trigger) {
   const std::vector<Word> words = words_of(dialect, object);
   const std::vector<std::size_t> places = places_of(words, object, table);
   if (std::ranges::any_of(places, [&](std::size_t place) { return is_filled_by_position(words, place); }))
     return true;
-  bool expands = false;
-  bool matches_up = false;
-  for (std::size_t i = 0; i < words.size(); ++i) {
-    if (words[i].text == ";") expands = matches_up = false;
-    matches_up = matches_up || contains(std::array{"insert", "union", "except", "intersect"}, words[i].text);
-    expands = expands || (words[i].text == "*" && expands_table(words, i, lower(table)));
-    if (expands && matches_up) return true;
+  std::vector<std::string> qualifiers = qualifiers_of(words, places, table);
+  if (is_its_trigger) append(qualifiers, {"new", "old"});
+  for (auto start = words.begin(); start != words.end();) {
+    const auto end = std::ranges::find(std::next(start), words.end(), ";", &Word::text);
+    if (matches_up_a_star({start, end}, object, table, qualifiers)) return true;
+    start = end;
   }
   Cursor heading(dialect, object.is_routine() ? object.definition : std::string_view());
   heading.skip_to({"RETURNS"});

@@ -22,6 +22,8 @@ bool may_use(Dialect dialect, const Object& object, const std::string& table);
 bool may_use(Dialect dialect, const Object& object, const std::string& table, const std::string& column);
 
 /// Whether that text may match the table's columns with other values by their position.
-bool may_rely_on_column_order(Dialect dialect, const Object& object, const std::string& table);
+/// `is_its_trigger` says that a trigger of the table calls the object.
+bool may_rely_on_column_order(Dialect dialect, const Object& object, const std::string& table,
+                              bool is_its_trigger);
 
 }  // namespace varve

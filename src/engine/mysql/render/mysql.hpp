@@ -11,6 +11,7 @@ class MysqlRules final : public Rules {
   [[nodiscard]] std::vector<TableFlaw> flaws_of(const Table& table) const override;
   void settle_collations(Schema& merged, const Schema& old, const Schema& wanted) const override;
   [[nodiscard]] bool changes_in_place(const Object& before, const Object& after) const override;
+  [[nodiscard]] std::string placed_before(const Object& trigger, const Object& next) const override;
   [[nodiscard]] std::string options_meanwhile(const std::string& before,
                                               const std::string& after) const override;
   [[nodiscard]] Script render(const Changes& changes, Schema schema, RenderOptions options) const override;

@@ -77,6 +77,13 @@ bool MysqlRules::changes_in_place(const Object& before, const Object& /*after*/)
   return before.table.empty();
 }
 
+std::string MysqlRules::placed_before(const Object& trigger, const Object& next) const {
+  Cursor sql(Dialect::mysql, trigger.definition);
+  const std::string_view heading = sql.skip_to({"FOR EACH ROW"});
+  sql.accept("FOR EACH ROW");
+  return phrase({heading, "FOR EACH ROW PRECEDES", kDdl.name(next.name), sql.rest()});
+}
+
 Script MysqlRules::render(const Changes& changes, Schema schema, RenderOptions options) const {
   Script script;
   for (auto first = changes.begin(); first != changes.end();) {
