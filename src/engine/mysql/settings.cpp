@@ -30,6 +30,16 @@ std::string literal(const std::string& value) {
   return "'" + replace_all(value, "'", "''") + "'";
 }
 
+/// Empty for any other statement.
+std::string handler_opened_by(Cursor sql) {
+  if (!sql.accept("HANDLER")) return "";
+  const std::string table = sql.qualified_name().name;
+  if (!sql.accept("OPEN")) return "";
+  sql.accept("AS");
+  const std::string alias = sql.name();
+  return alias.empty() ? table : alias;
+}
+
 }  // namespace
 
 SessionSettings::Values SessionSettings::system_variables() {
@@ -65,6 +75,7 @@ void SessionSettings::observe(std::string_view statement) {
     role_ = db_.is_mariadb() ? kDdl.name(role) : role;
     if (role.empty()) role_ = "NONE";
   }
+  if (std::string handler = handler_opened_by(sql); !handler.empty()) handlers_.insert(std::move(handler));
   if (!sql.at_any({"INSERT", "REPLACE", "UPDATE", "DELETE"})) note_names(statement, /*hidden=*/false);
 }
 
@@ -79,11 +90,6 @@ void SessionSettings::note_names(std::string_view sql, bool hidden) {
       if (!table.empty())
         temporaries_.insert((database.empty() ? "" : kDdl.name(database) + ".") + kDdl.name(table));
       if (creates && hidden) hidden_.push_back(table);
-    } else if (cursor.accept("HANDLER")) {
-      const std::string table = cursor.qualified_name().name;
-      if (!cursor.accept("OPEN")) continue;
-      cursor.accept("AS");
-      handlers_.insert(cursor.at_end() || cursor.at(";") ? table : cursor.name());
     } else if (cursor.accept("GET_LOCK (")) {
       if (cursor.peek().kind == Token::Kind::string) locks_.insert(cursor.name());
     } else if (const Token token = cursor.next(); token.kind == Token::Kind::string && !hidden) {
