@@ -26,7 +26,6 @@ if(APPLE)
 endif()
 include(src/io/${system}/flags.cmake)
 include(cmake/dependencies.cmake)
-# Each folder compiles as one unit, so that the standard headers and their templates are worked through once.
 set(CMAKE_UNITY_BUILD ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 include(cmake/embed.cmake)

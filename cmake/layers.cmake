@@ -8,21 +8,41 @@ target_compile_options(varve_options INTERFACE
   $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-subobject-linkage>
   $<$<BOOL:${VARVE_WERROR}>:-Werror>)
 
-# varve_layer(FOLDER [HOT] [USES folder...] [LINKS library...])
-# One library per folder under src/. It may include only itself and what USES reaches.
+# varve_unit(NAME [HOT] [LINKS library...])
+# A library, NAME_unit, of the layers that follow. It compiles as one source: a folder by itself would spend a third
+# of its time on the standard headers and their templates.
 # Only a HOT one goes through text byte by byte. The others are optimised for size, which compiles a quarter sooner.
+function(varve_unit name)
+  cmake_parse_arguments(PARSE_ARGV 1 unit HOT "" LINKS)
+  set(unit varve_${name}_unit)
+  set(unit ${unit} PARENT_SCOPE)
+  add_library(${unit} STATIC)
+  target_include_directories(${unit} PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
+  target_link_libraries(${unit} PUBLIC varve_options fmt::fmt PRIVATE ${unit_LINKS})
+  if(NOT unit_HOT)
+    target_compile_options(${unit} PRIVATE $<$<CONFIG:Release>:-Os>)
+  endif()
+endfunction()
+
+# varve_layer(FOLDER [USES folder...])
+# Adds a folder under src/ to the last unit, which then also goes by the folder's name. The folder may include only
+# itself and what USES reaches.
 function(varve_layer folder)
-  cmake_parse_arguments(PARSE_ARGV 1 layer HOT "" "USES;LINKS")
+  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" USES)
   string(REPLACE "/" "_" target "varve_${folder}")
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.hpp)
+  target_sources(${unit} PRIVATE ${sources})
+  add_library(${target} ALIAS ${unit})
 
   set(reachable ${folder})
-  set(used_targets "")
   foreach(used IN LISTS layer_USES)
     string(REPLACE "/" "_" used_target "varve_${used}")
-    get_target_property(theirs ${used_target} VARVE_REACHABLE)
+    get_target_property(theirs ${used_target}_includes VARVE_REACHABLE)
     list(APPEND reachable ${theirs})
-    list(APPEND used_targets ${used_target})
+    get_target_property(used_unit ${used_target} ALIASED_TARGET)
+    if(NOT used_unit STREQUAL unit)
+      target_link_libraries(${unit} PUBLIC ${used_unit})
+    endif()
   endforeach()
   list(REMOVE_DUPLICATES reachable)
 
@@ -37,13 +57,6 @@ function(varve_layer folder)
 
   # As one of the library's sources, the check would wait for every library below, and so would the compiler.
   add_custom_target(${target}_includes DEPENDS ${checked})
-
-  add_library(${target} STATIC ${sources})
-  add_dependencies(${target} ${target}_includes)
-  set_target_properties(${target} PROPERTIES VARVE_REACHABLE "${reachable}" LINKER_LANGUAGE CXX)
-  target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
-  if(NOT layer_HOT)
-    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Os>)
-  endif()
-  target_link_libraries(${target} PUBLIC varve_options fmt::fmt ${used_targets} PRIVATE ${layer_LINKS})
+  set_target_properties(${target}_includes PROPERTIES VARVE_REACHABLE "${reachable}")
+  add_dependencies(${unit} ${target}_includes)
 endfunction()

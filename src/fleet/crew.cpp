@@ -11,8 +11,6 @@
 
 namespace varve {
 
-using Outcome = TargetResult::Outcome;
-
 /// A worker's observer, which says of which target it speaks. It answers no question.
 class Crew::Voice final : public Observer {
  public:
@@ -54,7 +52,7 @@ class Crew::Queue {
 
   Queue(Crew& crew, const Shift& shift) : crew_(crew), shift_(shift), canaries_(shift.canary) {
     for (std::size_t i = 0; i < crew.results_.size(); ++i) {
-      if (crew.results_[i].outcome == Outcome::not_started) waiting_.push_back({i});
+      if (crew.results_[i].outcome == TargetResult::Outcome::not_started) waiting_.push_back({i});
     }
     done_ = crew.results_.size() - waiting_.size();
   }
@@ -81,12 +79,13 @@ class Crew::Queue {
   }
 
   /// A target with nothing to do proves nothing as a canary.
-  void finish(Outcome outcome) {
+  void finish(TargetResult::Outcome outcome) {
     const std::scoped_lock lock(crew_.mutex_);
     --running_;
-    has_failed_ = has_failed_ || outcome == Outcome::failed;
-    is_stopped_ = is_stopped_ || (outcome == Outcome::failed && (shift_.stops_at_failure || canaries_ > 0));
-    if (outcome == Outcome::migrated && canaries_ > 0) --canaries_;
+    has_failed_ = has_failed_ || outcome == TargetResult::Outcome::failed;
+    is_stopped_ = is_stopped_ ||
+                  (outcome == TargetResult::Outcome::failed && (shift_.stops_at_failure || canaries_ > 0));
+    if (outcome == TargetResult::Outcome::migrated && canaries_ > 0) --canaries_;
     changed_.notify_all();
     crew_.observer_.advance(shift_.stage, ++done_, crew_.results_.size());
   }
@@ -152,7 +151,7 @@ void Crew::serve(Queue& queue, const std::function<void(const Turn&)>& task) {
         queue.put_off(entry->index);
         continue;
       }
-      result.outcome = Outcome::failed;
+      result.outcome = TargetResult::Outcome::failed;
       result.errors = error.diagnostics();
     }
     queue.finish(result.outcome);

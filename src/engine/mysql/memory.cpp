@@ -18,7 +18,7 @@ namespace {
 std::string variable(std::string_view name) { return "@" + quote_name(Dialect::mysql, lower(name)); }
 
 /// The variable that keeps the text of a prepared statement.
-std::string text_of(const std::string& prepared) { return variable("varve " + prepared); }
+std::string variable_for_text_of(const std::string& prepared) { return variable("varve " + prepared); }
 
 bool changes_a_setting(Cursor sql) {
   if (sql.at("USE")) return true;
@@ -96,10 +96,10 @@ std::string SessionMemory::observe(std::string_view statement) {
   const std::string name = lower(sql.name());
   if (!sql.accept("FROM") || sql.at_end()) return "";
   prepared_.insert(name);
-  variables_.insert(text_of(name));
+  variables_.insert(variable_for_text_of(name));
   const Token first = sql.peek();
   sql.skip_to({";"});
-  return fmt::format("SET {} = {}", text_of(name), sql.text_from(first));
+  return fmt::format("SET {} = {}", variable_for_text_of(name), sql.text_from(first));
 }
 
 void SessionMemory::observe_routine(std::string_view body) { note_variables(body, named_); }
@@ -143,7 +143,8 @@ void SessionMemory::restore(Session& db, std::string_view values) const {
   }
   // Its tables may be gone by now. If the file still needs it, that EXECUTE fails.
   for (const std::string& name : prepared_)
-    db.try_query(fmt::format("PREPARE {} FROM {}", quote_name(Dialect::mysql, name), text_of(name)));
+    db.try_query(
+        fmt::format("PREPARE {} FROM {}", quote_name(Dialect::mysql, name), variable_for_text_of(name)));
 }
 
 }  // namespace varve::mysql
