@@ -286,8 +286,8 @@ bool is_accepted_edit(const History& history, const Migration& file, const Ledge
 std::string way_back_in_order(std::string_view pending, std::string_view applied) {
   return fmt::format(
       "if no database has run this file, delete it, and run `varve seal --accept {}`, `varve resolve` and "
-      "`varve "
-      "generate`, which writes its changes last. Otherwise take back {} with `varve rollback`, and migrate",
+      "`varve generate`, which writes its changes last. Otherwise take back {} with `varve rollback`, and "
+      "migrate",
       pending, applied);
 }
 

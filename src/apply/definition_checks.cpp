@@ -8,11 +8,13 @@
 #include <utility>
 
 #include "apply/data_checks.hpp"
+#include "apply/lost_privileges.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
 #include "engine/common/ddl.hpp"
 #include "engine/common/working_schema.hpp"
 #include "engine/rules/impact.hpp"
+#include "engine/rules/reach.hpp"
 #include "engine/rules/rules.hpp"
 
 namespace varve {
@@ -146,63 +148,6 @@ std::vector<Diagnostic> losses_by_name(const Header& header, const Schema& schem
   return problems;
 }
 
-/// On MySQL an object runs with the rights of its definer, who is by default whoever makes it again.
-std::vector<Diagnostic> lost_definers(const Header& header, const Schema& live,
-                                      const std::vector<std::string>& overwrite, std::string_view file) {
-  // What makes way for a rename is made again by a later file.
-  const bool renames = std::ranges::any_of(header.changes, is_one_of<RenameTable, RenameColumn>);
-  std::vector<Diagnostic> problems;
-  for (const Object& object : live.objects) {
-    if (object.role.empty() || object.is_property() || contains(overwrite, object.name)) continue;
-    bool is_remade = false;
-    bool is_known = false;
-    for (const Change& change : header.changes) {
-      const auto* each = std::get_if<ChangeObject>(&change);
-      if (each == nullptr) continue;
-      for (const std::optional<Object>& side : {each->before, each->after}) {
-        if (!side || side->id() != object.id()) continue;
-        is_remade = is_remade || renames || each->after;
-        is_known = is_known || side->role == object.role;
-      }
-    }
-    if (!is_remade || is_known) continue;
-    problems.push_back(
-        {.code = "would-lose-privileges",
-         .message =
-             fmt::format("the {} runs with the rights of {}, and the file would give it another definer",
-                         object.title(), object.role),
-         .hint = fmt::format("migrate as that account, or go ahead with `--overwrite {}`. To keep a definer "
-                             "whoever migrates, declare it",
-                             object.name),
-         .location = Location{.file = std::string(file)}});
-  }
-  return problems;
-}
-
-/// MySQL can replace a routine only by dropping it.
-std::vector<Diagnostic> lost_privileges(const Header& header, const Schema& live,
-                                        const std::vector<std::string>& overwrite, std::string_view file) {
-  std::vector<Diagnostic> problems;
-  for (const Object& routine : live.objects) {
-    const auto replaces_it = [&](const Change& change) {
-      const auto* object = std::get_if<ChangeObject>(&change);
-      return object != nullptr && object->after && object->after->id() == routine.id();
-    };
-    if (routine.grantees.empty() || contains(overwrite, routine.name) ||
-        std::ranges::none_of(header.changes, replaces_it))
-      continue;
-    problems.push_back(
-        {.code = "would-lose-privileges",
-         .message = fmt::format("the file makes the {} again, so {} would lose the privileges on it",
-                                routine.title(), join(routine.grantees, " and ")),
-         .hint = fmt::format("go ahead with `--overwrite {}`, and then grant them again; privileges on the "
-                             "whole database stay",
-                             routine.name),
-         .location = Location{.file = std::string(file)}});
-  }
-  return problems;
-}
-
 }  // namespace
 
 Schema read_affected_tables(Connection& db, const Changes& changes, const Changes& not_yet_run) {
@@ -237,9 +182,10 @@ std::vector<Diagnostic> DefinitionChecker::check(const Header& header, std::stri
   if (header.expectations) {
     std::vector<Diagnostic> problems =
         judge(mismatches(db_.dialect(), header, live, not_yet_run), header, file, not_yet_run);
-    if (std::ranges::none_of(not_yet_run, is_one_of<ChangeObject>))
-      append(problems, lost_definers(header, live, overwrite_, file));
-    append(problems, lost_privileges(header, live, overwrite_, file));
+    for (const Object& object : live.objects) {
+      if (!contains(overwrite_, object.name))
+        append(problems, lost_privileges(object, header.changes, file, not_yet_run));
+    }
     return problems;
   }
   for (const Change& change : not_yet_run) apply(change, live);

@@ -15,6 +15,7 @@
 #include "engine/common/ddl.hpp"
 #include "engine/common/working_schema.hpp"
 #include "engine/rules/impact.hpp"
+#include "engine/rules/reach.hpp"
 #include "engine/rules/rules.hpp"
 #include "project/history_store.hpp"
 #include "schema/physical_names.hpp"

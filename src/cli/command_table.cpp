@@ -202,8 +202,8 @@ constexpr std::array kCommands{
             .summary = "Write the migrations that the schema calls for",
             .description =
                 "Compares the models with what was last generated, rehearses the SQL on a scratch database "
-                "and appends "
-                "it to the history: all of it, or nothing. A change that loses data needs your consent.",
+                "and appends it to the history: all of it, or nothing. "
+                "A change that loses data needs your consent.",
             .examples = "varve generate\nvarve generate --check\nvarve generate --rename "
                         "users.name=full_name\nvarve generate --allow data-loss:users.fax",
             .flags = kGenerate,

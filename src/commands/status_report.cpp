@@ -108,9 +108,8 @@ std::string way_out_of_drift(const StatusResult& result) {
   if (result.count(FileState::stranded) > 0 || std::ranges::any_of(result.orphans, was_renamed))
     return "`varve status --reconcile` repairs the ledger where the schema proves what happened";
   if (!result.orphans.empty() || !result.edited.empty()) {
-    return "check out the files that the database ran; or take another branch's back with `varve migrate "
-           "--rewind`, "
-           "and accept a deliberate edit with `varve seal --accept FILE`";
+    return "check out the files that the database ran; or take another branch's back with "
+           "`varve migrate --rewind`, and accept a deliberate edit with `varve seal --accept FILE`";
   }
   if (result.count(FileState::partial) > 0)
     return "undo what is there of a partial file and migrate; or complete it by hand, and run `varve status "

@@ -170,7 +170,7 @@ class Differ {
   void compare_primary_key(const Versions& table) {
     const PrimaryKey& before = table.renamed.primary_key;
     const PrimaryKey& after = table.to.primary_key;
-    if (before.columns == after.columns) {
+    if (before.columns == after.columns && before.extra == after.extra) {
       if (before.name != after.name)
         add(RenameMember{table.to.name, RenameMember::Kind::primary_key, before.name, after.name});
       return;

@@ -9,7 +9,7 @@
 #include "diff/postponement.hpp"
 #include "diff/soundness.hpp"
 #include "engine/capabilities/capabilities.hpp"
-#include "engine/rules/impact.hpp"
+#include "engine/rules/built_on.hpp"
 #include "sql/expression.hpp"
 
 namespace varve {

@@ -8,7 +8,7 @@
 #include "base/text.hpp"
 #include "base/values.hpp"
 #include "engine/capabilities/capabilities.hpp"
-#include "engine/rules/impact.hpp"
+#include "engine/rules/built_on.hpp"
 
 namespace varve {
 namespace {

@@ -6,7 +6,7 @@
 #include "diff/likeness.hpp"
 #include "diff/twins.hpp"
 #include "engine/common/working_schema.hpp"
-#include "engine/rules/impact.hpp"
+#include "engine/rules/built_on.hpp"
 #include "engine/rules/rules.hpp"
 #include "schema/dependencies.hpp"
 

@@ -11,6 +11,7 @@
 #include "engine/common/respelling.hpp"
 #include "engine/common/working_schema.hpp"
 #include "engine/rules/impact.hpp"
+#include "engine/rules/rules.hpp"
 #include "schema/dependencies.hpp"
 
 namespace varve {
@@ -162,7 +163,7 @@ class ExpectationCheck {
       const auto differs = [&](const std::string& expected, const std::string& found) {
         add({.table = table->name, .expected = TableOptions{expected}, .found = TableOptions{found}});
       };
-      if (overwrites_options(dialect_, change, table->options))
+      if (rules_of(dialect_).overwrites_options(change, table->options))
         differs(change.before.options, table->options);
       const std::string& before = change.before.lineage.bound;
       const std::string& after = change.after.lineage.bound;

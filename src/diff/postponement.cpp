@@ -35,7 +35,10 @@ bool has_changing_ancestor(const Table& table, const Schema& real, const Schema&
 void put_off_calls(Dialect dialect, Table& table, const Table* old, const Object& routine) {
   const auto calls = [&](std::string_view sql) { return refers_to(dialect, sql, routine); };
   for (Column& column : table.columns) {
-    if (calls(column.default_sql)) column.default_sql.clear();
+    // Put off, it would leave the rows NULL. One that reads its own column has nothing to give them.
+    const bool fills_rows = old != nullptr && find_named(old->columns, column.name) == nullptr &&
+                            !contains(routine.uses, ObjectId{ObjectKind::column, column.name, table.name});
+    if (calls(column.default_sql) && !fills_rows) column.default_sql.clear();
   }
   std::erase_if(table.checks, [&](const Check& check) { return calls(check.expression); });
   std::erase_if(table.indexes, [&](const Index& index) {

@@ -12,7 +12,7 @@
 #include "diff/fills.hpp"
 #include "diff/twins.hpp"
 #include "engine/common/working_schema.hpp"
-#include "engine/rules/impact.hpp"
+#include "engine/rules/built_on.hpp"
 #include "engine/rules/rules.hpp"
 #include "engine/rules/unchecked_sql.hpp"
 #include "schema/dependencies.hpp"

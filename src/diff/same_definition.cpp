@@ -1,7 +1,6 @@
 #include "diff/same_definition.hpp"
 
 #include <algorithm>
-#include <map>
 #include <string>
 
 #include "base/text.hpp"
@@ -21,10 +20,12 @@ bool same_sql(Dialect dialect, std::string_view expected, std::string_view found
   return found == kAnySql || same_when_respelled(dialect, expected, found);
 }
 
-/// A constraint that is added online is validated by a later file.
+/// A constraint that is added online is validated by a later file, and some headers leave out a B-tree.
 bool same_clauses(Dialect dialect, std::string_view expected, std::string_view found) {
-  return same_sql(dialect, trim(replace_all(expected, "NOT VALID", "")),
-                  trim(replace_all(found, "NOT VALID", "")));
+  const auto essential = [](std::string_view sql) {
+    return std::string(trim(replace_all(replace_all(sql, "NOT VALID", ""), "USING BTREE", "")));
+  };
+  return same_sql(dialect, essential(expected), essential(found));
 }
 
 bool same_names(Dialect dialect, const std::vector<std::string>& a, const std::vector<std::string>& b) {
@@ -41,7 +42,7 @@ bool same_index(Dialect dialect, const Index& expected, const Index& found) {
   };
   return expected.unique == found.unique && expected.constraint == found.constraint &&
          expected.method == found.method && std::ranges::equal(expected.parts, found.parts, same_part) &&
-         same_sql(dialect, expected.where, found.where) && same_sql(dialect, expected.extra, found.extra);
+         same_sql(dialect, expected.where, found.where) && same_clauses(dialect, expected.extra, found.extra);
 }
 
 bool same_key(Dialect dialect, const ForeignKey& expected, const ForeignKey& found) {
@@ -65,20 +66,6 @@ ColumnClauses clauses_of(Dialect dialect, const Column& column) {
   return {others, sql.parenthesized().value_or("")};
 }
 
-/// By name in lower case.
-std::map<std::string, std::string> option_values(Dialect dialect, std::string_view options) {
-  std::map<std::string, std::string> values;
-  std::string name;
-  for (Cursor sql(dialect, options); !sql.at_end();) {
-    if (sql.accept("PARTITION BY")) sql.skip_to({"WITH ("});
-    name += lower(sql.next().text);
-    if (sql.accept(".")) continue;
-    if (sql.accept("=")) values[name] = value_of(dialect, sql.next());
-    name.clear();
-  }
-  return values;
-}
-
 }  // namespace
 
 bool same_definition(Dialect dialect, const Definition& expected, const Definition& found) {
@@ -98,20 +85,6 @@ bool same_definition(Dialect dialect, const Definition& expected, const Definiti
           [](const auto&, const auto&) { return false; },
       },
       expected, found);
-}
-
-bool overwrites_options(Dialect dialect, const AlterTable& change, const std::string& live) {
-  auto before = option_values(dialect, change.before.options);
-  auto after = option_values(dialect, change.after.options);
-  // PostgreSQL's are set again together, which keeps their order.
-  const bool restates_all = before != after && change.after.options.find("WITH (") != std::string::npos;
-  return std::ranges::any_of(option_values(dialect, live), [&](const auto& option) {
-    const auto& [name, value] = option;
-    // Servers differ in these by default, and they say nothing of the columns that there are.
-    if (name == "charset" || name == "collate") return false;
-    const bool is_set = before[name] != after[name] || (restates_all && !after[name].empty());
-    return is_set && value != before[name] && value != after[name];
-  });
 }
 
 bool is_check_of(Dialect dialect, const Column& column, const Check& check) {

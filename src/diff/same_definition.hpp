@@ -17,9 +17,6 @@ inline constexpr std::string_view kAnySql = "?";
 /// Whatever they are called. For columns, see `ColumnComparison`.
 bool same_definition(Dialect dialect, const Definition& expected, const Definition& found);
 
-/// Whether the change sets an option that the `live` table has otherwise than either side of it.
-bool overwrites_options(Dialect dialect, const AlterTable& change, const std::string& live);
-
 /// MariaDB keeps a check in the column that declares it, where MySQL moves it to the table.
 bool is_check_of(Dialect dialect, const Column& column, const Check& check);
 

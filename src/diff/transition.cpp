@@ -13,6 +13,7 @@
 #include "diff/clearance.hpp"
 #include "diff/commits.hpp"
 #include "diff/compare.hpp"
+#include "diff/composite_values.hpp"
 #include "diff/obstacles.hpp"
 #include "diff/postponement.hpp"
 #include "diff/schedule.hpp"
@@ -66,13 +67,13 @@ class Transition {
         hints_(with_backfills_inherited(std::move(hints), goal_)),
         present_(real_),
         wanted_(target_),
-        present_uses_(dialect, real_),
-        wanted_uses_(dialect, target_) {}
+        present_uses_(dialect, real_, present_),
+        wanted_uses_(dialect, target_, wanted_) {}
 
   Files files(const std::vector<std::string>& order, bool online) {
     clear_the_way();
-    require_attributes_in_place();
-    note_calls_of_backfills();
+    require_attributes_in_place(dialect_, changes_, real_, target_);
+    note_uses_of_backfills();
     plan_objects();
     Changes first = drops_before_tables();
     Changes early = extract(creations_, can_precede_tables());
@@ -260,30 +261,11 @@ class Transition {
     }
   }
 
-  /// A composite value is converted through its text, which has no names.
-  void require_attributes_in_place() const {
+  void note_uses_of_backfills() {
     for (const Change& change : changes_) {
-      const auto* alter = std::get_if<AlterColumn>(&change);
-      const Table* table = alter != nullptr ? find_in(real_.tables, alter->table) : nullptr;
-      const Column* column = table != nullptr ? find_named(table->columns, alter->after.name) : nullptr;
-      if (column == nullptr || !converts_values(*alter)) continue;
-      const std::vector<std::string> before = present_uses_.attributes_in(alter->table, *column);
-      const std::vector<std::string> after = wanted_uses_.attributes_in(alter->table, alter->after);
-      if (before.empty() || after.empty() || before == after) continue;
-      refuse_transition(
-          fmt::format(
-              "the values of {}.{} would go from the attributes ({}) to ({}) by position, not by name",
-              alter->table, column->name, join(before, ", "), join(after, ", ")),
-          "one run of `generate` can drop a composite type's attributes and add some at its end, or else "
-          "change their types. Make "
-          "any other change in a hand-written migration (`varve new`)");
-    }
-  }
-
-  void note_calls_of_backfills() {
-    for (const Change& change : changes_) {
-      for (ObjectId& routine : wanted_uses_.calls_in(backfill_of(change)))
-        target_.table_uses[table_of(change)].push_back(std::move(routine));
+      for (const ObjectId& id : wanted_uses_.of_backfill(backfill_of(change))) {
+        if (wanted_.object(id) != nullptr) target_.table_uses[table_of(change)].push_back(id);
+      }
     }
   }
 
@@ -316,13 +298,11 @@ class Transition {
   /// Otherwise the way back would put a trigger after those that stay.
   [[nodiscard]] Object with_its_turn(Object object, const std::set<ObjectId>& aside) const {
     if (!engine_.fires_triggers_in_order || object.kind != ObjectKind::trigger) return object;
-    const auto stays_behind_it = [&](const Object& other) {
-      return other.kind == ObjectKind::trigger && other.table == object.table &&
-             !aside.contains(other.id()) && firing_event(dialect_, other) == firing_event(dialect_, object);
-    };
-    const auto next = std::find_if(std::ranges::find(real_.objects, object.id(), &Object::id),
-                                   real_.objects.end(), stays_behind_it);
-    if (next != real_.objects.end()) object.definition = rules_of(dialect_).placed_before(object, *next);
+    for (const Object* later : triggers_after(dialect_, real_, object)) {
+      if (aside.contains(later->id())) continue;
+      object.definition = rules_of(dialect_).placed_before(object, *later);
+      break;
+    }
     return object;
   }
 
@@ -372,15 +352,40 @@ class Transition {
     return tables;
   }
 
-  /// The objects that need other tables.
+  /// The objects that need other tables. A backfill gets even those that need its own.
   void prepend_what_it_uses(Changes& file) {
     const std::string table = table_of(file.front());
     const std::set<ObjectId> used = wanted_uses_.of(table);
-    const auto is_needed = [&](const Change& change) {
-      return used.contains(object_of(change).id()) && !uses_table(object_of(change), table);
-    };
-    if (!used.empty() && std::ranges::any_of(creations_, is_needed))
-      file = joined({extract(creations_, is_needed), std::move(file)});
+    if (used.empty()) return;
+    std::set<ObjectId> read;
+    for (const Change& change : file) {
+      read.merge(wanted_uses_.of_backfill(backfill_of(change)));
+      // A new column's default fills the rows too.
+      if (const auto* add = std::get_if<AddColumn>(&change))
+        read.merge(wanted_uses_.of_backfill(add->column.default_sql));
+    }
+    const auto is_read = [&](const Change& change) { return read.contains(object_of(change).id()); };
+    Changes needed = extract(creations_, [&](const Change& change) {
+      return is_read(change) ||
+             (used.contains(object_of(change).id()) && !uses_table(object_of(change), table));
+    });
+    for (const Change& change : needed) require_columns_ready(object_of(change), file);
+    file = joined({extract(drops_, is_read), std::move(needed), std::move(file)});
+  }
+
+  static void require_columns_ready(const Object& object, const Changes& file) {
+    for (const Change& change : file) {
+      const auto* add = std::get_if<AddColumn>(&change);
+      const auto* alter = std::get_if<AlterColumn>(&change);
+      if (add == nullptr && (alter == nullptr || !converts_values(*alter))) continue;
+      const std::string& column = add != nullptr ? add->column.name : alter->after.name;
+      if (!contains(object.uses, ObjectId{ObjectKind::column, column, table_of(change)})) continue;
+      refuse_transition(
+          fmt::format("filling the rows of {0} needs the {1}, which uses {0}.{2} before that column is ready",
+                      table_of(change), object.title(), column),
+          "take two runs of `generate`: first the columns, with any new one optional, and then NOT NULL with "
+          "the backfill");
+    }
   }
 
   /// Indexes move to files of their own, so what needs one waits until the end.

@@ -8,7 +8,7 @@
 #include "diff/likeness.hpp"
 #include "engine/common/ddl.hpp"
 #include "engine/common/working_schema.hpp"
-#include "engine/rules/impact.hpp"
+#include "engine/rules/built_on.hpp"
 #include "engine/rules/rules.hpp"
 #include "schema/dependencies.hpp"
 #include "schema/physical_names.hpp"

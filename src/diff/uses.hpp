@@ -1,6 +1,6 @@
 #pragma once
 
-// What must exist before a table can take its form.
+// What must exist before a table can take its form, or its rows their values.
 
 #include <map>
 #include <set>
@@ -13,27 +13,30 @@
 
 namespace varve {
 
-/// The schema must outlive it, and keep its objects.
+/// The schema and its index must outlive it. Each answer includes what is used through other objects.
 class Uses {
  public:
-  Uses(Dialect dialect, const Schema& schema);
+  Uses(Dialect dialect, const Schema& schema, const SchemaIndex& index);
 
-  /// What the table uses, directly or through other objects.
   [[nodiscard]] std::set<ObjectId> of(const std::string& table) const;
   [[nodiscard]] std::set<ObjectId> of_all_tables() const;
-  /// The routines that the SQL may call. No engine records the calls of a body that it keeps as text.
-  [[nodiscard]] std::vector<ObjectId> calls_in(std::string_view sql) const;
-  /// The attributes of the composite types that a column's values are made of, in order.
-  [[nodiscard]] std::vector<std::string> attributes_in(const std::string& table, const Column& column) const;
+  /// The routines that the backfill may call and the views that it may read, with all that they use.
+  [[nodiscard]] std::set<ObjectId> of_backfill(std::string_view sql) const;
 
  private:
-  [[nodiscard]] std::set<ObjectId> reached_from(std::vector<ObjectId> waiting) const;
-  void add_attributes(const Object* type, std::vector<std::string>& attributes) const;
+  using Search = std::vector<ObjectId> (Uses::*)(std::string_view) const;
+
+  /// No engine records the uses of a body that it keeps as text, so `search` finds them.
+  [[nodiscard]] std::set<ObjectId> reached_from(std::vector<ObjectId> waiting, Search search) const;
+  [[nodiscard]] std::vector<ObjectId> calls_in(std::string_view sql) const;
+  [[nodiscard]] std::vector<ObjectId> calls_and_views_in(std::string_view sql) const;
 
   Dialect dialect_;
   const Schema& schema_;
-  SchemaIndex index_;
-  std::map<std::string, std::vector<ObjectId>> routines_;  ///< By bare name, in lower case.
+  const SchemaIndex& index_;
+  // By bare name, in lower case.
+  std::map<std::string, std::vector<ObjectId>> routines_;
+  std::map<std::string, std::vector<ObjectId>> views_;
 };
 
 }  // namespace varve

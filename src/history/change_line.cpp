@@ -67,6 +67,7 @@ void spell(Line& line, Index& index) {
 void spell(Line& line, PrimaryKey& key) {
   line.names(key.columns);
   line.option("named", key.name);
+  line.option("with", key.extra);
 }
 
 void spell(Line& line, ForeignKey& key) {

@@ -81,11 +81,12 @@ void each_field(MaybeConst<Table> auto& table, auto& field) {
   auto& [name, columns, primary_key, indexes, foreign_keys, checks, options, remarks, schema, lineage] =
       table;
   auto& [parents, parents_sql, bound, inherited, attached] = lineage;
-  auto& [key_name, key_columns] = primary_key;
+  auto& [key_name, key_columns, key_extra] = primary_key;
   field("name", name);
   field("columns", columns);
   field("primaryKey", key_columns);
   field("primaryKeyName", key_name);
+  field("primaryKeyExtra", key_extra);
   field("indexes", indexes);
   field("foreignKeys", foreign_keys);
   field("checks", checks);

@@ -102,6 +102,7 @@ struct Index {
 struct PrimaryKey {
   std::string name;                  ///< PostgreSQL only.
   std::vector<std::string> columns;  ///< Empty when the table has none.
+  std::string extra;                 ///< MySQL: USING and KEY_BLOCK_SIZE, as SQL.
   bool operator==(const PrimaryKey&) const = default;
 };
 

@@ -58,7 +58,7 @@ std::string Ddl::references(const ForeignKey& key) const {
 }
 
 std::string Ddl::constraint(const PrimaryKey& key) const {
-  return phrase({clause("CONSTRAINT", name(key.name)), "PRIMARY KEY", names(key.columns)});
+  return phrase({clause("CONSTRAINT", name(key.name)), "PRIMARY KEY", names(key.columns), key.extra});
 }
 
 std::string Ddl::constraint(const ForeignKey& key) const {

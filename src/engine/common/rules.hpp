@@ -92,6 +92,11 @@ class Rules {
                                                       const std::string& /*after*/) const {
     return before;
   }
+  /// Whether the change sets an option that the `live` table has otherwise than either side of it.
+  [[nodiscard]] virtual bool overwrites_options(const AlterTable& /*change*/,
+                                                std::string_view /*live*/) const {
+    return false;
+  }
 
   // Writing SQL.
 

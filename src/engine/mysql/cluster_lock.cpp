@@ -20,10 +20,9 @@ constexpr std::chrono::seconds kLongestSilence{15};
 
 /// The pulse has a row of its own, so that it never collides with the holder's commits.
 constexpr std::string_view kDefinition =
-    "(name VARBINARY(16) NOT NULL PRIMARY KEY, format INTEGER NOT NULL, holder VARBINARY(64) NOT NULL "
-    "DEFAULT '', "
-    "node BLOB, server BLOB, pinned BOOLEAN NOT NULL DEFAULT 0, turn BIGINT NOT NULL DEFAULT 0) "
-    "ENGINE=InnoDB";
+    "(name VARBINARY(16) NOT NULL PRIMARY KEY, format INTEGER NOT NULL, "
+    "holder VARBINARY(64) NOT NULL DEFAULT '', node BLOB, server BLOB, pinned BOOLEAN NOT NULL DEFAULT 0, "
+    "turn BIGINT NOT NULL DEFAULT 0) ENGINE=InnoDB";
 
 /// False if another node's write has won.
 bool wins(Session& db, const std::string& sql) {
@@ -146,9 +145,8 @@ void ClusterLock::pulse() {
 // Only a subquery of two rows is an error under every `sql_mode`.
 std::string ClusterLock::fence(Next next) const {
   return fmt::format(
-      "UPDATE {} SET pinned = {}, turn = turn + (SELECT 1 UNION ALL SELECT 1 FROM DUAL WHERE holder <> "
-      "_binary'{}') "
-      "WHERE name = _binary'lock'",
+      "UPDATE {} SET pinned = {}, turn = turn + "
+      "(SELECT 1 UNION ALL SELECT 1 FROM DUAL WHERE holder <> _binary'{}') WHERE name = _binary'lock'",
       table_, has_locked_tables_ || next == Next::statement_alone, token_);
 }
 

@@ -141,13 +141,17 @@ std::map<std::string, std::string> list_tables(Session& db, TableFilter wanted) 
 }
 
 /// MySQL leaves out a collation that is the default of the column's character set.
-void complete_collations(Session& db, Table& table) {
+void complete_collations(Session& db, Table& table, std::map<std::string, std::string>& known_defaults) {
   for (Column& column : table.columns) {
     if (column.collation.empty() || column.collation.find('_') != std::string::npos) continue;
     column.implies_collation.value = true;
-    column.collation = db.value(
-        "SELECT default_collate_name FROM information_schema.character_sets WHERE character_set_name = " +
-        quote_text(Dialect::mysql, column.collation));
+    std::string& collation = known_defaults[column.collation];
+    if (collation.empty()) {
+      collation = db.value(
+          "SELECT default_collate_name FROM information_schema.character_sets WHERE character_set_name = " +
+          quote_text(Dialect::mysql, column.collation));
+    }
+    column.collation = collation;
   }
 }
 
@@ -156,6 +160,7 @@ void complete_collations(Session& db, Table& table) {
 Schema Session::read_schema(TableFilter wanted) {
   if (wanted != nullptr) prefer_spellings(*wanted);
   Schema schema{.objects = read_objects(*this)};
+  std::map<std::string, std::string> default_collations;
   for (const auto& [name, collation] : list_tables(*this, wanted)) {
     std::string statement = field(show_create(*this, "table", name), 1);
     if (statement.find("nextval(") != std::string::npos) statement = portable(statement, database());
@@ -163,7 +168,7 @@ Schema Session::read_schema(TableFilter wanted) {
     parsed.table.name = name;
     for (ForeignKey& key : parsed.table.foreign_keys) key.target = spelling_of(key.target);
     for (Object& constraint : parsed.constraints) constraint.table = name;
-    complete_collations(*this, parsed.table);
+    complete_collations(*this, parsed.table, default_collations);
     restore_wide_characters(parsed.table);
     schema.tables[name] = std::move(parsed.table);
     append(schema.objects, std::move(parsed.constraints));

@@ -124,8 +124,8 @@ std::string SessionSettings::values_sql() const {
       "(SELECT jsonb_object_agg(name, current_setting(name, true)) FROM (SELECT name FROM "
       "pg_catalog.pg_settings "
       "WHERE {} AND (name !~ '_timeout$' OR name = ANY ({})) UNION SELECT unnest({})) AS names), "
-      "'temporaries', "
-      "array(SELECT relname FROM pg_catalog.pg_depend d JOIN pg_catalog.pg_class c ON c.oid = d.objid "
+      "'temporaries', array(SELECT relname FROM pg_catalog.pg_depend d "
+      "JOIN pg_catalog.pg_class c ON c.oid = d.objid "
       "WHERE d.refclassid = 'pg_namespace'::regclass AND d.refobjid = pg_my_temp_schema()))::text",
       kOfTheSession, array(set_by_file_, [](const std::string& name) { return name; }),
       array(custom_, [](const auto& entry) { return entry.first; }));

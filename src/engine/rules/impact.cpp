@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <map>
 #include <set>
-#include <span>
 #include <tuple>
 #include <utility>
 
@@ -15,6 +14,7 @@
 #include "engine/common/ddl.hpp"
 #include "engine/common/respelling.hpp"
 #include "engine/common/working_schema.hpp"
+#include "engine/rules/built_on.hpp"
 #include "engine/rules/unchecked_sql.hpp"
 #include "schema/dependencies.hpp"
 #include "schema/hazard.hpp"
@@ -25,14 +25,6 @@ namespace varve {
 namespace {
 
 constexpr std::string_view kPartitionOf = "PARTITION OF";
-
-std::string expressions_of(const Definition& part) {
-  if (const auto* column = std::get_if<Column>(&part)) return column->generated;
-  if (const auto* check = std::get_if<Check>(&part)) return check->expression;
-  const auto* index = std::get_if<Index>(&part);
-  if (index == nullptr) return "";
-  return index->where + join(index->parts, "", [](const IndexPart& each) { return " " + each.expression; });
-}
 
 /// Whether a partition or an heir has the part only because this table, its ancestor, has.
 bool is_handed_down(const Table& ancestor, const Definition& part) {
@@ -474,16 +466,14 @@ class ImpactFinder {
   /// A trigger that is made again goes last. If that is all that happens to it, it is meant to.
   void note_overtaking_triggers(const Object& trigger) {
     const std::string event = firing_event(dialect_, trigger);
-    const auto own = std::ranges::find(schema_.objects, trigger.id(), &Object::id);
-    const bool is_there = own != schema_.objects.end();
-    if (!is_there || !same_statement(dialect_, own->definition, trigger.definition))
+    const Object* own =
+        find_where(schema_.objects, [&](const Object& each) { return each.id() == trigger.id(); });
+    if (own == nullptr || !same_statement(dialect_, own->definition, trigger.definition))
       edited_events_.insert(event);
-    if (!is_there || !edited_events_.contains(event) || firing_event(dialect_, *own) != event) return;
-    for (const Object& later : std::span(std::next(own), schema_.objects.end())) {
-      if (later.kind == ObjectKind::trigger && firing_event(dialect_, later) == event)
-        note_bystander(Impact::affect, later.table, later,
-                       "make " + trigger.name + " again, to fire after it");
-    }
+    if (!edited_events_.contains(event)) return;
+    for (const Object* later : triggers_after(dialect_, schema_, trigger))
+      note_bystander(Impact::affect, later->table, *later,
+                     "make " + trigger.name + " again, to fire after it");
   }
 
   /// Partitions are often added to a live table alone.
@@ -532,65 +522,11 @@ class ImpactFinder {
   std::vector<AffectedPart> bystanders_;
 };
 
-bool change_may_harm(const Capabilities& engine, const Change& change) {
-  return std::visit(Overloaded{
-                        [&](const RenameTable&) { return !engine.renames_reach_triggers; },
-                        [&](const RenameColumn&) { return !engine.renames_reach_triggers; },
-                        [&](const RenameMember&) { return !engine.alters_constraints; },
-                        [&](const AddColumn& c) { return engine.restates_columns && !c.backfill.empty(); },
-                        [&](const FillColumn&) { return engine.restates_columns; },
-                        [](const ChangeObject& c) { return c.before.has_value(); },
-                        [](const AlterColumn&) { return true; },
-                        [](const AlterTable&) { return true; },
-                        [](const CarryRows&) { return true; },
-                        [](const DropTable&) { return true; },
-                        [](const DropColumn&) { return true; },
-                        [](const DropPrimaryKey&) { return true; },
-                        [](const DropIndex&) { return true; },
-                        [](const DropForeignKey&) { return true; },
-                        [](const DropCheck&) { return true; },
-                        [](const CreateTable&) { return false; },
-                        [](const AddPrimaryKey&) { return false; },
-                        [](const AddIndex&) { return false; },
-                        [](const AddForeignKey&) { return false; },
-                        [](const AddCheck&) { return false; },
-                    },
-                    change);
-}
-
 }  // namespace
-
-bool is_built_on(Dialect dialect, const Definition& part, const std::string& column) {
-  if (const auto* primary = std::get_if<PrimaryKey>(&part)) return contains(primary->columns, column);
-  if (const auto* key = std::get_if<ForeignKey>(&part)) return contains(key->columns, column);
-  if (const auto* index = std::get_if<Index>(&part)) {
-    return reads(dialect, *index, column) ||
-           (index->extra.starts_with("INCLUDE") && mentions(dialect, index->extra, column));
-  }
-  // Only MySQL lets a default read other columns.
-  const auto* other = std::get_if<Column>(&part);
-  if (other != nullptr && other->name != column && capabilities_of(dialect).restates_columns &&
-      mentions(dialect, other->default_sql, column))
-    return true;
-  return mentions(dialect, expressions_of(part), column);
-}
 
 bool is_partition(const Definition& part) {
   const auto* object = std::get_if<Object>(&part);
   return object != nullptr && object->definition.starts_with(kPartitionOf);
-}
-
-bool may_harm(Dialect dialect, const Changes& changes, const std::vector<Rebuild>& rebuilds) {
-  return !rebuilds.empty() || std::ranges::any_of(changes, [&](const Change& change) {
-    return change_may_harm(capabilities_of(dialect), change);
-  });
-}
-
-bool reaches_other_tables(const Change& change) {
-  if (const auto* alter = std::get_if<AlterColumn>(&change))
-    return converts_values(*alter) || alter->before.default_sql != alter->after.default_sql;
-  if (const auto* drop = std::get_if<DropIndex>(&change)) return drop->index.unique;
-  return is_one_of<DropTable, DropColumn, DropPrimaryKey>(change);
 }
 
 std::vector<AffectedPart> parts_affected(Dialect dialect, const Changes& changes, const Schema& schema,

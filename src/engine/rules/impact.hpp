@@ -24,17 +24,8 @@ struct AffectedPart {
   std::optional<AlterColumn> alteration;  ///< That change, if it alters a column.
 };
 
-/// Whether a key, an index, a check or another column needs the column of its table.
-bool is_built_on(Dialect dialect, const Definition& part, const std::string& column);
-
 /// Whether it stands for a whole partition, which would go with its table.
 bool is_partition(const Definition& part);
-
-/// Whether the changes could harm anything in a database, whatever it holds. Additions cannot.
-bool may_harm(Dialect dialect, const Changes& changes, const std::vector<Rebuild>& rebuilds);
-
-/// Whether the change can affect another table than its own.
-bool reaches_other_tables(const Change& change);
 
 /// `schema` is how things stand before the first change. `rebuilds` and `remade` are those of a `Script`.
 std::vector<AffectedPart> parts_affected(Dialect dialect, const Changes& changes, const Schema& schema,

@@ -129,6 +129,19 @@ std::string firing_event(Dialect dialect, const Object& trigger) {
   return trigger.table + " " + timing + " " + upper(sql.next().text);
 }
 
+std::vector<const Object*> triggers_after(Dialect dialect, const Schema& schema, const Object& trigger) {
+  std::vector<const Object*> later;
+  bool is_past_it = false;
+  for (const Object& other : schema.objects) {
+    if (other.kind != ObjectKind::trigger || other.table != trigger.table ||
+        firing_event(dialect, other) != firing_event(dialect, trigger))
+      continue;
+    if (is_past_it) later.push_back(&other);
+    is_past_it = is_past_it || other.name == trigger.name;
+  }
+  return later;
+}
+
 bool may_use(Dialect dialect, const Object& object, const std::string& table) {
   return !places_of(words_of(dialect, object), object, table).empty();
 }

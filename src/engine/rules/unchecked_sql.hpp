@@ -3,6 +3,7 @@
 // Where an engine keeps no record of what an object uses, its text is searched for a possible use.
 
 #include <string>
+#include <vector>
 
 #include "schema/dialect.hpp"
 #include "schema/schema.hpp"
@@ -14,6 +15,9 @@ bool follows_renames(Dialect dialect, const Object& object);
 
 /// The same for all of a table's triggers that fire at one moment.
 std::string firing_event(Dialect dialect, const Object& trigger);
+
+/// Those that fire after the schema's own version of the trigger, at the same moment, in their order.
+std::vector<const Object*> triggers_after(Dialect dialect, const Schema& schema, const Object& trigger);
 
 /// Whether that text may use the table, other than by being attached to it.
 bool may_use(Dialect dialect, const Object& object, const std::string& table);

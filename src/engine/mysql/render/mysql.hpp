@@ -14,6 +14,7 @@ class MysqlRules final : public Rules {
   [[nodiscard]] std::string placed_before(const Object& trigger, const Object& next) const override;
   [[nodiscard]] std::string options_meanwhile(const std::string& before,
                                               const std::string& after) const override;
+  [[nodiscard]] bool overwrites_options(const AlterTable& change, std::string_view live) const override;
   [[nodiscard]] Script render(const Changes& changes, Schema schema, RenderOptions options) const override;
   [[nodiscard]] std::string type_sql(const ColumnType& type) const override;
   [[nodiscard]] std::string misfit_condition(const AlterColumn& change,

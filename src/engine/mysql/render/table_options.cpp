@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <map>
 
 #include "base/text.hpp"
@@ -25,6 +26,8 @@ std::map<std::string_view, std::string_view> values_of_options(std::string_view 
   return values;
 }
 
+bool sets_collation(std::string_view option) { return option == "DEFAULT CHARSET" || option == "COLLATE"; }
+
 /// The value that takes the option away.
 std::string_view unset_value(std::string_view option) {
   if (contains(std::array{"COMMENT", "COMPRESSION", "CONNECTION"}, option)) return "''";
@@ -43,6 +46,17 @@ std::string MysqlRules::options_meanwhile(const std::string& before, const std::
                  when(partitioning == partitioning_in(Dialect::mysql, after), partitioning)});
 }
 
+// Servers differ in their default collation, which says nothing of the columns that there are.
+bool MysqlRules::overwrites_options(const AlterTable& change, std::string_view live) const {
+  auto before = values_of_options(change.before.options);
+  auto after = values_of_options(change.after.options);
+  return std::ranges::any_of(values_of_options(live), [&](const auto& option) {
+    const auto& [name, value] = option;
+    return !sets_collation(name) && before[name] != after[name] && value != before[name] &&
+           value != after[name];
+  });
+}
+
 void change_options(Script& script, const AlterTable& change) {
   auto before = values_of_options(change.before.options);
   auto after = values_of_options(change.after.options);
@@ -54,8 +68,7 @@ void change_options(Script& script, const AlterTable& change) {
         phrase({clause("DEFAULT CHARSET", after["DEFAULT CHARSET"]), clause("COLLATE", after["COLLATE"])}));
   for (const auto& [name, value] : before) after.try_emplace(name, unset_value(name));
   for (const auto& [name, value] : after) {
-    if (name != "DEFAULT CHARSET" && name != "COLLATE" && before[name] != value)
-      clauses.push_back(phrase({name, "=", value}));
+    if (!sets_collation(name) && before[name] != value) clauses.push_back(phrase({name, "=", value}));
   }
   const std::string_view partitioning = partitioning_in(Dialect::mysql, change.after.options);
   if (partitioning != partitioning_in(Dialect::mysql, change.before.options))

@@ -151,14 +151,19 @@ Column read_column(Cursor& sql, std::string_view table_collation) {
   return column;
 }
 
-Index read_index(Cursor& sql) {
+/// A B-tree is the default of every storage engine but MEMORY.
+std::string read_index_options(Cursor& sql, const Table& table) {
+  if (!table.options.starts_with("ENGINE=MEMORY")) sql.accept("USING BTREE");
+  return std::string(sql.skip_to({}));
+}
+
+Index read_index(Cursor& sql, const Table& table) {
   Index index{.unique = sql.accept("UNIQUE")};
   if (!sql.at("KEY")) index.method = upper(sql.next().text);
   sql.accept("KEY");
   index.name = sql.name();
   index.parts = read_index_parts(sql);
-  sql.accept("USING BTREE");
-  index.extra = sql.skip_to({});
+  index.extra = read_index_options(sql, table);
   return index;
 }
 
@@ -166,14 +171,13 @@ Index read_index(Cursor& sql) {
 bool read_constraint(Cursor& sql, const std::string& name, Table& table) {
   if (sql.accept("PRIMARY KEY")) {
     Index key{.name = "PRIMARY", .parts = read_index_parts(sql), .unique = true};
-    sql.accept("USING BTREE");
-    key.extra = sql.skip_to({});
+    key.extra = read_index_options(sql, table);
     const auto is_plain = [](const IndexPart& part) { return part.prefix == 0 && part.extra.empty(); };
-    // A `PrimaryKey` cannot hold prefixes, DESC or a comment.
+    // A `PrimaryKey` cannot hold prefixes or DESC, and headers have a key with only a comment as an index.
     if (key.extra.starts_with("COMMENT") || !std::ranges::all_of(key.parts, is_plain)) {
       table.indexes.push_back(std::move(key));
     } else {
-      table.primary_key.columns = columns_of(key);
+      table.primary_key = {.columns = columns_of(key), .extra = key.extra};
     }
     return true;
   }
@@ -211,12 +215,14 @@ ParsedTable parse_table(std::string_view statement, std::string_view collation) 
   sql.accept("CREATE TABLE");
   ParsedTable parsed{.table = {.name = sql.qualified_name().name}};
   Table& table = parsed.table;
-  for (const std::string_view definition : split_list(kMysql, sql.parenthesized().value_or(""))) {
+  const std::string_view members = sql.parenthesized().value_or("");
+  table.options = read_options(sql);
+  for (const std::string_view definition : split_list(kMysql, members)) {
     Cursor item(kMysql, definition);
     if (item.peek().kind == Token::Kind::quoted_name) {
       table.columns.push_back(read_column(item, collation));
     } else if (item.at_any({"KEY", "UNIQUE KEY", "FULLTEXT KEY", "SPATIAL KEY", "VECTOR KEY"})) {
-      table.indexes.push_back(read_index(item));
+      table.indexes.push_back(read_index(item, table));
     } else if (const std::string name = item.accept("CONSTRAINT") ? item.name() : "";
                !read_constraint(item, name, table)) {
       parsed.constraints.push_back({.kind = ObjectKind::constraint,
@@ -226,7 +232,6 @@ ParsedTable parse_table(std::string_view statement, std::string_view collation) 
                                                   std::string(definition)});
     }
   }
-  table.options = read_options(sql);
   return parsed;
 }
 

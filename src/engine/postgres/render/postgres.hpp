@@ -9,6 +9,7 @@ class PostgresRules final : public Rules {
  public:
   [[nodiscard]] Table physical_form(const LogicalTable& logical) const override;
   [[nodiscard]] bool changes_in_place(const Object& before, const Object& after) const override;
+  [[nodiscard]] bool overwrites_options(const AlterTable& change, std::string_view live) const override;
   [[nodiscard]] Script render(const Changes& changes, Schema schema, RenderOptions options) const override;
   [[nodiscard]] std::string type_sql(const ColumnType& type) const override;
   [[nodiscard]] std::string misfit_condition(const AlterColumn& change,

@@ -86,9 +86,8 @@ class PostgresRolling final : public RollingRules {
     const std::string misfit = kRules.misfit_condition(change, value);
     if (misfit.empty()) return assignment;
     return fmt::format(
-        "    IF {} IS DISTINCT FROM NULL AND ({}) THEN\n      RAISE check_violation USING MESSAGE = {};\n    "
-        "END "
-        "IF;\n{}",
+        "    IF {} IS DISTINCT FROM NULL AND ({}) THEN\n      RAISE check_violation USING MESSAGE = {};\n"
+        "    END IF;\n{}",
         value, misfit, kDdl.text(misfit_message(change)), assignment);
   }
 

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <map>
+
 #include "base/values.hpp"
 #include "engine/postgres/render/columns.hpp"
 #include "engine/postgres/render/counters.hpp"
@@ -35,6 +38,16 @@ std::string_view storage_options(std::string_view options) {
   sql.skip_to({"WITH ("});
   sql.next();
   return sql.parenthesized().value_or("");
+}
+
+std::map<std::string_view, std::string_view> storage_values(std::string_view options) {
+  std::map<std::string_view, std::string_view> values;
+  for (const std::string_view option : split_list(Dialect::postgres, storage_options(options))) {
+    Cursor sql(Dialect::postgres, option);
+    const std::string_view name = sql.skip_to({"="});
+    if (sql.accept("=")) values[name] = sql.rest();
+  }
+  return values;
 }
 
 std::string access_method(std::string_view options) {
@@ -145,6 +158,17 @@ void alter_table(Script& script, const Table& table, const AlterTable& change) {
   const std::string_view wanted = storage_options(after.options);
   if (old != wanted && !old.empty()) script.add(phrase({"ALTER TABLE", name, "RESET", option_names(old)}));
   if (old != wanted && !wanted.empty()) script.add(phrase({"ALTER TABLE", name, "SET", enclosed(wanted)}));
+}
+
+// All of them are set again together, which keeps their order.
+bool PostgresRules::overwrites_options(const AlterTable& change, std::string_view live) const {
+  auto before = storage_values(change.before.options);
+  auto after = storage_values(change.after.options);
+  return before != after && std::ranges::any_of(storage_values(live), [&](const auto& option) {
+           const auto& [name, value] = option;
+           return (before.contains(name) || after.contains(name)) && value != before[name] &&
+                  value != after[name];
+         });
 }
 
 std::string hold_rows(Script& script, const Table& table, const CarryRows& change) {

@@ -162,9 +162,8 @@ std::string has_no_orphans(const std::string& table, const ForeignKey& key) {
         join(columns, ", ", [&](const std::string& name) { return row + "." + kDdl.name(name); }));
   };
   return fmt::format(
-      "SELECT count(*) = 0 FROM {} AS child\n  WHERE {} AND NOT EXISTS (SELECT 1 FROM {} AS parent WHERE {} "
-      "= "
-      "{})",
+      "SELECT count(*) = 0 FROM {} AS child\n"
+      "  WHERE {} AND NOT EXISTS (SELECT 1 FROM {} AS parent WHERE {} = {})",
       kDdl.name(table), set, kDdl.name(key.target), of("parent", key.target_columns),
       of("child", key.columns));
 }
