@@ -76,6 +76,9 @@ std::string way_forward(const Mismatch& mismatch) {
   const auto* object = std::get_if<Object>(&*mismatch.found);
   if (!mismatch.expected && object != nullptr && object->is_property())
     return fmt::format("undo it, {}", kAfterwards);
+  if (!mismatch.expected && object != nullptr && mismatch.harm.ends_with(kOvertakes))
+    return "drop it, migrate, and create it again. Unless the history makes it, do that in a migration "
+           "(`varve new`)";
   if (is_partition(*mismatch.found)) return fmt::format("detach it, {}", kAfterwards);
   if (!mismatch.expected) {
     return fmt::format("{}, {}",

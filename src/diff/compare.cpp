@@ -48,7 +48,7 @@ class TableComparison {
     if (actual_.primary_key.columns != expected_.primary_key.columns)
       note(Kind::differs, Part::primary_key, "", "columns");
     else if (is_exact() && actual_.primary_key.extra != expected_.primary_key.extra)
-      note(Kind::differs, Part::primary_key, "", "options");
+      note(Kind::differs, Part::primary_key, "", "definition");
     compare(&Table::indexes, Part::index);
     compare(&Table::foreign_keys, Part::foreign_key);
     compare(&Table::checks, Part::check);

@@ -249,6 +249,10 @@ bool depends_on_running(const Mismatch& mismatch, const Schema& live, const Chan
     return is_one_of<AlterTable, CarryRows>(change) || (table != nullptr && !table->lineage.parents.empty());
   };
   if (std::ranges::any_of(not_yet_run, reaches_it)) return true;
+  // MariaDB turns a unique hash into a B-tree, if it can, whenever it alters the table.
+  if (const auto* index = std::get_if<Index>(&mismatch.definition()))
+    return index->extra.starts_with("USING HASH") &&
+           std::ranges::count(not_yet_run, mismatch.table, table_of) > 0;
   const auto* object = std::get_if<Object>(&mismatch.definition());
   if (object == nullptr) return false;
   if (std::ranges::any_of(not_yet_run, is_one_of<ChangeObject>)) return true;

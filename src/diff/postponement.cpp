@@ -36,9 +36,10 @@ void put_off_calls(Dialect dialect, Table& table, const Table* old, const Object
   const auto calls = [&](std::string_view sql) { return refers_to(dialect, sql, routine); };
   for (Column& column : table.columns) {
     // Put off, it would leave the rows NULL. One that reads its own column has nothing to give them.
-    const bool fills_rows = old != nullptr && find_named(old->columns, column.name) == nullptr &&
-                            !contains(routine.uses, ObjectId{ObjectKind::column, column.name, table.name});
-    if (calls(column.default_sql) && !fills_rows) column.default_sql.clear();
+    const bool is_for_old_rows =
+        old != nullptr && find_named(old->columns, column.name) == nullptr &&
+        !contains(routine.uses, ObjectId{ObjectKind::column, column.name, table.name});
+    if (calls(column.default_sql) && !is_for_old_rows) column.default_sql.clear();
   }
   std::erase_if(table.checks, [&](const Check& check) { return calls(check.expression); });
   std::erase_if(table.indexes, [&](const Index& index) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <ranges>
 #include <set>
 
@@ -14,6 +15,7 @@
 #include "diff/commits.hpp"
 #include "diff/compare.hpp"
 #include "diff/composite_values.hpp"
+#include "diff/fill_sources.hpp"
 #include "diff/obstacles.hpp"
 #include "diff/postponement.hpp"
 #include "diff/schedule.hpp"
@@ -73,7 +75,7 @@ class Transition {
   Files files(const std::vector<std::string>& order, bool online) {
     clear_the_way();
     require_attributes_in_place(dialect_, changes_, real_, target_);
-    note_uses_of_backfills();
+    note_fill_sources();
     plan_objects();
     Changes first = drops_before_tables();
     Changes early = extract(creations_, can_precede_tables());
@@ -261,12 +263,10 @@ class Transition {
     }
   }
 
-  void note_uses_of_backfills() {
-    for (const Change& change : changes_) {
-      for (const ObjectId& id : wanted_uses_.of_backfill(backfill_of(change))) {
-        if (wanted_.object(id) != nullptr) target_.table_uses[table_of(change)].push_back(id);
-      }
-    }
+  void note_fill_sources() {
+    fill_sources_ = fill_sources(dialect_, changes_, real_, target_);
+    for (const auto& [table, sources] : fill_sources_)
+      append(target_.table_uses[table], std::vector(sources.begin(), sources.end()));
   }
 
   void plan_objects() {
@@ -352,40 +352,20 @@ class Transition {
     return tables;
   }
 
-  /// The objects that need other tables. A backfill gets even those that need its own.
+  /// The objects that need other tables. A fill gets even those that need its own.
   void prepend_what_it_uses(Changes& file) {
     const std::string table = table_of(file.front());
     const std::set<ObjectId> used = wanted_uses_.of(table);
     if (used.empty()) return;
-    std::set<ObjectId> read;
-    for (const Change& change : file) {
-      read.merge(wanted_uses_.of_backfill(backfill_of(change)));
-      // A new column's default fills the rows too.
-      if (const auto* add = std::get_if<AddColumn>(&change))
-        read.merge(wanted_uses_.of_backfill(add->column.default_sql));
-    }
-    const auto is_read = [&](const Change& change) { return read.contains(object_of(change).id()); };
+    const auto* sources = std::ranges::any_of(file, fills_rows) ? find_in(fill_sources_, table) : nullptr;
+    const auto is_read = [&](const Change& change) {
+      return sources != nullptr && sources->contains(object_of(change).id());
+    };
     Changes needed = extract(creations_, [&](const Change& change) {
       return is_read(change) ||
              (used.contains(object_of(change).id()) && !uses_table(object_of(change), table));
     });
-    for (const Change& change : needed) require_columns_ready(object_of(change), file);
     file = joined({extract(drops_, is_read), std::move(needed), std::move(file)});
-  }
-
-  static void require_columns_ready(const Object& object, const Changes& file) {
-    for (const Change& change : file) {
-      const auto* add = std::get_if<AddColumn>(&change);
-      const auto* alter = std::get_if<AlterColumn>(&change);
-      if (add == nullptr && (alter == nullptr || !converts_values(*alter))) continue;
-      const std::string& column = add != nullptr ? add->column.name : alter->after.name;
-      if (!contains(object.uses, ObjectId{ObjectKind::column, column, table_of(change)})) continue;
-      refuse_transition(
-          fmt::format("filling the rows of {0} needs the {1}, which uses {0}.{2} before that column is ready",
-                      table_of(change), object.title(), column),
-          "take two runs of `generate`: first the columns, with any new one optional, and then NOT NULL with "
-          "the backfill");
-    }
   }
 
   /// Indexes move to files of their own, so what needs one waits until the end.
@@ -420,6 +400,7 @@ class Transition {
   Uses present_uses_;
   Uses wanted_uses_;
 
+  std::map<std::string, std::set<ObjectId>> fill_sources_;
   std::vector<Object> obstacles_;
   std::set<ObjectId> aside_;  ///< Their ids.
   Schema cleared_;            ///< The tables, with nothing in the way.

@@ -472,8 +472,7 @@ class ImpactFinder {
       edited_events_.insert(event);
     if (!edited_events_.contains(event)) return;
     for (const Object* later : triggers_after(dialect_, schema_, trigger))
-      note_bystander(Impact::affect, later->table, *later,
-                     "make " + trigger.name + " again, to fire after it");
+      note_bystander(Impact::affect, later->table, *later, "make " + trigger.name + std::string(kOvertakes));
   }
 
   /// Partitions are often added to a live table alone.

@@ -5,6 +5,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "schema/change.hpp"
@@ -12,6 +13,9 @@
 #include "schema/expectation.hpp"
 
 namespace varve {
+
+/// Ends the `harm` to a trigger that would lose its turn.
+inline constexpr std::string_view kOvertakes = " again, to fire after it";
 
 struct AffectedPart {
   Expectation part;  ///< As the schema has it.

@@ -42,6 +42,15 @@ bool is_read_by_a_backfill(const std::string& column, std::span<const Change> ch
       changes, [&](const Change& change) { return mentions(Dialect::mysql, backfill_of(change), column); });
 }
 
+bool differs_in_visibility_alone(const Index& before, const Index& after) {
+  const auto visible = [](Index index) {
+    index.extra = std::string(trim(replace_all(index.extra, "INVISIBLE", "")));
+    return index;
+  };
+  return before.extra.ends_with("INVISIBLE") != after.extra.ends_with("INVISIBLE") &&
+         visible(before) == visible(after);
+}
+
 /// Foreign keys go first and by themselves. Then `early_` prepares the table, `between_` works on its
 /// rows, and `late_` finishes; with nothing between them, the two are one statement.
 class Alteration {
@@ -221,11 +230,38 @@ class Alteration {
     }
   }
 
-  void plan(const AddIndex& c) {
-    late_.add("ADD " + index_sql(c.index), c.index.method.empty() ? Writers::pass : Writers::wait);
+  void plan(const AddIndex& change) {
+    const Index& index = change.index;
+    const Index* old = find_named(late_drops_, index.name);
+    const std::string name = kDdl.name(index.name);
+    if (old != nullptr && differs_in_visibility_alone(*old, index) &&
+        std::erase(late_.sql, "DROP INDEX " + name) > 0) {
+      late_.add(phrase({"ALTER INDEX", name, index.extra.ends_with("INVISIBLE") ? "INVISIBLE" : "VISIBLE"}));
+      return;
+    }
+    late_.add("ADD " + index_sql(index), index.method.empty() ? Writers::pass : Writers::wait);
+    if (old != nullptr && old->parts == index.parts) copy_if_overlooked(old->extra, index.extra);
   }
-  void plan(const AddPrimaryKey& c) { late_.add("ADD " + kDdl.constraint(c.key), Writers::wait); }
-  void plan(const DropPrimaryKey& /*change*/) { late_.add("DROP PRIMARY KEY", Writers::wait); }
+  void plan(const AddPrimaryKey& c) {
+    late_.add("ADD " + kDdl.constraint(c.key), Writers::wait);
+    if (dropped_key_.columns == c.key.columns) copy_if_overlooked(dropped_key_.extra, c.key.extra);
+  }
+  void plan(const DropPrimaryKey& change) {
+    late_.add("DROP PRIMARY KEY", Writers::wait);
+    dropped_key_ = change.key;
+  }
+
+  /// In place, MySQL takes a key that comes back with another of these options for the same, and does
+  /// nothing.
+  void copy_if_overlooked(const std::string& before, const std::string& after) {
+    const auto is_stated = [&](const char* option) {
+      return (before + after).find(option) != std::string::npos;
+    };
+    if (before != after && !contains(late_.sql, "ALGORITHM=COPY") &&
+        (is_stated("KEY_BLOCK_SIZE") || is_stated("ENGINE_ATTRIBUTE")))
+      late_.add("ALGORITHM=COPY", Writers::wait);
+  }
+
   /// MariaDB holds a key to its own table against the columns as they were before the statement.
   void plan(const AddForeignKey& change) {
     trusts_keys_ = options_.keys_hold;
@@ -259,6 +295,7 @@ class Alteration {
   Clauses late_;
   Clauses own_keys_;
   std::vector<Index> late_drops_;
+  PrimaryKey dropped_key_;
   std::vector<std::string> early_columns_;
   std::vector<std::string> checks_set_aside_;
   std::map<std::string, std::string> renamed_from_;

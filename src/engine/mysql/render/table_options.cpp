@@ -48,9 +48,16 @@ std::string MysqlRules::options_meanwhile(const std::string& before, const std::
 
 // Servers differ in their default collation, which says nothing of the columns that there are.
 bool MysqlRules::overwrites_options(const AlterTable& change, std::string_view live) const {
-  auto before = values_of_options(change.before.options);
-  auto after = values_of_options(change.after.options);
-  return std::ranges::any_of(values_of_options(live), [&](const auto& option) {
+  // MariaDB keeps the name of an engine's own option as it was typed.
+  const auto by_capitals = [](std::string_view options) {
+    std::map<std::string, std::string> values;
+    for (const auto& [name, value] : values_of_options(options))
+      values[upper(name)] = value_of(Dialect::mysql, Cursor(Dialect::mysql, value).next());
+    return values;
+  };
+  auto before = by_capitals(change.before.options);
+  auto after = by_capitals(change.after.options);
+  return std::ranges::any_of(by_capitals(live), [&](const auto& option) {
     const auto& [name, value] = option;
     return !sets_collation(name) && before[name] != after[name] && value != before[name] &&
            value != after[name];

@@ -164,11 +164,14 @@ void alter_table(Script& script, const Table& table, const AlterTable& change) {
 bool PostgresRules::overwrites_options(const AlterTable& change, std::string_view live) const {
   auto before = storage_values(change.before.options);
   auto after = storage_values(change.after.options);
-  return before != after && std::ranges::any_of(storage_values(live), [&](const auto& option) {
-           const auto& [name, value] = option;
-           return (before.contains(name) || after.contains(name)) && value != before[name] &&
-                  value != after[name];
-         });
+  if (before == after) return false;
+  auto found = storage_values(live);
+  auto named = before;
+  named.insert(after.begin(), after.end());
+  return std::ranges::any_of(named, [&](const auto& option) {
+    const std::string_view name = option.first;
+    return found[name] != before[name] && found[name] != after[name];
+  });
 }
 
 std::string hold_rows(Script& script, const Table& table, const CarryRows& change) {
