@@ -94,7 +94,7 @@ class FillSearch {
       if (add->column.default_sql.empty()) add_once(domain_of(add->column), found);
     }
     for (std::size_t i = 0; i < found.size(); ++i) {
-      add_named(found[i]->definition, found);
+      add_named(text_of(*found[i]), found);
       for (const ObjectId& id : found[i]->uses) add_once(wanted_.object(id), found);
     }
     return found;
